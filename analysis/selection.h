@@ -1,0 +1,26 @@
+/* The part of a run that `--from`, `--to` and `--ranks` choose. */
+#pragma once
+
+#include "formats/timeline.h"
+
+/* As the user typed them. NULL means no narrowing. */
+struct selection_text {
+    char *from;
+    char *to;
+    char *ranks;
+};
+
+struct selection {
+    int64_t from_ns; /* [from_ns, to_ns) is not empty and lies within the run */
+    int64_t to_ns;
+    GArray *rows; /* uint32_t, ascending: every row of the chosen ranks */
+    uint32_t rank_count;
+};
+
+/* Checks what can be checked without a timeline, so that a typing error need not wait for a merge. */
+MUST_USE bool selection_check_text(const struct selection_text *text, GError **error);
+
+/* On success, release with selection_release(), which also accepts a zeroed selection. */
+MUST_USE bool selection_parse(struct selection *selection, const struct selection_text *text,
+                              const struct timeline *timeline, GError **error);
+void selection_release(struct selection *selection);

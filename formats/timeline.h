@@ -1,0 +1,61 @@
+/* Reads a memory-mapped timeline. Opening reads no events, and any thread may read.
+ *
+ * Every read is checked. One that fails gives zeros or nothing and marks the timeline as damaged,
+ * so a query needs no error paths: its caller asks timeline_check() before it trusts the answer. */
+#pragma once
+
+#include "formats/compiler.h"
+#include "formats/timeline_layout.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+struct timeline {
+    struct timeline_header header;
+    char *path;
+    uint32_t rank_count;
+    uint32_t row_count;
+    uint32_t kind_count;
+    uint32_t site_count;
+    uint32_t problem_count;
+    const struct timeline_kind *kinds;
+    const struct timeline_site *sites;
+    const uint32_t *problems;
+    const char *text;
+    struct timeline_mapping *mapping;
+};
+
+/* Both return NULL and fill `error` on failure. `fd` stays the caller's; `path` only names it. */
+MUST_USE struct timeline *timeline_open(const char *path, GError **error);
+MUST_USE struct timeline *timeline_open_fd(int fd, const char *path, GError **error);
+
+/* For the merger, which reads back the rows of a file that has no header yet. */
+MUST_USE struct timeline *timeline_open_draft(int fd, const struct timeline_header *header,
+                                              const char *path, GError **error);
+void timeline_close(struct timeline *timeline);
+
+typedef struct timeline Timeline;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timeline, timeline_close)
+
+/* False, with `error` filled, once any read has met damage. */
+MUST_USE bool timeline_check(const struct timeline *timeline, GError **error);
+void timeline_mark_damaged(const struct timeline *timeline);
+
+/* Valid UTF-8 without control characters, owned by the timeline. It is not markup. */
+const char *timeline_text(const struct timeline *timeline, uint32_t offset);
+const char *timeline_kind_name(const struct timeline *timeline, uint32_t kind);
+
+struct timeline_rank timeline_rank(const struct timeline *timeline, uint32_t rank);
+struct timeline_row timeline_row(const struct timeline *timeline, uint32_t row);
+
+/* NULL when damaged. At least 8 more bytes are readable after the extent. */
+const uint8_t *timeline_bytes(const struct timeline *timeline, struct extent extent);
+void timeline_read_record(const struct timeline *timeline, struct record_list list, uint64_t index,
+                          void *record, size_t record_bytes);
+
+#define TIMELINE_RECORD(timeline, type, list, index)                                               \
+    __extension__({                                                                                \
+        type record_;                                                                              \
+        timeline_read_record(timeline, list, index, &record_, sizeof record_);                     \
+        record_;                                                                                   \
+    })

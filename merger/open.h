@@ -1,0 +1,21 @@
+/* From what the user named to an open timeline. */
+#pragma once
+
+#include "formats/timeline.h"
+
+/* Either function may be NULL. `progress` is called from any thread, but by one at a time. */
+struct merge_observer {
+    void (*note)(const char *text, void *data);
+    void (*progress)(const char *stage, double fraction, void *data);
+    void *data;
+};
+
+enum merge_policy {
+    MERGE_IF_NEEDED,
+    MERGE_ALWAYS,
+};
+
+/* `input` is one recording's folder, or a folder of them, whose newest is taken and noted. The
+ * timeline's problems are noted too. Returns NULL and fills `error` when nothing can be read. */
+MUST_USE struct timeline *merger_open(const char *input, enum merge_policy policy,
+                                      const struct merge_observer *observer, GError **error);

@@ -1,0 +1,36 @@
+project('ranktape', 'c',
+  version: '0.1.0',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'optimization=2', 'debug=true', 'libdir=lib'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DRANKTAPE_VERSION="@0@"'.format(meson.project_version()),
+  '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wformat=2',
+  '-Wno-missing-field-initializers',
+  language: 'c',
+)
+root = include_directories('.')
+
+glib = dependency('glib-2.0', version: '>= 2.68', include_type: 'system')
+json = dependency('json-glib-1.0', include_type: 'system')
+zstd = dependency('libzstd', version: '>= 1.4.4')
+xxhash = dependency('libxxhash', version: '>= 0.8').partial_dependency(compile_args: true)
+libdw = dependency('libdw')
+threads = dependency('threads')
+maths = cc.find_library('m')
+mpi = dependency('ompi-c', required: get_option('tracer'), include_type: 'system')
+
+subdir('formats')
+if mpi.found()
+  subdir('collector')
+  subdir('tracer')
+endif
+subdir('merger')
+subdir('analysis')
+subdir('tools')
+subdir('viewer')
+subdir('examples')
+subdir('tests')

@@ -1,0 +1,28 @@
+/* What every command's main() shares: options, messages, progress and exit status. */
+#pragma once
+
+#include "analysis/selection.h"
+#include "merger/open.h"
+
+enum {
+    EXIT_DONE = 0,
+    EXIT_COULD_NOT = 2,
+};
+
+struct command {
+    const char *name;
+    const char *summary;
+    const GOptionEntry *options;      /* may be NULL */
+    struct selection_text *selection; /* when set, adds --from, --to and --ranks */
+    const gboolean *needs_no_input;   /* when set, an option that makes the input optional */
+};
+
+/* Returns the one input that the user named, which points into `argv`. Exits after --help and
+ * --version, and with a message after a wrong option. */
+const char *command_parse(const struct command *command, int argc, char **argv);
+
+/* Prints the error, and returns EXIT_COULD_NOT. */
+int command_fail(const GError *error);
+
+/* Notes go to standard error, and so does the progress of long work if that is a terminal. */
+extern const struct merge_observer command_observer;
