@@ -1,0 +1,3 @@
+if mpi.found()
+  halo = executable('halo', 'halo.c', dependencies: mpi)
+endif

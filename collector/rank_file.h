@@ -1,0 +1,30 @@
+/* This process's one recording file. Any thread may append to it.
+ *
+ * The first failure stops the recording with one warning. What was written until then stays
+ * readable, and every later call fails quietly. All of these keep `errno`. */
+#pragma once
+
+#include "formats/recording_encode.h"
+
+#include <stdbool.h>
+
+enum {
+    LIVE_TOKEN_BYTES = 128 << 10,
+    LIVE_TIME_BYTES = 64 << 10,
+};
+
+MUST_USE bool rank_file_create(const struct recording_header *header);
+bool rank_file_is_open(void);
+MUST_USE bool rank_file_append_block(const struct block_content *content);
+
+/* Appends a zeroed live area and maps it for good. What is stored there outlives the process. */
+MUST_USE void *rank_file_map_area(enum chunk_type type, uint16_t stream, size_t size_bytes);
+
+/* Stops the recording because of `cause`, an errno. */
+void rank_file_stop(int cause);
+
+/* Marks the file as finished. Every stream must have been flushed. */
+void rank_file_finish(void);
+
+/* For a forked child: forgets the file without touching it. */
+void rank_file_disown(void);

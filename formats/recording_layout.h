@@ -1,0 +1,176 @@
+/* The bytes of one rank's recording, as specified in docs/recording-format.md. Released versions
+ * must stay readable: add to this, and never renumber. */
+#pragma once
+
+#include "formats/vocabulary.h"
+
+#include <stdatomic.h>
+#include <stdint.h>
+
+#define RECORDING_MAGIC "RANKTAPE"
+#define RECORDING_FILE_PREFIX "rank-"
+#define RECORDING_FILE_SUFFIX ".tape"
+
+enum {
+    RECORDING_VERSION = 1,
+    CHUNK_MAGIC = 0x4b4e4843, /* "CHNK" */
+    DEFINITIONS_STREAM = 0xffff,
+    MAX_STREAMS = 1024,
+    MAX_RANKS = 1 << 24,
+    MAX_BLOCK_BYTES = 1 << 24, /* of either column, before compression */
+    AREA_ALIGNMENT = 64,
+    PEER_BIAS = 4,
+    TAG_BIAS = 1,
+};
+
+enum recording_state {
+    RECORDING_RUNNING,
+    RECORDING_FINISHED,
+    RECORDING_STOPPED, /* by a failure, whose errno is in `stop_cause` */
+};
+
+/* The recording's clock beside CLOCK_MONOTONIC. */
+struct clock_anchor {
+    uint64_t ticks;
+    int64_t monotonic_ns;
+};
+
+struct recording_header {
+    char magic[8];
+    uint32_t version;
+    uint32_t checksum;
+    uint32_t state;
+    uint32_t stop_cause;
+    uint64_t final_bytes; /* the size of a finished file */
+    uint64_t job_id;      /* the same in all that one launch starts */
+    uint64_t world_id;    /* the same in one MPI_COMM_WORLD */
+    uint64_t clock_id;    /* the same where ticks can be compared */
+    uint32_t rank;
+    uint32_t rank_count;
+    uint32_t process_id;
+    uint32_t tick_shift;   /* stored times count units of 2^tick_shift ticks */
+    int64_t start_unix_ns; /* at anchors[0] */
+    struct clock_anchor anchors[2];
+    char host[72];
+    char program[72];
+};
+_Static_assert(sizeof(struct recording_header) == 256, "the header is stored as it is");
+
+enum chunk_type {
+    CHUNK_BLOCK = 1,
+    CHUNK_LIVE_BLOCK,
+    CHUNK_LIVE_AWAITED,
+    CHUNK_LIVE_REQUESTS,
+};
+
+struct chunk_header {
+    uint32_t magic;
+    uint32_t checksum;
+    uint16_t type;
+    uint16_t stream;
+    uint32_t size_bytes;       /* of what follows this header */
+    uint32_t payload_checksum; /* 0 in a live chunk, which changes in place */
+    uint32_t padding_bytes;    /* before a live chunk's area, to align it */
+};
+_Static_assert(sizeof(struct chunk_header) == 24, "chunk headers are stored as they are");
+
+/* Where a block stands in its stream. With this, it decodes alone. */
+struct block_position {
+    uint64_t sequence;
+    uint64_t first_time;
+    uint64_t last_time;
+    uint64_t first_request;
+    uint64_t unrecorded_calls; /* in the stream so far */
+    struct clock_anchor anchor;
+};
+
+/* Followed by two zstd frames: the tokens, then the times. */
+struct block_header {
+    uint32_t checksum;
+    uint32_t packed_token_bytes;
+    uint32_t token_bytes;
+    uint32_t time_bytes;
+    struct block_position position;
+};
+_Static_assert(sizeof(struct block_header) == 72, "block headers are stored as they are");
+
+/* The block being filled, followed by room for its tokens and then for its times. */
+struct live_block {
+    _Atomic uint32_t committed_token_bytes;
+    uint32_t token_capacity;
+    struct block_position position;
+};
+_Static_assert(sizeof(struct live_block) == 64, "live blocks are stored as they are");
+
+/* The request handles given to a stream's latest wait or test, which follow. */
+struct live_awaited {
+    uint32_t count;
+    uint32_t handle_bytes;
+};
+
+enum {
+    REQUEST_NUMBER_BITS = 36,
+    REQUEST_UNKNOWN_BYTES = 0xffff,
+};
+
+/* An open request. A handle of 0 marks a free slot. */
+struct request_slot {
+    uint64_t handle;
+    uint64_t number : REQUEST_NUMBER_BITS;
+    uint64_t stream : 10;
+    uint64_t is_receive : 1;
+    uint64_t is_wildcard : 1;
+    uint64_t offered_bytes : 16;
+};
+_Static_assert(sizeof(struct request_slot) == 16, "request slots are stored as they are");
+
+struct live_requests {
+    _Atomic uint64_t slot_count; /* 0 until the table is in use */
+    uint64_t unused;
+    struct request_slot slots[];
+};
+
+/* Which arguments follow a call's entry. */
+enum layout {
+    LAYOUT_SENDS = 1,      /* peer, tag, bytes */
+    LAYOUT_RECEIVES = 2,   /* peer, tag, bytes offered */
+    LAYOUT_PROBES = 4,     /* peer, tag, 0 */
+    LAYOUT_COLLECTIVE = 8, /* ordinal step, root, bytes sent, bytes received */
+    LAYOUT_AWAITS = 16,    /* none: see struct live_awaited */
+    LAYOUT_ALL = 31,
+};
+
+enum token {
+    TOKEN_SHAPE,         /* call, layout, module, offset, communicator, operation */
+    TOKEN_LEAVE,         /* takes a time, as do the next two and each entry */
+    TOKEN_LEAVE_REQUEST, /* the call opened the stream's next request */
+    TOKEN_LEAVE_FAILED,
+    TOKEN_COMPLETED, /* request */
+    TOKEN_CANCELLED, /* request */
+    TOKEN_FREED,     /* request */
+    TOKEN_GOT_BYTES, /* bytes */
+    TOKEN_GOT,       /* peer, tag, bytes */
+    TOKEN_FIRST_ENTRY = 32,
+};
+
+enum definition_type {
+    DEFINITION_CALL,
+    DEFINITION_MODULE,
+    DEFINITION_COMMUNICATOR,
+};
+
+enum {
+    MAX_CALL_ID = 2047,
+    WORLD_COMMUNICATOR = 1,
+};
+
+struct communicator_definition {
+    uint64_t id;  /* within the rank; 0 stands for none */
+    uint64_t key; /* the same on every member */
+    uint64_t size;
+    uint64_t rank;
+    uint64_t remote_size;     /* 0 unless it is an intercommunicator */
+    uint64_t is_second_group; /* of an intercommunicator */
+    uint64_t has_world_order;
+    uint64_t made_time;
+};

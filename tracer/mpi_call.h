@@ -1,0 +1,154 @@
+/* The steps that every wrapper is made of. The common case takes no lock and allocates nothing. */
+#pragma once
+
+#include "collector/clock.h"
+#include "collector/recorder.h"
+#include "tracer/backend.h"
+#include "tracer/mpi_communicators.h"
+
+extern any_function real_functions[CALL_COUNT] __attribute__((visibility("hidden")));
+extern const any_function wrappers[CALL_COUNT];
+
+#define REAL(name) ((__typeof__(&(name)))real_functions[CALL_##name])
+
+/* Has the compiler check a description's prototype against mpi.h. */
+#define WRAPPER(name, wrapper) _Generic(&(wrapper), __typeof__(&(name)) : (any_function)(wrapper))
+
+/* Lives in registers: every step is inlined, and what a wrapper does not use folds away. */
+struct call {
+    struct recorder *recorder;
+    struct shape *shape;
+    struct communicator *collective_group;
+    const void *frame;
+    uint8_t *next;
+    uint64_t end_time;
+    int result;
+    enum token leave_token;
+    int awaited_count;
+    bool is_receive;
+    bool is_wildcard;
+    bool is_probe;
+    uint64_t offered_bytes;
+};
+
+struct shape *call_find_shape(struct recorder *recorder, enum call_id id, const void *site,
+                              MPI_Comm comm, MPI_Op op);
+
+#define CALL_BEGIN(call, id, comm, op)                                                             \
+    call_begin(call, id, __builtin_return_address(0), __builtin_frame_address(0), comm, op)
+
+/* False if the call is not to be recorded. Nothing is written until call_enter(). */
+HOT_INLINE bool call_begin(struct call *call, enum call_id id, const void *site, const void *frame,
+                           MPI_Comm comm, MPI_Op op)
+{
+    struct recorder *recorder = this_recorder;
+    if (UNLIKELY(!recorder) || UNLIKELY(recorder->open_frame) ||
+        !stream_has_room(&recorder->stream)) {
+        recorder = recorder_prepare(frame);
+        if (!recorder)
+            return false;
+    }
+    struct shape_key key = {site, (uintptr_t)comm, (uintptr_t)op, shape_stamp(id)};
+    struct shape *shape = &recorder->shapes[shape_home(key)];
+    if (UNLIKELY(!shape_matches(shape, key)))
+        shape = call_find_shape(recorder, id, site, comm, op);
+    *call = (struct call){
+        .recorder = recorder,
+        .shape = shape,
+        .frame = frame,
+        .next = varint_put(recorder->stream.next_token, shape->token),
+    };
+    return true;
+}
+
+HOT_INLINE struct communicator *call_communicator(const struct call *call)
+{
+    return call->shape->scope_data;
+}
+
+HOT_INLINE void call_put_send(struct call *call, int peer, int tag, uint64_t size_bytes)
+{
+    call->next = encode_transfer(call->next, peer, tag, size_bytes);
+}
+
+HOT_INLINE void call_put_receive(struct call *call, int peer, int tag, uint64_t offered_bytes)
+{
+    call->next = encode_transfer(call->next, peer, tag, offered_bytes);
+    call->is_receive = true;
+    call->is_wildcard = (peer == MPI_ANY_SOURCE) | (tag == MPI_ANY_TAG);
+    call->offered_bytes = offered_bytes;
+}
+
+HOT_INLINE void call_put_probe(struct call *call, int peer, int tag)
+{
+    call->next = encode_transfer(call->next, peer, tag, 0);
+    call->is_probe = true;
+}
+
+HOT_INLINE void call_put_collective(struct call *call, struct communicator *group, int root,
+                                    uint64_t sent_bytes, uint64_t received_bytes)
+{
+    uint64_t ordinal = group->collective_count++;
+    call->collective_group = group;
+    uint64_t step = ordinal - call->shape->last_ordinal;
+    call->shape->last_ordinal = ordinal;
+    call->next = encode_collective(call->next, step, root, sent_bytes, received_bytes);
+}
+
+HOT_INLINE void call_enter_at(struct call *call, uint64_t time)
+{
+    call->recorder->open_frame = call->frame;
+    stream_put_time(&call->recorder->stream, time);
+    stream_commit(&call->recorder->stream, call->next);
+}
+
+HOT_INLINE void call_enter(struct call *call)
+{
+    call_enter_at(call, clock_now());
+}
+
+HOT_INLINE void call_returned(struct call *call, int result)
+{
+    call->end_time = clock_now();
+    call->result = result;
+    call->leave_token = result == MPI_SUCCESS ? TOKEN_LEAVE : TOKEN_LEAVE_FAILED;
+    call->next = call->recorder->stream.next_token;
+    /* A collective that MPI refused never met the other ranks. */
+    if (call->collective_group && UNLIKELY(result != MPI_SUCCESS))
+        call->collective_group->collective_count--;
+}
+
+/* Writes only what the receive's own arguments do not tell. */
+HOT_INLINE uint8_t *encode_status(uint8_t *to, const MPI_Status *status, bool is_wildcard,
+                                  uint64_t offered_bytes)
+{
+    if (is_wildcard)
+        return encode_transfer(encode_token(to, TOKEN_GOT), status->MPI_SOURCE, status->MPI_TAG,
+                               status_bytes(status));
+    if (status_bytes(status) != offered_bytes)
+        return varint_put(encode_token(to, TOKEN_GOT_BYTES), status_bytes(status));
+    return to;
+}
+
+/* A truncated receive fails, but has taken its message. */
+bool error_is_truncation(int result);
+
+HOT_INLINE void call_got(struct call *call, const MPI_Status *status, const int *flag)
+{
+    if (UNLIKELY(call->result != MPI_SUCCESS)) {
+        if (!error_is_truncation(call->result))
+            return;
+        call->leave_token = TOKEN_LEAVE;
+    }
+    if (!flag || *flag)
+        call->next = encode_status(call->next, status, call->is_wildcard || call->is_probe,
+                                   call->offered_bytes);
+}
+
+HOT_INLINE void call_leave(struct call *call)
+{
+    struct recorder *recorder = call->recorder;
+    stream_put_time(&recorder->stream, call->end_time);
+    stream_commit(&recorder->stream, encode_token(call->next, call->leave_token));
+    recorder->open_frame = NULL;
+}

@@ -1,0 +1,205 @@
+#include "tracer/mpi_communicators.h"
+
+#include "collector/clock.h"
+#include "collector/definitions.h"
+#include "collector/recorder.h"
+#include "formats/checksum.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdlib.h>
+
+enum {
+    WORLD_KEY = 1,
+    RANKS_PER_TRANSLATION = 256,
+};
+
+static int keyval = MPI_KEYVAL_INVALID;
+static MPI_Group world_group;
+static _Atomic uint64_t last_id;
+static struct communicator no_communicator;
+
+/* Guards `memberships`, and the naming of a communicator that two threads meet at once. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static void *memberships;
+
+static struct communicator *define(struct communicator described)
+{
+    struct communicator *made = malloc(sizeof *made);
+    if (!made) {
+        rank_file_stop(ENOMEM);
+        return NULL;
+    }
+    *made = described;
+    made->id = ++last_id;
+    made->collective_count = 0;
+    made->child_count = 0;
+    definitions_add_communicator(&(struct communicator_definition){
+        .id = made->id,
+        .key = made->key,
+        .size = (uint64_t)made->size,
+        .rank = (uint64_t)made->rank,
+        .remote_size = (uint64_t)made->remote_size,
+        .is_second_group = made->is_second_group,
+        .has_world_order = made->has_world_order,
+        .made_time = clock_now(),
+    });
+    return made;
+}
+
+static struct communicator *attach(MPI_Comm comm, struct communicator described)
+{
+    struct communicator *made = define(described);
+    if (!made)
+        return &no_communicator;
+    PMPI_Comm_set_attr(comm, keyval, made);
+    return made;
+}
+
+static uint64_t next_child_key(struct communicator *parent)
+{
+    return hash_number(parent->child_count++, parent->key);
+}
+
+static int on_duplicate(MPI_Comm comm, int key, void *extra, void *parent, void *copy, int *is_copied)
+{
+    (void)comm, (void)key, (void)extra;
+    struct communicator child = *(struct communicator *)parent;
+    child.key = next_child_key(parent);
+    *(void **)copy = define(child);
+    *is_copied = *(void **)copy != NULL;
+    return MPI_SUCCESS;
+}
+
+static int on_free(MPI_Comm comm, int key, void *communicator, void *extra)
+{
+    (void)comm, (void)key, (void)extra;
+    shapes_forget_scopes();
+    free(communicator);
+    return MPI_SUCCESS;
+}
+
+/* Hashes the world ranks of the group's first `count` members, and frees the group. */
+static uint64_t hash_members(MPI_Group group, int count)
+{
+    uint64_t hash = 0;
+    for (int first = 0; first < count; first += RANKS_PER_TRANSLATION) {
+        int ranks[RANKS_PER_TRANSLATION], world_ranks[RANKS_PER_TRANSLATION];
+        int batch = count - first < RANKS_PER_TRANSLATION ? count - first : RANKS_PER_TRANSLATION;
+        for (int index = 0; index < batch; index++)
+            ranks[index] = first + index;
+        PMPI_Group_translate_ranks(group, batch, ranks, world_group, world_ranks);
+        hash = hash_bytes(world_ranks, (size_t)batch * sizeof *world_ranks, hash);
+    }
+    PMPI_Group_free(&group);
+    return hash;
+}
+
+/* Translating a rank searches the whole world. So where the first members tell a communicator from
+ * its siblings, its key covers only those. */
+static struct communicator describe(MPI_Comm comm, bool hash_all_members)
+{
+    struct communicator described = {0};
+    MPI_Group group;
+    int is_inter;
+    PMPI_Comm_size(comm, &described.size);
+    PMPI_Comm_rank(comm, &described.rank);
+    PMPI_Comm_test_inter(comm, &is_inter);
+    PMPI_Comm_group(comm, &group);
+    described.key = hash_members(group, hash_all_members ? described.size : 1);
+    described.peer_count = described.size;
+    if (is_inter) {
+        PMPI_Comm_remote_size(comm, &described.remote_size);
+        PMPI_Comm_remote_group(comm, &group);
+        uint64_t remote_key = hash_members(group, hash_all_members ? described.remote_size : 1);
+        described.peer_count = described.remote_size;
+        described.is_second_group = described.key > remote_key;
+        described.key += remote_key;
+    }
+    return described;
+}
+
+bool communicators_start(void)
+{
+    if (PMPI_Comm_create_keyval(on_duplicate, on_free, &keyval, NULL) != MPI_SUCCESS)
+        return false;
+    PMPI_Comm_group(MPI_COMM_WORLD, &world_group);
+    struct communicator world = describe(MPI_COMM_WORLD, false);
+    world.key = WORLD_KEY;
+    world.has_world_order = true;
+    return attach(MPI_COMM_WORLD, world)->id == WORLD_COMMUNICATOR;
+}
+
+static struct communicator *find_attached(MPI_Comm comm)
+{
+    struct communicator *found;
+    int is_found = 0;
+    PMPI_Comm_get_attr(comm, keyval, &found, &is_found);
+    return is_found ? found : NULL;
+}
+
+struct communicator *communicator_of(MPI_Comm comm)
+{
+    if (!comm || comm == MPI_COMM_NULL)
+        return &no_communicator;
+    struct communicator *found = find_attached(comm);
+    if (found)
+        return found;
+
+    /* We did not see it made, so only its members name it. */
+    pthread_mutex_lock(&lock);
+    found = find_attached(comm);
+    found = found ? found : attach(comm, describe(comm, true));
+    pthread_mutex_unlock(&lock);
+    return found;
+}
+
+void communicator_made(MPI_Comm parent, MPI_Comm made)
+{
+    if (!rank_file_is_open())
+        return;
+    uint64_t sibling_key = next_child_key(communicator_of(parent));
+    if (made == MPI_COMM_NULL)
+        return;
+    struct communicator described = describe(made, false);
+    described.key = hash_number(described.key, sibling_key);
+    attach(made, described);
+}
+
+struct membership {
+    uint64_t key;
+    uint64_t use_count;
+};
+
+static int compare_memberships(const void *left, const void *right)
+{
+    uint64_t left_key = ((const struct membership *)left)->key;
+    uint64_t right_key = ((const struct membership *)right)->key;
+    return (left_key > right_key) - (left_key < right_key);
+}
+
+/* How many communicators with these members have been joined, this one included. */
+static uint64_t count_membership(uint64_t key)
+{
+    struct membership *added = calloc(1, sizeof *added), **found = NULL;
+    pthread_mutex_lock(&lock);
+    if (added) {
+        added->key = key;
+        found = tsearch(added, &memberships, compare_memberships);
+    }
+    uint64_t use_count = found ? ++(*found)->use_count : 0;
+    pthread_mutex_unlock(&lock);
+    if (use_count != 1)
+        free(added);
+    return use_count;
+}
+
+void communicator_joined(MPI_Comm made)
+{
+    if (!rank_file_is_open() || made == MPI_COMM_NULL)
+        return;
+    struct communicator described = describe(made, true);
+    described.key = hash_number(count_membership(described.key), described.key);
+    attach(made, described);
+}

@@ -1,0 +1,30 @@
+/* Gives each communicator a key that all its members compute alike, without a message. The merger
+ * rebuilds the members from each rank's own place in it. */
+#pragma once
+
+#include "tracer/mpi_family.h"
+
+/* Kept as an MPI attribute, so MPI tells us of every copy and every free. */
+struct communicator {
+    uint64_t collective_count;
+    uint64_t id;
+    uint64_t key;
+    uint64_t child_count;
+    int size;
+    int rank;
+    int remote_size;
+    int peer_count; /* how many ranks can be addressed */
+    bool is_second_group;
+    bool has_world_order;
+};
+
+MUST_USE bool communicators_start(void);
+
+/* Never NULL: no communicator, or an invalid one, has id and size 0. */
+struct communicator *communicator_of(MPI_Comm comm);
+
+/* After a call that every member of `parent` makes. `made` may be MPI_COMM_NULL. */
+void communicator_made(MPI_Comm parent, MPI_Comm made);
+
+/* After a call that only the members of `made` make. */
+void communicator_joined(MPI_Comm made);

@@ -1,0 +1,106 @@
+/* The wrapper steps that link each request to the call that completes it. */
+#pragma once
+
+#include "tracer/mpi_call.h"
+#include "tracer/request_table.h"
+
+/* The one handle that MPI gives to every request that is complete from the start. Such a request
+ * is recorded as completed by the call that made it, which is the truth. */
+extern MPI_Request ready_request __attribute__((visibility("hidden")));
+
+HOT_INLINE void call_opened(struct call *call, const MPI_Request *request)
+{
+    if (UNLIKELY(call->result != MPI_SUCCESS) || *request == ready_request)
+        return;
+    struct stream *stream = &call->recorder->stream;
+    uint64_t offered_bytes = call->offered_bytes;
+    request_table_put((struct request_slot){
+        .handle = (uintptr_t)*request,
+        .number = stream->next_request++,
+        .stream = stream->id,
+        .is_receive = call->is_receive,
+        .is_wildcard = call->is_wildcard,
+        .offered_bytes =
+            offered_bytes < REQUEST_UNKNOWN_BYTES ? offered_bytes : REQUEST_UNKNOWN_BYTES,
+    });
+    call->leave_token = TOKEN_LEAVE_REQUEST;
+}
+
+HOT_INLINE MPI_Request *awaited_handles(const struct recorder *recorder)
+{
+    return (MPI_Request *)(recorder->awaited + 1);
+}
+
+/* Keeps the handles, which MPI overwrites, where they also outlive a kill. */
+HOT_INLINE bool call_await(struct call *call, int count, const MPI_Request *requests)
+{
+    struct recorder *recorder = call->recorder;
+    count = count > 0 && requests ? count : 0;
+    size_t size_bytes = (size_t)count * sizeof *requests;
+    if (UNLIKELY(size_bytes >= recorder->awaited_capacity_bytes) &&
+        !recorder_grow_awaited(recorder, size_bytes))
+        return false;
+    if (count)
+        memcpy(awaited_handles(recorder), requests, size_bytes);
+    *recorder->awaited = (struct live_awaited){(uint32_t)count, sizeof *requests};
+    call->awaited_count = count;
+    return true;
+}
+
+/* Lends statuses to a program that ignores them. */
+HOT_INLINE bool call_need_statuses(struct call *call, MPI_Status **statuses, int count)
+{
+    struct recorder *recorder = call->recorder;
+    if (*statuses != MPI_STATUSES_IGNORE || !call->awaited_count)
+        return true;
+    size_t size_bytes = (size_t)count * sizeof **statuses;
+    if (UNLIKELY(size_bytes > recorder->scratch_bytes) &&
+        !recorder_grow_scratch(recorder, size_bytes))
+        return false;
+    *statuses = recorder->scratch;
+    return true;
+}
+
+HOT_INLINE uint8_t *encode_completion(uint8_t *to, const struct stream *stream,
+                                      struct request_slot request, const MPI_Status *status)
+{
+    enum token token = !status                       ? TOKEN_FREED
+                       : status_is_cancelled(status) ? TOKEN_CANCELLED
+                                                     : TOKEN_COMPLETED;
+    to = encode_request(encode_token(to, token), stream->id, stream->next_request, request.stream,
+                        request.number);
+    if (token != TOKEN_COMPLETED || !request.is_receive)
+        return to;
+    bool is_size_known = request.offered_bytes != REQUEST_UNKNOWN_BYTES;
+    return encode_status(to, status, request.is_wildcard,
+                         is_size_known ? request.offered_bytes : UINT64_MAX);
+}
+
+/* A request is over when MPI has cleared its handle, which also holds after an error. Without
+ * `statuses` it was freed. */
+HOT_INLINE void call_completed(struct call *call, const MPI_Request *requests, int done_count,
+                               const int *indices, const MPI_Status *statuses)
+{
+    struct recorder *recorder = call->recorder;
+    struct stream *stream = &recorder->stream;
+    done_count = done_count < call->awaited_count ? done_count : call->awaited_count;
+    for (int done = 0; done < done_count; done++) {
+        int index = indices ? indices[done] : done;
+        if ((unsigned)index >= (unsigned)call->awaited_count)
+            continue;
+        MPI_Request handle = awaited_handles(recorder)[index];
+        if (handle == ready_request || requests[index] == handle || UNLIKELY(!handle))
+            continue;
+        struct request_slot request = request_table_take((uintptr_t)handle);
+        if (UNLIKELY(!request.handle))
+            continue;
+        if (UNLIKELY(call->next >= stream->token_limit)) {
+            stream_commit(stream, call->next);
+            if (!recorder_flush(recorder))
+                return;
+            call->next = stream->next_token;
+        }
+        call->next =
+            encode_completion(call->next, stream, request, statuses ? &statuses[done] : NULL);
+    }
+}

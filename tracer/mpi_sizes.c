@@ -1,0 +1,42 @@
+#include "tracer/mpi_sizes.h"
+
+struct known_type known_types[1 << KNOWN_TYPE_BITS];
+
+uint64_t ask_type_bytes(MPI_Datatype type)
+{
+    MPI_Count size_bytes;
+    if (!type || type == MPI_DATATYPE_NULL || PMPI_Type_size_x(type, &size_bytes) != MPI_SUCCESS)
+        return 0;
+    return size_bytes > 0 ? (uint64_t)size_bytes : 0;
+}
+
+void sizes_start(void)
+{
+    /* The commonest come last, and so win a shared slot. */
+    const MPI_Datatype types[] = {
+        MPI_PACKED,   MPI_DOUBLE_INT,    MPI_C_DOUBLE_COMPLEX, MPI_UNSIGNED_CHAR,
+        MPI_UINT32_T, MPI_INT32_T,       MPI_UINT64_T,         MPI_INT64_T,
+        MPI_UNSIGNED, MPI_UNSIGNED_LONG, MPI_LONG_LONG,        MPI_LONG,
+        MPI_FLOAT,    MPI_CHAR,          MPI_BYTE,             MPI_INT,
+        MPI_DOUBLE,
+    };
+    for (size_t index = 0; index < sizeof types / sizeof *types; index++)
+        *known_type_slot(types[index]) =
+            (struct known_type){types[index], ask_type_bytes(types[index])};
+}
+
+uint64_t all_bytes(int peer_count, const int *counts, MPI_Datatype type)
+{
+    int64_t count = 0;
+    for (int peer = 0; counts && peer < peer_count; peer++)
+        count += counts[peer];
+    return bytes(count, type);
+}
+
+uint64_t mixed_bytes(int peer_count, const int *counts, const MPI_Datatype *types)
+{
+    uint64_t size_bytes = 0;
+    for (int peer = 0; counts && types && peer < peer_count; peer++)
+        size_bytes += bytes(counts[peer], types[peer]);
+    return size_bytes;
+}

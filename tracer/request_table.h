@@ -1,0 +1,79 @@
+/* The process's open requests, by handle. The table lives in the mapped file, so the requests of a
+ * wait that never returned can still be named. Its size follows the most that were open at once. */
+#pragma once
+
+#include "formats/compiler.h"
+#include "formats/recording_layout.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct request_table {
+    struct request_slot *slots;
+    size_t mask;
+    size_t room;
+    unsigned shift;
+    bool is_shared; /* threads may call MPI at once */
+};
+
+extern struct request_table request_table __attribute__((visibility("hidden")));
+
+MUST_USE bool request_table_start(bool is_shared);
+MUST_USE bool request_table_grow(void);
+void request_table_put_shared(struct request_slot request);
+struct request_slot request_table_take_shared(uint64_t handle);
+
+HOT_INLINE size_t request_home(uint64_t handle)
+{
+    return handle * 0x9e3779b97f4a7c15ULL >> request_table.shift;
+}
+
+/* A handle that is already there was completed behind our back, and is replaced. With threads it
+ * may instead be on its way out, in a wait that has just returned, so `keep_twin` queues ours. */
+HOT_INLINE void request_table_insert(struct request_slot request, bool keep_twin)
+{
+    if (UNLIKELY(!request_table.room) && !request_table_grow())
+        return;
+    struct request_slot *slots = request_table.slots;
+    size_t at = request_home(request.handle);
+    while (slots[at].handle && (keep_twin || slots[at].handle != request.handle))
+        at = (at + 1) & request_table.mask;
+    request_table.room -= !slots[at].handle;
+    slots[at] = request;
+}
+
+HOT_INLINE struct request_slot request_table_remove(uint64_t handle)
+{
+    struct request_slot *slots = request_table.slots;
+    size_t mask = request_table.mask, hole = request_home(handle);
+    for (; UNLIKELY(slots[hole].handle != handle); hole = (hole + 1) & mask) {
+        if (!slots[hole].handle)
+            return (struct request_slot){0};
+    }
+    struct request_slot request = slots[hole];
+    for (size_t at = (hole + 1) & mask; UNLIKELY(slots[at].handle); at = (at + 1) & mask) {
+        if (((at - request_home(slots[at].handle)) & mask) >= ((at - hole) & mask)) {
+            slots[hole] = slots[at];
+            hole = at;
+        }
+    }
+    slots[hole].handle = 0;
+    request_table.room++;
+    return request;
+}
+
+HOT_INLINE void request_table_put(struct request_slot request)
+{
+    if (UNLIKELY(request_table.is_shared))
+        request_table_put_shared(request);
+    else
+        request_table_insert(request, false);
+}
+
+/* The result's handle is 0 if the request is not one of ours. `handle` must not be 0. */
+HOT_INLINE struct request_slot request_table_take(uint64_t handle)
+{
+    if (UNLIKELY(request_table.is_shared))
+        return request_table_take_shared(handle);
+    return request_table_remove(handle);
+}
