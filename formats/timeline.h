@@ -5,6 +5,7 @@
 #pragma once
 
 #include "formats/compiler.h"
+#include "formats/packed_table.h"
 #include "formats/timeline_layout.h"
 
 #include <glib.h>
@@ -48,8 +49,9 @@ const char *timeline_kind_name(const struct timeline *timeline, uint32_t kind);
 struct timeline_rank timeline_rank(const struct timeline *timeline, uint32_t rank);
 struct timeline_row timeline_row(const struct timeline *timeline, uint32_t row);
 
-/* NULL when damaged. At least 8 more bytes are readable after the extent. */
+/* NULL when damaged. At least 16 more bytes are readable after the extent. */
 const uint8_t *timeline_bytes(const struct timeline *timeline, struct extent extent);
+struct table_input timeline_tables(const struct timeline *timeline, struct extent extent);
 void timeline_read_record(const struct timeline *timeline, struct record_list list, uint64_t index,
                           void *record, size_t record_bytes);
 

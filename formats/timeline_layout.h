@@ -13,6 +13,7 @@
 
 enum {
     TIMELINE_VERSION = 1,
+    TIMELINE_SLACK_BYTES = 16, /* the file ends with these, for readers that load whole words */
     CALLS_PER_BLOCK = 1024,
     MESSAGES_PER_BLOCK = 256,
     MESSAGE_TREE_FANOUT = 8,
@@ -142,10 +143,11 @@ struct message_node {
     uint32_t checksum;
     uint32_t child_count;
     uint64_t first_child;
+    uint64_t matched_count; /* the times and the sample are of these alone */
     int64_t begin_ns;
     int64_t end_ns;
     int64_t first_received_ns;
-    struct message sample; /* a matched one if there is any, so that far views read no blocks */
+    struct message sample; /* so that far views read no blocks */
     struct extent messages;
 };
 

@@ -1,0 +1,128 @@
+#include "formats/call_block.h"
+
+#include "formats/packed_table.h"
+
+#define CALL_SHAPE TABLE_SHAPE(struct call, 0)
+#define TRANSFER_SHAPE TABLE_SHAPE(struct transfer, COLUMN_BIT(struct transfer, call))
+#define COMPLETION_SHAPE                                                                           \
+    TABLE_SHAPE(struct completion,                                                                 \
+                COLUMN_BIT(struct completion, call) | COLUMN_BIT(struct completion, opening_call))
+#define COLLECTIVE_SHAPE                                                                           \
+    TABLE_SHAPE(struct collective_part, COLUMN_BIT(struct collective_part, call) |                 \
+                                            COLUMN_BIT(struct collective_part, ordinal))
+
+void call_block_release(struct call_block *block)
+{
+    g_free(block->calls.items);
+    g_free(block->transfers.items);
+    g_free(block->completions.items);
+    g_free(block->collectives.items);
+    *block = (struct call_block){0};
+}
+
+static void empty(struct call_block *block)
+{
+    block->calls.count = 0;
+    block->transfers.count = 0;
+    block->completions.count = 0;
+    block->collectives.count = 0;
+}
+
+/* Times are stored as the gap before each call, and its duration. */
+void call_block_write(struct call_block *block, struct append_file *file, ByteVector *scratch,
+                      struct call_block_entry *entry)
+{
+    struct call *calls = block->calls.items;
+    int64_t time_ns = entry->begin_ns = calls[0].begin_ns;
+    for (size_t index = 0; index < block->calls.count; index++) {
+        struct call call = calls[index];
+        calls[index].begin_ns = call.begin_ns - time_ns;
+        calls[index].end_ns = call.end_ns - call.begin_ns;
+        time_ns = call.end_ns;
+    }
+    entry->end_ns = time_ns;
+
+    scratch->count = 0;
+    table_pack(scratch, calls, block->calls.count, CALL_SHAPE);
+    entry->calls = append_extent(file, scratch->items, scratch->count);
+
+    scratch->count = 0;
+    table_pack(scratch, block->transfers.items, block->transfers.count, TRANSFER_SHAPE);
+    table_pack(scratch, block->completions.items, block->completions.count, COMPLETION_SHAPE);
+    table_pack(scratch, block->collectives.items, block->collectives.count, COLLECTIVE_SHAPE);
+    entry->details = append_extent(file, scratch->items, scratch->count);
+    empty(block);
+}
+
+static bool read_calls(struct call_block *block, const struct timeline *timeline,
+                       const struct call_block_entry *entry)
+{
+    struct table_input in = timeline_tables(timeline, entry->calls);
+    TABLE_UNPACK(&in, block->calls, CALL_SHAPE);
+    struct call *calls = block->calls.items;
+    uint64_t time_ns = (uint64_t)entry->begin_ns, last_site = 0, all_steps = 0;
+    for (size_t index = 0, count = block->calls.count; index < count; index++) {
+        all_steps |= (uint64_t)(calls[index].begin_ns | calls[index].end_ns);
+        calls[index].begin_ns = (int64_t)(time_ns += (uint64_t)calls[index].begin_ns);
+        calls[index].end_ns = (int64_t)(time_ns += (uint64_t)calls[index].end_ns);
+        last_site = MAX(last_site, (uint64_t)calls[index].site);
+    }
+    return in.next && last_site < timeline->site_count && (int64_t)all_steps >= 0 &&
+           time_ns == (uint64_t)entry->end_ns;
+}
+
+static bool read_details(struct call_block *block, const struct timeline *timeline,
+                         const struct call_block_entry *entry, unsigned parts)
+{
+    struct table_input in = timeline_tables(timeline, entry->details);
+    TABLE_UNPACK(&in, block->transfers, TRANSFER_SHAPE);
+    if (parts & PART_ALL_DETAILS) {
+        TABLE_UNPACK(&in, block->completions, COMPLETION_SHAPE);
+        TABLE_UNPACK(&in, block->collectives, COLLECTIVE_SHAPE);
+    }
+    return in.next != NULL;
+}
+
+void call_block_read(struct call_block *block, const struct timeline *timeline,
+                     const struct call_block_entry *entry, unsigned parts)
+{
+    empty(block);
+    if ((parts & PART_CALLS && !read_calls(block, timeline, entry)) ||
+        (parts & ~PART_CALLS && !read_details(block, timeline, entry, parts))) {
+        timeline_mark_damaged(timeline);
+        empty(block);
+    }
+}
+
+struct call_block_entry row_block_entry(const struct timeline *timeline,
+                                        const struct timeline_row *row, uint64_t index)
+{
+    return TIMELINE_RECORD(timeline, struct call_block_entry, row->blocks, index);
+}
+
+uint64_t row_find_block(const struct timeline *timeline, const struct timeline_row *row,
+                        int64_t time_ns)
+{
+    uint64_t low = 0, high = row->blocks.count;
+    while (low < high) {
+        uint64_t middle = low + (high - low) / 2;
+        if (row_block_entry(timeline, row, middle).end_ns > time_ns)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+size_t call_block_find(const struct call_block *block, int64_t time_ns)
+{
+    size_t low = 0, high = block->calls.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (block->calls.items[middle].end_ns > time_ns)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}

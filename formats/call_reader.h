@@ -1,0 +1,95 @@
+/* Decodes one stream of a recording into whole calls. Times stay in the recording's unit. */
+#pragma once
+
+#include "formats/block_reader.h"
+#include "formats/recording_encode.h"
+
+/* What the reader's user makes of a shape, once for all its calls. */
+struct shape_meaning {
+    uint32_t site;
+    uint16_t kind;
+    uint8_t call_class;
+    uint8_t layout;
+    uint32_t operation;
+    const void *communicator;
+};
+
+struct recorded_transfer {
+    int32_t peer; /* within the communicator */
+    int32_t tag;
+    int64_t size_bytes;
+};
+
+enum got {
+    GOT_AS_POSTED,
+    GOT_BYTES, /* only the size differs */
+    GOT_ALL,
+};
+
+struct recorded_result {
+    enum got got;
+    struct recorded_transfer transfer;
+};
+
+struct recorded_completion {
+    uint64_t request; /* from request_name() */
+    enum outcome outcome;
+    struct recorded_result result;
+};
+
+enum ending {
+    ENDING_RETURNED,
+    ENDING_OPENED_REQUEST,
+    ENDING_FAILED,
+    ENDING_IN_PROGRESS, /* the recording ends inside this call */
+    ENDING_LOST,        /* its end was in a damaged block */
+};
+
+struct recorded_call {
+    struct shape_meaning shape;
+    uint64_t begin_time;
+    uint64_t end_time;
+    enum ending ending;
+    bool follows_loss;
+    uint64_t request;
+    struct recorded_transfer send;
+    struct recorded_transfer receive; /* or probe */
+    struct recorded_result result;
+    uint64_t ordinal;
+    int32_t root;
+    int64_t sent_bytes;
+    int64_t received_bytes;
+    VECTOR(struct recorded_completion) completions;
+};
+
+struct decoded_shape {
+    struct shape_meaning meaning;
+    uint64_t last_ordinal;
+};
+
+typedef struct shape_meaning (*shape_resolver)(const struct shape_definition *shape, void *data);
+
+struct call_reader {
+    struct block_reader blocks;
+    uint32_t stream;
+    shape_resolver resolve;
+    void *resolver_data;
+    VECTOR(struct decoded_shape) shapes;
+    uint64_t time;
+    uint64_t next_request;
+    bool has_loss_pending;
+    struct recorded_call call;
+};
+
+static inline uint64_t request_name(uint64_t stream, uint64_t number)
+{
+    return stream % MAX_STREAMS << REQUEST_NUMBER_BITS | (number & ((1ULL << REQUEST_NUMBER_BITS) - 1));
+}
+
+/* `reader` starts zeroed, and keeps its buffers from one stream to the next. */
+void call_reader_start(struct call_reader *reader, struct recording_file *file, uint32_t stream,
+                       shape_resolver resolve, void *resolver_data);
+void call_reader_release(struct call_reader *reader);
+
+/* Fills `reader->call`, or returns false at the stream's end. */
+bool call_reader_next(struct call_reader *reader);

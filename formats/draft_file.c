@@ -1,0 +1,71 @@
+#include "formats/draft_file.h"
+
+#include "formats/file_io.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define RANDOM_PART "XXXXXX"
+
+/* A draft's maker holds its lock from before the first byte is written. */
+static void remove_abandoned(const char *folder, const char *prefix)
+{
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        if (!g_str_has_prefix(name, prefix) || strlen(name) != strlen(prefix) + strlen(RANDOM_PART))
+            continue;
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        CLEANUP(close_fd) int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+        struct stat status;
+        if (fd >= 0 && fstat(fd, &status) == 0 && status.st_size > 0 &&
+            flock(fd, LOCK_EX | LOCK_NB) == 0)
+            unlink(path);
+    }
+}
+
+bool draft_file_create(struct draft_file *draft, const char *path, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *prefix = g_strconcat(".", name, ".draft-", NULL);
+    g_autofree char *draft_path = g_strconcat(folder, "/", prefix, RANDOM_PART, NULL);
+    remove_abandoned(folder, prefix);
+
+    *draft = (struct draft_file){
+        .path = g_strdup(path),
+        .fd = g_mkstemp_full(draft_path, O_RDWR | O_CLOEXEC, 0666),
+    };
+    if (draft->fd < 0)
+        return fail_with_errno(error, path);
+    flock(draft->fd, LOCK_EX | LOCK_NB);
+    draft->draft_path = g_steal_pointer(&draft_path);
+    return true;
+}
+
+bool draft_file_commit(struct draft_file *draft, GError **error)
+{
+    /* A network file system reports a failed write when a descriptor is closed. */
+    if (close(dup(draft->fd)) != 0 || rename(draft->draft_path, draft->path) != 0)
+        return fail_with_errno(error, draft->path);
+    g_clear_pointer(&draft->draft_path, g_free);
+    return true;
+}
+
+void draft_file_unlink(struct draft_file *draft)
+{
+    if (draft->draft_path)
+        unlink(draft->draft_path);
+    g_clear_pointer(&draft->draft_path, g_free);
+}
+
+void draft_file_release(struct draft_file *draft)
+{
+    if (!draft->path)
+        return;
+    draft_file_unlink(draft);
+    close_fd(&draft->fd);
+    g_clear_pointer(&draft->path, g_free);
+}

@@ -1,0 +1,20 @@
+/* A file that appears under its name only once it is whole. */
+#pragma once
+
+#include "formats/error.h"
+
+struct draft_file {
+    int fd; /* open for reading and writing until the draft is released */
+    char *path;
+    char *draft_path; /* NULL once committed */
+};
+
+/* Also removes the drafts of `path` that killed commands left. Release `draft` either way. */
+MUST_USE bool draft_file_create(struct draft_file *draft, const char *path, GError **error);
+MUST_USE bool draft_file_commit(struct draft_file *draft, GError **error);
+
+/* Keeps the descriptor and takes away the name, for scratch data that must not outlive us. */
+void draft_file_unlink(struct draft_file *draft);
+
+/* Removes the file unless it was committed. Accepts a zeroed draft. */
+void draft_file_release(struct draft_file *draft);

@@ -1,0 +1,56 @@
+#include "formats/row_writer.h"
+
+enum {
+    /* Totals are stored once they cost this little, which also bounds what a query must scan. */
+    LEAST_CALLS_PER_TOTALS = 4 * CALLS_PER_BLOCK,
+    LEAST_CALLS_PER_RECEIVER = 6,
+};
+
+void row_writer_start(struct row_writer *writer, struct append_file *file, uint32_t rank,
+                      uint32_t thread)
+{
+    writer->file = file;
+    writer->row = (struct timeline_row){.rank = rank, .thread = thread};
+    writer->entries.count = 0;
+    writer->next_entry = (struct call_block_entry){0};
+    VECTOR_RESERVE(writer->block.calls, CALLS_PER_BLOCK);
+    totals_clear(&writer->totals);
+}
+
+void row_writer_release(struct row_writer *writer)
+{
+    call_block_release(&writer->block);
+    totals_release(&writer->totals);
+    g_free(writer->entries.items);
+    g_free(writer->scratch.items);
+}
+
+static void write_block(struct row_writer *writer)
+{
+    call_block_write(&writer->block, writer->file, &writer->scratch, &writer->next_entry);
+    *VECTOR_ADD(writer->entries) = writer->next_entry;
+    writer->next_entry.first_call = writer->row.call_count;
+}
+
+void row_writer_flush(struct row_writer *writer)
+{
+    struct call_block_entry *next = &writer->next_entry;
+    write_block(writer);
+    size_t calls_since = (writer->entries.count - next->totals_block) * CALLS_PER_BLOCK;
+    if (calls_since >= LEAST_CALLS_PER_TOTALS &&
+        calls_since >= LEAST_CALLS_PER_RECEIVER * writer->totals.by_receiver.count) {
+        next->totals = totals_write(&writer->totals, writer->file, &writer->scratch);
+        next->totals_block = (uint32_t)writer->entries.count;
+    }
+}
+
+void row_writer_finish(struct row_writer *writer)
+{
+    if (writer->block.calls.count)
+        write_block(writer);
+    if (writer->entries.count)
+        writer->row.begin_ns = writer->entries.items[0].begin_ns;
+    writer->row.totals = totals_write(&writer->totals, writer->file, &writer->scratch);
+    writer->row.blocks = append_records(writer->file, writer->entries.items, writer->entries.count,
+                                        sizeof *writer->entries.items);
+}

@@ -1,0 +1,43 @@
+/* Writes one row's calls into a timeline, block by block. */
+#pragma once
+
+#include "formats/totals.h"
+
+/* A zeroed one is ready for row_writer_start(), and keeps its memory from one row to the next. */
+struct row_writer {
+    struct append_file *file;
+    struct timeline_row row;
+    struct call_block block;
+    struct totals totals;
+    VECTOR(struct call_block_entry) entries;
+    struct call_block_entry next_entry;
+    ByteVector scratch;
+};
+
+void row_writer_start(struct row_writer *writer, struct append_file *file, uint32_t rank,
+                      uint32_t thread);
+void row_writer_release(struct row_writer *writer);
+void row_writer_flush(struct row_writer *writer);
+
+/* Completes `writer->row`, but for the times of its work. */
+void row_writer_finish(struct row_writer *writer);
+
+/* The call must last, and start no earlier than the row ends. Returns its place in the block, for
+ * its details. */
+HOT_INLINE int64_t row_writer_add_call(struct row_writer *writer, uint32_t site, uint32_t kind,
+                                       int64_t begin_ns, int64_t end_ns)
+{
+    if (UNLIKELY(writer->block.calls.count == CALLS_PER_BLOCK))
+        row_writer_flush(writer);
+    writer->block.calls.items[writer->block.calls.count] = (struct call){site, begin_ns, end_ns};
+    totals_add_call(&writer->totals, kind, end_ns - begin_ns, 1);
+    writer->row.call_count++;
+    writer->row.end_ns = end_ns;
+    return (int64_t)writer->block.calls.count++;
+}
+
+HOT_INLINE void row_writer_add_transfer(struct row_writer *writer, struct transfer transfer)
+{
+    *VECTOR_ADD(writer->block.transfers) = transfer;
+    totals_add_transfer(&writer->totals, &transfer, 1);
+}

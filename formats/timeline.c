@@ -1,0 +1,203 @@
+#include "formats/timeline.h"
+
+#include "formats/checksum.h"
+#include "formats/error.h"
+#include "formats/file_io.h"
+
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+enum {
+    GRANULE_SHIFT = 16, /* the kernel maps this much around each page that is touched */
+    MAX_RESIDENT_GRANULES = (64 << 20) >> GRANULE_SHIFT,
+};
+
+struct timeline_mapping {
+    const uint8_t *bytes;
+    size_t size_bytes;
+    atomic_bool is_damaged;
+    atomic_size_t resident_count;
+    _Atomic uint8_t era;
+    _Atomic uint8_t granule_eras[]; /* a granule is resident if its era is the current one */
+};
+
+/* Mapped pages count as the process's memory, so give them all back now and then. They stay in the
+ * page cache, and pointers into them stay valid. */
+static void note_use(struct timeline_mapping *mapping, uint64_t offset, size_t size_bytes)
+{
+    uint8_t era = atomic_load_explicit(&mapping->era, memory_order_relaxed);
+    for (uint64_t at = offset >> GRANULE_SHIFT; at <= (offset + size_bytes) >> GRANULE_SHIFT; at++) {
+        if (atomic_load_explicit(&mapping->granule_eras[at], memory_order_relaxed) == era)
+            continue;
+        atomic_store_explicit(&mapping->granule_eras[at], era, memory_order_relaxed);
+        if (++mapping->resident_count % MAX_RESIDENT_GRANULES == 0) {
+            mapping->era = era % UINT8_MAX + 1;
+            madvise((void *)mapping->bytes, mapping->size_bytes, MADV_DONTNEED);
+        }
+    }
+}
+
+void timeline_mark_damaged(const struct timeline *timeline)
+{
+    timeline->mapping->is_damaged = true;
+}
+
+static const uint8_t *bytes_at(const struct timeline *timeline, uint64_t offset, size_t size_bytes)
+{
+    struct timeline_mapping *mapping = timeline->mapping;
+    size_t usable_bytes = mapping->size_bytes - TIMELINE_SLACK_BYTES;
+    if (offset > usable_bytes || size_bytes > usable_bytes - offset || offset % 8 != 0)
+        return NULL;
+    note_use(mapping, offset, size_bytes);
+    return mapping->bytes + offset;
+}
+
+const uint8_t *timeline_bytes(const struct timeline *timeline, struct extent extent)
+{
+    const uint8_t *bytes = bytes_at(timeline, extent.offset, extent.size_bytes);
+    if (bytes && checksum_of(bytes, extent.size_bytes) == extent.checksum)
+        return bytes;
+    timeline_mark_damaged(timeline);
+    return NULL;
+}
+
+struct table_input timeline_tables(const struct timeline *timeline, struct extent extent)
+{
+    const uint8_t *bytes = timeline_bytes(timeline, extent);
+    return (struct table_input){bytes, bytes ? bytes + extent.size_bytes : NULL};
+}
+
+void timeline_read_record(const struct timeline *timeline, struct record_list list, uint64_t index,
+                          void *record, size_t record_bytes)
+{
+    const uint32_t *stored =
+        index < list.count
+            ? (const uint32_t *)bytes_at(timeline, list.offset + index * record_bytes, record_bytes)
+            : NULL;
+    if (stored && *stored == checksum_of(stored + 1, record_bytes - sizeof *stored)) {
+        memcpy(record, stored, record_bytes);
+    } else {
+        memset(record, 0, record_bytes);
+        timeline_mark_damaged(timeline);
+    }
+}
+
+struct timeline_rank timeline_rank(const struct timeline *timeline, uint32_t rank)
+{
+    return TIMELINE_RECORD(timeline, struct timeline_rank, timeline->header.ranks, rank);
+}
+
+struct timeline_row timeline_row(const struct timeline *timeline, uint32_t row)
+{
+    return TIMELINE_RECORD(timeline, struct timeline_row, timeline->header.rows, row);
+}
+
+const char *timeline_text(const struct timeline *timeline, uint32_t offset)
+{
+    return offset < timeline->header.text.size_bytes ? timeline->text + offset : "";
+}
+
+const char *timeline_kind_name(const struct timeline *timeline, uint32_t kind)
+{
+    return kind < timeline->kind_count ? timeline_text(timeline, timeline->kinds[kind].name) : "";
+}
+
+bool timeline_check(const struct timeline *timeline, GError **error)
+{
+    return !timeline->mapping->is_damaged ||
+           fail(error, "%s: the timeline is damaged; trace-merge builds it again", timeline->path);
+}
+
+static bool tables_are_sound(const struct timeline *timeline)
+{
+    const struct timeline_header *header = &timeline->header;
+    if (!timeline->text || !timeline->kinds || !timeline->sites || !timeline->problems ||
+        !header->text.size_bytes || timeline->text[header->text.size_bytes - 1] ||
+        timeline->kind_count < KIND_FIRST_CALL || timeline->kind_count > MAX_KINDS ||
+        !timeline->site_count || !timeline->rank_count || !timeline->row_count ||
+        header->root_shift > 62 - TILE_SHIFT || header->duration_ns <= 0 ||
+        header->duration_ns > (int64_t)TILE_CELLS << header->root_shift)
+        return false;
+    for (uint32_t site = 0; site < timeline->site_count; site++) {
+        if (timeline->sites[site].kind >= timeline->kind_count)
+            return false;
+    }
+    for (uint32_t kind = 0; kind < timeline->kind_count; kind++) {
+        if (timeline->kinds[kind].present_bit >= PRESENT_BITS)
+            return false;
+    }
+    return true;
+}
+
+struct timeline *timeline_open_draft(int fd, const struct timeline_header *header, const char *path,
+                                     GError **error)
+{
+    void *bytes = mmap(NULL, header->size_bytes, PROT_READ, MAP_SHARED, fd, 0);
+    if (bytes == MAP_FAILED) {
+        fail_with_errno(error, path);
+        return NULL;
+    }
+    /* One huge page would be 32 granules. */
+    madvise(bytes, header->size_bytes, MADV_NOHUGEPAGE);
+
+    g_autoptr(Timeline) timeline = g_new(struct timeline, 1);
+    *timeline = (struct timeline){
+        .header = *header,
+        .path = g_strdup(path),
+        .rank_count = (uint32_t)header->ranks.count,
+        .row_count = (uint32_t)header->rows.count,
+        .kind_count = header->kinds.size_bytes / sizeof(struct timeline_kind),
+        .site_count = header->sites.size_bytes / sizeof(struct timeline_site),
+        .problem_count = header->problems.size_bytes / sizeof(uint32_t),
+        .mapping =
+            g_malloc0(sizeof(struct timeline_mapping) + (header->size_bytes >> GRANULE_SHIFT) + 1),
+    };
+    timeline->mapping->bytes = bytes;
+    timeline->mapping->size_bytes = header->size_bytes;
+    timeline->mapping->era = 1;
+    timeline->text = (const char *)timeline_bytes(timeline, header->text);
+    timeline->kinds = (const struct timeline_kind *)timeline_bytes(timeline, header->kinds);
+    timeline->sites = (const struct timeline_site *)timeline_bytes(timeline, header->sites);
+    timeline->problems = (const uint32_t *)timeline_bytes(timeline, header->problems);
+    if (!tables_are_sound(timeline))
+        timeline_mark_damaged(timeline);
+    return timeline_check(timeline, error) ? g_steal_pointer(&timeline) : NULL;
+}
+
+static bool read_header(int fd, const char *path, struct timeline_header *header, GError **error)
+{
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) != 0)
+        return fail_with_errno(error, path);
+    if (!read_at(fd, header, sizeof *header, 0) ||
+        memcmp(header->magic, TIMELINE_MAGIC, sizeof header->magic) != 0 ||
+        header->version != TIMELINE_VERSION || header->checksum != CHECKSUM_AFTER(header) ||
+        header->size_bytes != (uint64_t)status.st_size)
+        return fail(error, "%s: not a whole timeline of this version of Ranktape", path);
+    return true;
+}
+
+struct timeline *timeline_open_fd(int fd, const char *path, GError **error)
+{
+    struct timeline_header header = {0};
+    return read_header(fd, path, &header, error) ? timeline_open_draft(fd, &header, path, error)
+                                                 : NULL;
+}
+
+struct timeline *timeline_open(const char *path, GError **error)
+{
+    CLEANUP(close_fd) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    return timeline_open_fd(fd, path, error);
+}
+
+void timeline_close(struct timeline *timeline)
+{
+    if (!timeline)
+        return;
+    munmap((void *)timeline->mapping->bytes, timeline->mapping->size_bytes);
+    g_free(timeline->mapping);
+    g_free(timeline->path);
+    g_free(timeline);
+}

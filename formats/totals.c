@@ -1,0 +1,154 @@
+#include "formats/totals.h"
+
+#define TOTAL_SHAPE TABLE_SHAPE(struct total, COLUMN_BIT(struct total, key))
+
+void totals_clear(struct totals *totals)
+{
+    totals->by_kind.count = 0;
+    int_map_clear(&totals->by_receiver);
+}
+
+void totals_release(struct totals *totals)
+{
+    g_free(totals->by_kind.items);
+    g_free(totals->listed.items);
+    int_map_release(&totals->by_receiver);
+    call_block_release(&totals->block);
+}
+
+static int compare_keys(const void *left, const void *right)
+{
+    int64_t left_key = ((const struct total *)left)->key;
+    int64_t right_key = ((const struct total *)right)->key;
+    return (left_key > right_key) - (left_key < right_key);
+}
+
+static struct total total_of(const struct int_map_entry *entry)
+{
+    return (struct total){(int64_t)int_map_key(entry), entry->first, entry->second};
+}
+
+void totals_list_receivers(struct totals *totals)
+{
+    const struct int_map *map = &totals->by_receiver;
+    TotalVector *listed = &totals->listed;
+    uint64_t last_key = 0;
+    listed->count = 0;
+    for (struct int_map_entry *entry = NULL; (entry = int_map_next(map, entry));) {
+        if (entry->first) {
+            *VECTOR_ADD(*listed) = total_of(entry);
+            last_key = MAX(last_key, int_map_key(entry));
+        }
+    }
+    if (listed->count < 2)
+        return;
+    if (last_key / 8 > listed->count) {
+        qsort(listed->items, listed->count, sizeof *listed->items, compare_keys);
+        return;
+    }
+    /* Most ranks are receivers, so counting through them beats sorting. */
+    listed->count = 0;
+    for (uint64_t key = 0; key <= last_key; key++) {
+        const struct int_map_entry *entry = int_map_find(map, key);
+        if (entry && entry->first)
+            listed->items[listed->count++] = total_of(entry);
+    }
+}
+
+struct extent totals_write(struct totals *totals, struct append_file *file, ByteVector *scratch)
+{
+    scratch->count = 0;
+    totals->listed.count = 0;
+    for (size_t kind = 0; kind < totals->by_kind.count; kind++) {
+        if (totals->by_kind.items[kind].count)
+            *VECTOR_ADD(totals->listed) = totals->by_kind.items[kind];
+    }
+    table_pack(scratch, totals->listed.items, totals->listed.count, TOTAL_SHAPE);
+    totals_list_receivers(totals);
+    table_pack(scratch, totals->listed.items, totals->listed.count, TOTAL_SHAPE);
+    return append_extent(file, scratch->items, scratch->count);
+}
+
+struct addition {
+    struct totals *totals;
+    const struct timeline *timeline;
+    const struct timeline_row *row;
+    unsigned parts;
+};
+
+static void add_stored(const struct addition *add, struct extent extent, int64_t sign)
+{
+    TotalVector *stored = &add->totals->listed;
+    if (!extent.size_bytes)
+        return;
+    struct table_input in = timeline_tables(add->timeline, extent);
+    TABLE_UNPACK(&in, *stored, TOTAL_SHAPE);
+    for (size_t index = 0; add->parts & TOTALS_CALLS && index < stored->count; index++) {
+        const struct total *from = &stored->items[index];
+        struct total *to = totals_of_kind(add->totals, (size_t)from->key % add->timeline->kind_count);
+        to->count += sign * from->count;
+        to->sum += sign * from->sum;
+    }
+    if (add->parts & TOTALS_SENDS) {
+        TABLE_UNPACK(&in, *stored, TOTAL_SHAPE);
+        for (size_t index = 0; index < stored->count; index++) {
+            const struct total *from = &stored->items[index];
+            struct int_map_entry *to = int_map_get(&add->totals->by_receiver, (uint32_t)from->key);
+            to->first += sign * from->count;
+            to->second += sign * from->sum;
+        }
+    }
+    if (!in.next)
+        timeline_mark_damaged(add->timeline);
+}
+
+static void add_block_before(const struct addition *add, const struct call_block_entry *entry,
+                             int64_t time_ns, int64_t sign)
+{
+    struct call_block *block = &add->totals->block;
+    bool is_whole = entry->end_ns <= time_ns;
+    call_block_read(block, add->timeline, entry,
+                    (add->parts & TOTALS_CALLS || !is_whole ? PART_CALLS : 0) |
+                        (add->parts & TOTALS_SENDS ? PART_TRANSFERS : 0));
+
+    size_t count = 0;
+    for (; count < block->calls.count && block->calls.items[count].begin_ns < time_ns; count++) {
+        const struct call *call = &block->calls.items[count];
+        if (add->parts & TOTALS_CALLS)
+            totals_add_call(add->totals, add->timeline->sites[call->site].kind,
+                            MIN(call->end_ns, time_ns) - call->begin_ns, sign);
+    }
+    for (size_t index = 0; index < block->transfers.count; index++) {
+        if (is_whole || (size_t)block->transfers.items[index].call < count)
+            totals_add_transfer(add->totals, &block->transfers.items[index], sign);
+    }
+}
+
+static void add_before(const struct addition *add, int64_t time_ns, int64_t sign)
+{
+    if (time_ns <= add->row->begin_ns)
+        return;
+    uint64_t last = time_ns < add->row->end_ns ? row_find_block(add->timeline, add->row, time_ns)
+                                               : add->row->blocks.count;
+    if (last == add->row->blocks.count) {
+        add_stored(add, add->row->totals, sign);
+        return;
+    }
+    struct call_block_entry last_entry = row_block_entry(add->timeline, add->row, last);
+    add_stored(add, last_entry.totals, sign);
+    for (uint64_t index = last_entry.totals_block; index <= last; index++) {
+        struct call_block_entry entry = row_block_entry(add->timeline, add->row, index);
+        add_block_before(add, &entry, time_ns, sign);
+    }
+}
+
+void totals_add_range(struct totals *totals, const struct timeline *timeline,
+                      const struct timeline_row *row, int64_t from_ns, int64_t to_ns,
+                      unsigned parts)
+{
+    struct addition add = {totals, timeline, row, parts};
+    if (from_ns < to_ns) {
+        add_before(&add, to_ns, 1);
+        add_before(&add, from_ns, -1);
+    }
+}

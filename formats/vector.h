@@ -1,0 +1,31 @@
+/* A typed array whose append is inlined, for loops that run once per event and cannot afford
+ * GArray's calls. A zeroed vector is empty; release it with g_free(vector.items). */
+#pragma once
+
+#include "formats/compiler.h"
+
+#include <glib.h>
+
+#define VECTOR(type)                                                                               \
+    struct {                                                                                       \
+        type *items; /* NOLINT(bugprone-macro-parentheses) */                                      \
+        size_t count;                                                                              \
+        size_t capacity;                                                                           \
+    }
+
+#define VECTOR_RESERVE(vector, wanted)                                                             \
+    do {                                                                                           \
+        if (UNLIKELY((wanted) > (vector).capacity)) {                                              \
+            (vector).capacity = MAX((wanted), 2 * (vector).capacity);                              \
+            (vector).items = g_realloc_n((vector).items, (vector).capacity, sizeof *(vector).items); \
+        }                                                                                          \
+    } while (0)
+
+/* Points at a new, uninitialised last item. */
+#define VECTOR_ADD(vector)                                                                         \
+    __extension__({                                                                                \
+        VECTOR_RESERVE(vector, (vector).count + 1);                                                \
+        &(vector).items[(vector).count++];                                                         \
+    })
+
+typedef VECTOR(guint8) ByteVector;
