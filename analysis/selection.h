@@ -17,7 +17,8 @@ struct selection {
     uint32_t rank_count;
 };
 
-/* Checks what can be checked without a timeline, so that a typing error need not wait for a merge. */
+/* Checks what can be checked without a timeline, so that a typing error need not wait for a merge.
+ */
 MUST_USE bool selection_check_text(const struct selection_text *text, GError **error);
 
 /* On success, release with selection_release(), which also accepts a zeroed selection. */

@@ -50,8 +50,8 @@ static void leave(const int *saved_errno)
 static bool still_owns_descriptor(void)
 {
     struct stat now;
-    if (fstat(file.fd, &now) == 0 &&
-        now.st_ino == file.identity.st_ino && now.st_dev == file.identity.st_dev)
+    if (fstat(file.fd, &now) == 0 && now.st_ino == file.identity.st_ino &&
+        now.st_dev == file.identity.st_dev)
         return true;
     errno = EBADF;
     return false;

@@ -1,4 +1,5 @@
-/* A sequence of blocks, whose newest is filled in place in the mapped file. One writer at a time. */
+/* A sequence of blocks, whose newest is filled in place in the mapped file. One writer at a time.
+ */
 #pragma once
 
 #include "collector/rank_file.h"

@@ -162,3 +162,16 @@ struct cell cell_of_times(const struct timeline *timeline, const uint64_t *times
                                                                 : DOMINANT_TOP_CALL,
     };
 }
+
+void bin_times_take_cells(struct bin_times *bins, struct cell *cells)
+{
+    for (size_t bin = 0, count = bins->bin_count; bin < count;) {
+        bin_times_take(bins);
+        struct cell cell = cell_of_times(bins->timeline, bins->current);
+        const uint8_t *next_change = memchr(bins->has_change + bin, true, count - bin);
+        size_t end = next_change ? (size_t)(next_change - bins->has_change) : count;
+        while (bin < end)
+            cells[bin++] = cell;
+        bins->next_bin = end;
+    }
+}

@@ -17,7 +17,7 @@ struct bin_times {
     size_t bin_count;
     size_t next_bin;
     size_t capacity;
-    uint64_t *changes;  /* bin by bin, then kind by kind */
+    uint64_t *changes; /* bin by bin, then kind by kind */
     uint8_t *has_change;
     uint64_t *current; /* by kind; KIND_COMPUTING holds the sum of all kinds */
 };
@@ -46,3 +46,6 @@ bool bin_times_take(struct bin_times *bins);
 
 /* `times` is laid out like `current`. */
 struct cell cell_of_times(const struct timeline *timeline, const uint64_t *times);
+
+/* Takes every bin. */
+void bin_times_take_cells(struct bin_times *bins, struct cell *cells);

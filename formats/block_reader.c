@@ -26,7 +26,8 @@ void block_reader_release(struct block_reader *reader)
 
 static void lay_out(struct block_reader *reader, const struct block_header *header)
 {
-    VECTOR_RESERVE(reader->plain, header->token_bytes + header->time_bytes + 2 * COLUMN_SLACK_BYTES);
+    VECTOR_RESERVE(reader->plain,
+                   header->token_bytes + header->time_bytes + 2 * COLUMN_SLACK_BYTES);
     reader->tokens = reader->plain.items;
     reader->tokens_end = reader->tokens + header->token_bytes;
     reader->times = reader->tokens_end + COLUMN_SLACK_BYTES;

@@ -1,4 +1,5 @@
-/* Up to CALLS_PER_BLOCK calls of one row. Their details are stored apart, since pictures need none. */
+/* Up to CALLS_PER_BLOCK calls of one row. Their details are stored apart, since pictures need none.
+ */
 #pragma once
 
 #include "formats/append_file.h"
@@ -34,7 +35,7 @@ struct transfer {
 struct completion {
     int64_t call;
     int64_t outcome;
-    int64_t thread;      /* that opened the request */
+    int64_t thread;       /* that opened the request */
     int64_t opening_call; /* counted from that thread's first */
 };
 

@@ -142,8 +142,8 @@ bool call_reader_next(struct call_reader *reader)
         if (UNLIKELY(blocks->tokens == blocks->tokens_end)) {
             bool has_block = start_next_block(reader);
             if (is_open && (reader->has_loss_pending || !has_block)) {
-                bool is_lost = reader->has_loss_pending ||
-                               blocks->file->header.state == RECORDING_FINISHED;
+                bool is_lost =
+                    reader->has_loss_pending || blocks->file->header.state == RECORDING_FINISHED;
                 return end_early(reader, is_lost ? ENDING_LOST : ENDING_IN_PROGRESS);
             }
             if (!has_block)
@@ -155,8 +155,8 @@ bool call_reader_next(struct call_reader *reader)
         uint64_t token = varint_take(&tokens);
         bool is_sound = true, is_over = false;
         if (token >= TOKEN_FIRST_ENTRY) {
-            is_sound = !is_open && token - TOKEN_FIRST_ENTRY < reader->shapes.count &&
-                       take_time(reader);
+            is_sound =
+                !is_open && token - TOKEN_FIRST_ENTRY < reader->shapes.count && take_time(reader);
             if (LIKELY(is_sound)) {
                 take_entry(call, &reader->shapes.items[token - TOKEN_FIRST_ENTRY], &tokens);
                 call->begin_time = reader->time;

@@ -83,7 +83,8 @@ struct call_reader {
 
 static inline uint64_t request_name(uint64_t stream, uint64_t number)
 {
-    return stream % MAX_STREAMS << REQUEST_NUMBER_BITS | (number & ((1ULL << REQUEST_NUMBER_BITS) - 1));
+    return stream % MAX_STREAMS << REQUEST_NUMBER_BITS |
+           (number & ((1ULL << REQUEST_NUMBER_BITS) - 1));
 }
 
 /* `reader` starts zeroed, and keeps its buffers from one stream to the next. */

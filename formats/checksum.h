@@ -18,6 +18,5 @@ static inline uint64_t hash_number(uint64_t number, uint64_t seed)
 
 /* The checksum of what follows the `checksum` member of `*structure`. */
 #define CHECKSUM_AFTER(structure)                                                                  \
-    checksum_of(&(structure)->checksum + 1,                                                        \
-                (size_t)((const char *)((structure) + 1) -                                         \
-                         (const char *)(&(structure)->checksum + 1)))
+    checksum_of(&(structure)->checksum + 1, (size_t)((const char *)((structure) + 1) -             \
+                                                     (const char *)(&(structure)->checksum + 1)))

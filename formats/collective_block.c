@@ -28,7 +28,8 @@ int collective_entries_compare(const void *left, const void *right)
     const struct collective_block_entry *one = left, *other = right;
     if (one->communicator != other->communicator)
         return one->communicator < other->communicator ? -1 : 1;
-    return (one->first_ordinal > other->first_ordinal) - (one->first_ordinal < other->first_ordinal);
+    return (one->first_ordinal > other->first_ordinal) -
+           (one->first_ordinal < other->first_ordinal);
 }
 
 static bool find_in_block(const struct timeline *timeline, struct extent extent, uint64_t ordinal,

@@ -55,6 +55,13 @@ bool recording_read_header(const char *path, struct recording_header *header, GE
     return read_header(fd, path, header, error);
 }
 
+bool recording_has_magic(const char *path)
+{
+    CLEANUP(close_fd) int fd = open_for_reading(path);
+    char magic[sizeof RECORDING_MAGIC - 1];
+    return read_at(fd, magic, sizeof magic, 0) && memcmp(magic, RECORDING_MAGIC, sizeof magic) == 0;
+}
+
 void recording_file_add_damage(struct recording_file *file, const char *format, ...)
 {
     va_list arguments;

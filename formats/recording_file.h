@@ -41,6 +41,9 @@ struct recording_file {
 MUST_USE bool recording_read_header(const char *path, struct recording_header *header,
                                     GError **error);
 
+/* Whether it starts like a recording, of whatever version and however damaged. */
+bool recording_has_magic(const char *path);
+
 /* Damage after the header is no failure: it is skipped and listed. */
 MUST_USE struct recording_file *recording_file_open(const char *path, GError **error);
 void recording_file_close(struct recording_file *file);
@@ -48,7 +51,8 @@ void recording_file_close(struct recording_file *file);
 typedef struct recording_file RecordingFile;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RecordingFile, recording_file_close)
 
-PRINTF_LIKE(2, 3) void recording_file_add_damage(struct recording_file *file, const char *format, ...);
+PRINTF_LIKE(2, 3)
+void recording_file_add_damage(struct recording_file *file, const char *format, ...);
 
 /* The open requests among those that the stream's last wait was given. The caller frees them. */
 struct request_slot *recording_file_awaited(const struct recording_file *file, uint32_t stream,

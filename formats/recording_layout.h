@@ -162,6 +162,7 @@ enum definition_type {
 enum {
     MAX_CALL_ID = 2047,
     WORLD_COMMUNICATOR = 1,
+    WORLD_KEY = 1,
 };
 
 struct communicator_definition {

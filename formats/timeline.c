@@ -28,7 +28,8 @@ struct timeline_mapping {
 static void note_use(struct timeline_mapping *mapping, uint64_t offset, size_t size_bytes)
 {
     uint8_t era = atomic_load_explicit(&mapping->era, memory_order_relaxed);
-    for (uint64_t at = offset >> GRANULE_SHIFT; at <= (offset + size_bytes) >> GRANULE_SHIFT; at++) {
+    for (uint64_t at = offset >> GRANULE_SHIFT; at <= (offset + size_bytes) >> GRANULE_SHIFT;
+         at++) {
         if (atomic_load_explicit(&mapping->granule_eras[at], memory_order_relaxed) == era)
             continue;
         atomic_store_explicit(&mapping->granule_eras[at], era, memory_order_relaxed);
@@ -82,6 +83,14 @@ void timeline_read_record(const struct timeline *timeline, struct record_list li
         memset(record, 0, record_bytes);
         timeline_mark_damaged(timeline);
     }
+}
+
+uint64_t timeline_call_count(const struct timeline *timeline)
+{
+    uint64_t call_count = 0;
+    for (uint32_t kind = 0; kind < timeline->kind_count; kind++)
+        call_count += timeline->kinds[kind].count;
+    return call_count;
 }
 
 struct timeline_rank timeline_rank(const struct timeline *timeline, uint32_t rank)

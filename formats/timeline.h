@@ -46,6 +46,7 @@ void timeline_mark_damaged(const struct timeline *timeline);
 const char *timeline_text(const struct timeline *timeline, uint32_t offset);
 const char *timeline_kind_name(const struct timeline *timeline, uint32_t kind);
 
+uint64_t timeline_call_count(const struct timeline *timeline);
 struct timeline_rank timeline_rank(const struct timeline *timeline, uint32_t rank);
 struct timeline_row timeline_row(const struct timeline *timeline, uint32_t row);
 

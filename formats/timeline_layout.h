@@ -165,8 +165,8 @@ struct timeline_rank {
 struct timeline_communicator {
     uint32_t checksum;
     uint32_t is_world;
-    uint32_t size;        /* of both groups together */
-    uint32_t first_size;  /* less than `size` on an intercommunicator */
+    uint32_t size;         /* of both groups together */
+    uint32_t first_size;   /* less than `size` on an intercommunicator */
     struct extent members; /* int32 world ranks; empty when they are the world's, in order */
 };
 

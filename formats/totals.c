@@ -85,7 +85,8 @@ static void add_stored(const struct addition *add, struct extent extent, int64_t
     TABLE_UNPACK(&in, *stored, TOTAL_SHAPE);
     for (size_t index = 0; add->parts & TOTALS_CALLS && index < stored->count; index++) {
         const struct total *from = &stored->items[index];
-        struct total *to = totals_of_kind(add->totals, (size_t)from->key % add->timeline->kind_count);
+        struct total *to =
+            totals_of_kind(add->totals, (size_t)from->key % add->timeline->kind_count);
         to->count += sign * from->count;
         to->sum += sign * from->sum;
     }

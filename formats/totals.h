@@ -20,8 +20,8 @@ enum totals_part {
 
 /* A zeroed one is empty. */
 struct totals {
-    TotalVector by_kind;         /* indexed by kind; `sum` is nanoseconds */
-    struct int_map by_receiver;  /* by world rank, to the count and the bytes */
+    TotalVector by_kind;        /* indexed by kind; `sum` is nanoseconds */
+    struct int_map by_receiver; /* by world rank, to the count and the bytes */
     TotalVector listed;
     struct call_block block;
 };

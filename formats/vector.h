@@ -17,7 +17,8 @@
     do {                                                                                           \
         if (UNLIKELY((wanted) > (vector).capacity)) {                                              \
             (vector).capacity = MAX((wanted), 2 * (vector).capacity);                              \
-            (vector).items = g_realloc_n((vector).items, (vector).capacity, sizeof *(vector).items); \
+            (vector).items =                                                                       \
+                g_realloc_n((vector).items, (vector).capacity, sizeof *(vector).items);            \
         }                                                                                          \
     } while (0)
 

@@ -1,0 +1,11 @@
+# For its demangler alone. Only the versioned name is there without a C++ compiler.
+cxx_runtime = declare_dependency(link_args: '-l:libstdc++.so.6')
+
+merger = static_library('merger',
+  'build_index.c', 'clocks.c', 'communicators.c', 'folder.c', 'match_collectives.c',
+  'match_messages.c', 'merge.c', 'names.c', 'open.c', 'outbox.c', 'problems.c', 'progress.c',
+  'rank_ids.c', 'read_ranks.c', 'receive_queue.c', 'resolve_symbols.c', 'send_queues.c',
+  'shuffle.c', 'survey.c', 'symbolizer.c', 'tile_builder.c', 'workers.c',
+  dependencies: [formats_dep, libdw],
+)
+merger_dep = declare_dependency(link_with: merger, dependencies: [formats_dep, libdw, cxx_runtime])

@@ -3,7 +3,8 @@
 
 #include "formats/timeline.h"
 
-/* Either function may be NULL. `progress` is called from any thread, but by one at a time. */
+/* Either function may be NULL. `progress` is called from any thread, but by one at a time,
+ * and last with a NULL stage. */
 struct merge_observer {
     void (*note)(const char *text, void *data);
     void (*progress)(const char *stage, double fraction, void *data);

@@ -1,0 +1,5 @@
+command = static_library('command', 'command.c', 'output.c', dependencies: analysis_dep)
+command_dep = declare_dependency(link_with: command, dependencies: analysis_dep)
+
+trace_merge = executable('trace-merge', 'trace_merge.c', dependencies: command_dep, install: true)
+trace_stats = executable('trace-stats', 'trace_stats.c', dependencies: command_dep, install: true)

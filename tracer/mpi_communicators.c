@@ -11,7 +11,6 @@
 #include <stdlib.h>
 
 enum {
-    WORLD_KEY = 1,
     RANKS_PER_TRANSLATION = 256,
 };
 
@@ -62,7 +61,8 @@ static uint64_t next_child_key(struct communicator *parent)
     return hash_number(parent->child_count++, parent->key);
 }
 
-static int on_duplicate(MPI_Comm comm, int key, void *extra, void *parent, void *copy, int *is_copied)
+static int on_duplicate(MPI_Comm comm, int key, void *extra, void *parent, void *copy,
+                        int *is_copied)
 {
     (void)comm, (void)key, (void)extra;
     struct communicator child = *(struct communicator *)parent;

@@ -14,11 +14,12 @@ void sizes_start(void)
 {
     /* The commonest come last, and so win a shared slot. */
     const MPI_Datatype types[] = {
-        MPI_PACKED,   MPI_DOUBLE_INT,    MPI_C_DOUBLE_COMPLEX, MPI_UNSIGNED_CHAR,
-        MPI_UINT32_T, MPI_INT32_T,       MPI_UINT64_T,         MPI_INT64_T,
-        MPI_UNSIGNED, MPI_UNSIGNED_LONG, MPI_LONG_LONG,        MPI_LONG,
-        MPI_FLOAT,    MPI_CHAR,          MPI_BYTE,             MPI_INT,
-        MPI_DOUBLE,
+        MPI_PACKED,        MPI_DOUBLE_INT, MPI_C_DOUBLE_COMPLEX,
+        MPI_UNSIGNED_CHAR, MPI_UINT32_T,   MPI_INT32_T,
+        MPI_UINT64_T,      MPI_INT64_T,    MPI_UNSIGNED,
+        MPI_UNSIGNED_LONG, MPI_LONG_LONG,  MPI_LONG,
+        MPI_FLOAT,         MPI_CHAR,       MPI_BYTE,
+        MPI_INT,           MPI_DOUBLE,
     };
     for (size_t index = 0; index < sizeof types / sizeof *types; index++)
         *known_type_slot(types[index]) =

@@ -31,7 +31,8 @@ HOT_INLINE uint64_t bytes(int64_t count, MPI_Datatype type)
     if (UNLIKELY(count <= 0))
         return 0;
     const struct known_type *known = known_type_slot(type);
-    return (uint64_t)count * (LIKELY(known->type == type) ? known->size_bytes : ask_type_bytes(type));
+    return (uint64_t)count *
+           (LIKELY(known->type == type) ? known->size_bytes : ask_type_bytes(type));
 }
 
 static inline uint64_t own_bytes(const struct communicator *group, const int *counts,

@@ -12,7 +12,7 @@
 struct strip_request {
     int64_t from_ns; /* may lie outside the run */
     int64_t to_ns;
-    uint32_t columns; /* the answer has at most this many bins, plus two */
+    uint32_t columns; /* at most this many bins plus one, or TILE_CELLS if that is more */
     uint32_t level;   /* lane n covers rows [n * 4^level, (n + 1) * 4^level) */
     uint32_t first_lane;
     uint32_t lane_count;

@@ -1,0 +1,271 @@
+#include "analysis/picture/details.h"
+
+#include "analysis/picture/stretch.h"
+#include "analysis/units.h"
+#include "formats/collective_block.h"
+#include "formats/message_tree.h"
+
+#include <inttypes.h>
+
+enum {
+    MAX_LISTED = 4,
+};
+
+struct description {
+    const struct timeline *timeline;
+    uint32_t row_index;
+    struct timeline_row row;
+    struct stretch stretch;
+    struct call_block block;
+    GArray *lines;
+    size_t arrival_count;
+};
+
+PRINTF_LIKE(3, 4)
+static void add(struct description *about, const char *label, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    struct detail line = {label, g_strdup_vprintf(format, arguments)};
+    va_end(arguments);
+    g_array_append_val(about->lines, line);
+}
+
+static char *peer_text(int64_t peer)
+{
+    if (peer >= 0)
+        return g_strdup_printf("rank %" PRId64, peer);
+    return g_strdup(peer == PEER_ANY         ? "any rank"
+                    : peer == PEER_NONE      ? "MPI_PROC_NULL"
+                    : peer == PEER_THIS_ROOT ? "this rank"
+                                             : "an unknown rank");
+}
+
+static char *size_text(int64_t size_bytes)
+{
+    return g_format_size_full((guint64)size_bytes, G_FORMAT_SIZE_IEC_UNITS);
+}
+
+static char *transfer_text(int64_t peer, int64_t tag, int64_t size_bytes)
+{
+    g_autofree char *who = peer_text(peer);
+    g_autofree char *size = size_text(size_bytes);
+    g_autofree char *which =
+        tag == TAG_ANY ? g_strdup("any tag") : g_strdup_printf("tag %" PRId64, tag);
+    return g_strdup_printf("%s, %s%s%s", who, which, size_bytes < 0 ? "" : ", ",
+                           size_bytes < 0 ? "" : size);
+}
+
+static void add_place_and_time(struct description *about)
+{
+    const struct timeline *timeline = about->timeline;
+    struct timeline_rank rank = timeline_rank(timeline, about->row.rank);
+    g_autofree char *thread = g_strdup_printf(", thread %" PRIu32, about->row.thread);
+    add(about, "Rank", "%" PRIu32 "%s%s", about->row.rank, rank.row_count > 1 ? thread : "",
+        rank.is_missing ? " (its file is missing)" : "");
+    if (timeline->header.trust.clock_count > 1 && !rank.is_missing)
+        add(about, "Host", "%s", timeline_text(timeline, rank.host));
+
+    int64_t length_ns = about->stretch.end_ns - about->stretch.begin_ns;
+    g_autofree char *start =
+        units_format_time(about->stretch.begin_ns, length_ns / 10, about->stretch.end_ns);
+    g_autofree char *length = units_format_duration(length_ns);
+    bool never_returned = about->stretch.is_call && about->row.ends_in_call &&
+                          about->stretch.call_number + 1 == about->row.call_count;
+    add(about, "Start", "%s", start);
+    add(about, "Duration", never_returned ? "at least %s: it never returned" : "%s", length);
+}
+
+static void add_site(struct description *about)
+{
+    const struct timeline *timeline = about->timeline;
+    const struct timeline_site *site =
+        &timeline->sites[about->block.calls.items[about->stretch.index].site];
+    const char *function = timeline_text(timeline, site->function);
+    const char *file = timeline_text(timeline, site->file);
+    const char *module = timeline_text(timeline, site->module);
+    g_autofree char *name = g_path_get_basename(*file ? file : module);
+    if (*function)
+        add(about, "Called by", "%s", function);
+    if (*file)
+        add(about, "Source", "%s:%" PRIu64, name, site->line);
+    else if (*module)
+        add(about, "Address", "%s+0x%" PRIx64, name, site->module_offset);
+}
+
+static uint32_t add_communicator(struct description *about, int64_t id)
+{
+    const struct timeline *timeline = about->timeline;
+    struct timeline_communicator communicator = TIMELINE_RECORD(
+        timeline, struct timeline_communicator, timeline->header.communicators, (uint64_t)id);
+    if (communicator.is_world)
+        add(about, "Communicator", "MPI_COMM_WORLD");
+    else if (id)
+        add(about, "Communicator", "number %" PRId64 ", of %" PRIu32 " rank%s", id,
+            communicator.size, communicator.size == 1 ? "" : "s");
+    return communicator.size;
+}
+
+static void add_transfers(struct description *about)
+{
+    static const char *const labels[] = {
+        [ROLE_SEND] = "Sends to",
+        [ROLE_RECEIVE] = "Offers to",
+        [ROLE_PROBE] = "Looks for",
+        [ROLE_FOUND] = "Found",
+    };
+    bool is_first = true;
+    for (size_t index = 0; index < about->block.transfers.count; index++) {
+        const struct transfer *transfer = &about->block.transfers.items[index];
+        if ((size_t)transfer->call != about->stretch.index)
+            continue;
+        if (is_first)
+            add_communicator(about, transfer->communicator);
+        is_first = false;
+        g_autofree char *text =
+            transfer_text(transfer->peer, transfer->tag,
+                          transfer->role == ROLE_PROBE ? -1 : transfer->size_bytes);
+        if ((uint64_t)transfer->role < G_N_ELEMENTS(labels))
+            add(about, labels[transfer->role], "%s", text);
+        else if (transfer->role == ROLE_FAILED)
+            add(about, "Result", "an error");
+    }
+}
+
+static void add_partners(struct description *about, const struct collective_part *part,
+                         uint32_t size)
+{
+    struct collective whole;
+    if (!collective_find(about->timeline, (uint32_t)part->communicator, (uint64_t)part->ordinal,
+                         &whole))
+        return;
+    g_autofree char *spread = units_format_duration(whole.arrival_spread_ns);
+    if (whole.kind == KIND_UNRECORDED)
+        add(about, "Unmatched", "the ranks made different calls");
+    else if (whole.arrived_count != size)
+        add(about, "Unmatched", "%" PRId64 " of %" PRIu32 " ranks arrived", whole.arrived_count,
+            size);
+    else
+        add(about, "Last to arrive", "rank %" PRIu32 ", %s after the first",
+            timeline_row(about->timeline, (uint32_t)whole.last_row).rank, spread);
+}
+
+static void add_collective(struct description *about)
+{
+    static const char *const operations[OPERATION_COUNT] = {
+        NULL,       "the program's own", "MPI_MAX",    "MPI_MIN",    "MPI_SUM",
+        "MPI_PROD", "MPI_LAND",          "MPI_BAND",   "MPI_LOR",    "MPI_BOR",
+        "MPI_LXOR", "MPI_BXOR",          "MPI_MAXLOC", "MPI_MINLOC",
+    };
+    for (size_t index = 0; index < about->block.collectives.count; index++) {
+        const struct collective_part *part = &about->block.collectives.items[index];
+        if ((size_t)part->call != about->stretch.index)
+            continue;
+        uint32_t size = add_communicator(about, part->communicator);
+        g_autofree char *root = peer_text(part->root);
+        g_autofree char *sent = size_text(part->sent_bytes);
+        g_autofree char *received = size_text(part->received_bytes);
+        if (part->root != PEER_NONE)
+            add(about, "Root", "%s", root);
+        if (part->operation > OPERATION_NONE && part->operation < OPERATION_COUNT)
+            add(about, "Operation", "%s", operations[part->operation]);
+        if (part->sent_bytes || part->received_bytes)
+            add(about, "Data", "gives %s, gets %s", sent, received);
+        add_partners(about, part, size);
+    }
+}
+
+static void add_completion(struct description *about, const struct completion *completion)
+{
+    static const char *const labels[] = {"Completes", "Cancelled", "Frees", "Waits for"};
+    const struct timeline *timeline = about->timeline;
+    struct timeline_row row =
+        timeline_row(timeline, about->row_index - about->row.thread + (uint32_t)completion->thread);
+    struct call_block_entry entry =
+        row_block_entry(timeline, &row, (uint64_t)completion->opening_call / CALLS_PER_BLOCK);
+    CLEANUP(call_block_release) struct call_block block = {0};
+    call_block_read(&block, timeline, &entry, PART_CALLS | PART_TRANSFERS);
+    size_t opening = (size_t)completion->opening_call % CALLS_PER_BLOCK;
+    if (opening >= block.calls.count)
+        return;
+
+    g_autoptr(GString) text = g_string_new(
+        timeline_kind_name(timeline, timeline->sites[block.calls.items[opening].site].kind));
+    for (size_t index = 0; index < block.transfers.count; index++) {
+        const struct transfer *transfer = &block.transfers.items[index];
+        if ((size_t)transfer->call != opening)
+            continue;
+        g_autofree char *partner = transfer_text(transfer->peer, transfer->tag, -1);
+        g_string_append_printf(text, " %s %s", transfer->role == ROLE_SEND ? "to" : "from",
+                               partner);
+    }
+    add(about, labels[completion->outcome & 3], "%s", text->str);
+}
+
+static void add_completions(struct description *about)
+{
+    size_t count = 0;
+    for (size_t index = 0; index < about->block.completions.count; index++) {
+        const struct completion *completion = &about->block.completions.items[index];
+        if ((size_t)completion->call == about->stretch.index && count++ < MAX_LISTED)
+            add_completion(about, completion);
+    }
+    if (count > MAX_LISTED)
+        add(about, "Requests", "%zu in all", count);
+}
+
+static void add_arrival(struct message_walk *walk, const struct message *message)
+{
+    struct description *about = walk->data;
+    if (message->receiver_row != about->row_index ||
+        message->received_ns != about->stretch.end_ns || about->arrival_count++ >= MAX_LISTED)
+        return;
+    g_autofree char *text = transfer_text(timeline_row(about->timeline, message->sender_row).rank,
+                                          message->tag, message->size_bytes);
+    add(about, "Received from", "%s", text);
+}
+
+static void add_arrivals(struct description *about)
+{
+    int64_t end_ns = about->stretch.end_ns;
+    message_tree_walk(
+        &(struct message_walk){about->timeline, end_ns, end_ns, NULL, add_arrival, about},
+        about->row.rank);
+    if (about->arrival_count > MAX_LISTED)
+        add(about, "Messages", "%zu in all", about->arrival_count);
+}
+
+static void clear_detail(void *detail)
+{
+    g_free(((struct detail *)detail)->text);
+}
+
+struct details details_query(const struct timeline *timeline, uint32_t row, int64_t time_ns)
+{
+    struct description about = {
+        .timeline = timeline,
+        .row_index = row,
+        .row = timeline_row(timeline, row),
+        .lines = g_array_new(false, false, sizeof(struct detail)),
+    };
+    g_array_set_clear_func(about.lines, clear_detail);
+    about.stretch =
+        stretch_at(timeline, &about.row, CLAMP(time_ns, 0, timeline->header.duration_ns - 1),
+                   &about.block, PART_ALL_DETAILS);
+    add_place_and_time(&about);
+    if (about.stretch.is_call) {
+        add_site(&about);
+        add_transfers(&about);
+        add_collective(&about);
+        add_completions(&about);
+        add_arrivals(&about);
+    }
+    call_block_release(&about.block);
+    return (struct details){about.stretch.kind, about.stretch.begin_ns, about.stretch.end_ns,
+                            about.lines};
+}
+
+void details_release(struct details *details)
+{
+    g_clear_pointer(&details->lines, g_array_unref);
+}

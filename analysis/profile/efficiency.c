@@ -1,0 +1,43 @@
+#include "analysis/profile/efficiency.h"
+
+#include "formats/totals.h"
+
+static struct timeline_row chosen_row(const struct timeline *timeline,
+                                      const struct selection *selection, guint index)
+{
+    struct timeline_row row =
+        timeline_row(timeline, g_array_index(selection->rows, uint32_t, index));
+    row.work_begin_ns = MAX(row.work_begin_ns, selection->from_ns);
+    row.work_end_ns = MIN(row.work_end_ns, selection->to_ns);
+    return row;
+}
+
+struct useful_time useful_time_of(const struct timeline *timeline,
+                                  const struct selection *selection)
+{
+    CLEANUP(totals_release) struct totals totals = {0};
+    struct useful_time useful = {0};
+    int64_t begin_ns = INT64_MAX, end_ns = 0;
+    size_t row_count = 0;
+    for (guint index = 0; index < selection->rows->len; index++) {
+        struct timeline_row row = chosen_row(timeline, selection, index);
+        if (row.work_begin_ns >= row.work_end_ns)
+            continue;
+        totals_clear(&totals);
+        totals_add_range(&totals, timeline, &row, row.work_begin_ns, row.work_end_ns, TOTALS_CALLS);
+        int64_t useful_ns = row.work_end_ns - row.work_begin_ns;
+        for (size_t kind = 0; kind < totals.by_kind.count; kind++)
+            useful_ns -= totals.by_kind.items[kind].sum;
+
+        row_count++;
+        useful.mean_ns += (double)useful_ns;
+        useful.most_ns = MAX(useful.most_ns, useful_ns);
+        begin_ns = MIN(begin_ns, row.work_begin_ns);
+        end_ns = MAX(end_ns, row.work_end_ns);
+    }
+    if (row_count) {
+        useful.mean_ns /= (double)row_count;
+        useful.measured_ns = end_ns - begin_ns;
+    }
+    return useful;
+}

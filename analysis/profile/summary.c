@@ -1,0 +1,89 @@
+#include "analysis/profile/efficiency.h"
+#include "analysis/profile/rank_totals.h"
+#include "analysis/registry.h"
+
+static void add(struct table *table, const char *metric, struct value value)
+{
+    table_add(table, value_text(metric));
+    table_add(table, value);
+}
+
+static void add_count(struct table *table, const char *metric, uint64_t count)
+{
+    add(table, metric, value_number(VALUE_COUNT, (int64_t)count));
+}
+
+static void add_volume(struct table *table, const struct timeline *timeline,
+                       const struct selection *selection)
+{
+    uint64_t call_count = 0, message_count = 0, size_bytes = 0;
+    struct rank_totals each = {timeline, selection, TOTALS_CALLS | TOTALS_SENDS};
+    while (rank_totals_next(&each)) {
+        for (size_t kind = KIND_FIRST_CALL; kind < each.totals.by_kind.count; kind++)
+            call_count += (uint64_t)each.totals.by_kind.items[kind].count;
+        const struct int_map *sent = &each.totals.by_receiver;
+        for (const struct int_map_entry *to = NULL; (to = int_map_next(sent, to));) {
+            message_count += (uint64_t)to->first;
+            size_bytes += (uint64_t)to->second;
+        }
+    }
+    add_count(table, "calls", call_count);
+    add_count(table, "messages", message_count);
+    add(table, "message_bytes", value_number(VALUE_BYTES, (int64_t)size_bytes));
+}
+
+static void add_efficiencies(struct table *table, const struct timeline *timeline,
+                             const struct selection *selection)
+{
+    struct useful_time useful = useful_time_of(timeline, selection);
+    double measured_ns = (double)useful.measured_ns, most_ns = (double)useful.most_ns;
+    add(table, "measured_s", value_number(VALUE_TIME, useful.measured_ns));
+    add(table, "parallel_efficiency", value_ratio(useful.mean_ns, measured_ns));
+    add(table, "load_balance", value_ratio(useful.mean_ns, most_ns));
+    add(table, "communication_efficiency", value_ratio(most_ns, measured_ns));
+    /* These two need a replay. */
+    add(table, "serialization_efficiency", (struct value){VALUE_UNKNOWN});
+    add(table, "transfer_efficiency", (struct value){VALUE_UNKNOWN});
+}
+
+static void add_trust(struct table *table, const struct timeline *timeline)
+{
+    const struct timeline_trust *trust = &timeline->header.trust;
+    add(table, "complete", value_text(timeline->header.source.is_complete ? "yes" : "no"));
+    add_count(table, "missing_ranks", trust->missing_ranks);
+    add_count(table, "unfinished_ranks", trust->unfinished_ranks);
+    add_count(table, "damaged_blocks", trust->damaged_blocks);
+    add_count(table, "calls_in_progress", trust->calls_in_progress);
+    add_count(table, "unrecorded_calls", trust->unrecorded_calls);
+    add_count(table, "matched_messages", trust->matched_messages);
+    add_count(table, "unmatched_messages", trust->unmatched_messages);
+    add_count(table, "uncertain_messages", trust->uncertain_messages);
+    add_count(table, "backward_messages", trust->backward_messages);
+    add_count(table, "matched_collectives", trust->matched_collectives);
+    add_count(table, "unmatched_collectives", trust->unmatched_collectives);
+    add_count(table, "clocks", trust->clock_count);
+    for (uint32_t index = 0; index < timeline->problem_count; index++)
+        add(table, "problem", value_text(timeline_text(timeline, timeline->problems[index])));
+}
+
+static void fill(struct table *table, const struct timeline *timeline,
+                 const struct selection *selection)
+{
+    add(table, "program", value_text(timeline_text(timeline, timeline->header.program)));
+    add_count(table, "ranks", selection->rank_count);
+    add(table, "elapsed_s", value_number(VALUE_TIME, selection->to_ns - selection->from_ns));
+    add_volume(table, timeline, selection);
+    add_efficiencies(table, timeline, selection);
+    add_trust(table, timeline);
+}
+
+static const struct column columns[] = {
+    {"metric", VALUE_TEXT, "what is measured; those from `complete` on cover the whole recording"},
+    {"value", VALUE_MIXED, "seconds where the name ends in _s; empty when unknown"},
+};
+
+const struct analysis summary_analysis = {
+    "summary", "The run's size and efficiency, and how far its recording can be trusted",
+    columns,   G_N_ELEMENTS(columns),
+    fill,
+};

@@ -1,0 +1,33 @@
+#include "analysis/registry.h"
+
+#include "formats/error.h"
+
+extern const struct analysis summary_analysis, calls_analysis, messages_analysis;
+
+const struct analysis *const analyses[] = {
+    &summary_analysis,
+    &calls_analysis,
+    &messages_analysis,
+    NULL,
+};
+
+const struct analysis *analysis_find(const char *name, GError **error)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (const struct analysis *const *analysis = analyses; *analysis; analysis++) {
+        if (g_ascii_strcasecmp(name, (*analysis)->name) == 0)
+            return *analysis;
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*analysis)->name);
+    }
+    fail(error, "there is no table '%s'; the tables are: %s", name, names->str);
+    return NULL;
+}
+
+bool analysis_run(const struct analysis *analysis, const struct timeline *timeline,
+                  const struct selection *selection, struct table *table, GError **error)
+{
+    table->columns = analysis->columns;
+    table->column_count = analysis->column_count;
+    analysis->fill(table, timeline, selection);
+    return timeline_check(timeline, error);
+}

@@ -1,0 +1,24 @@
+/* Every table that can be asked of a timeline. A new one is a file and a line in registry.c. */
+#pragma once
+
+#include "analysis/selection.h"
+#include "analysis/table/table.h"
+
+struct analysis {
+    const char *name;
+    const char *help;
+    const struct column *columns;
+    size_t column_count;
+    void (*fill)(struct table *table, const struct timeline *timeline,
+                 const struct selection *selection);
+};
+
+/* Ends with NULL. The first is the default. */
+extern const struct analysis *const analyses[];
+
+/* Any letter case. NULL, with `error` naming the choices, if there is none of that name. */
+const struct analysis *analysis_find(const char *name, GError **error);
+
+/* `table` starts zeroed, and needs table_release() either way. Fails on a damaged timeline. */
+MUST_USE bool analysis_run(const struct analysis *analysis, const struct timeline *timeline,
+                           const struct selection *selection, struct table *table, GError **error);

@@ -1,0 +1,76 @@
+/* The one form that every answer takes. */
+#pragma once
+
+#include "formats/vector.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum value_type {
+    VALUE_UNKNOWN,
+    VALUE_TEXT,
+    VALUE_ID, /* a number that names something, such as a rank */
+    VALUE_COUNT,
+    VALUE_BYTES,
+    VALUE_TIME, /* held in nanoseconds, and written as seconds */
+    VALUE_RATIO,
+    VALUE_MIXED, /* only for a column: each of its values has its own type */
+};
+
+struct value {
+    enum value_type type;
+    union {
+        int64_t number;
+        double ratio;
+        const char *text; /* valid UTF-8 that outlives the table, such as the timeline's */
+    };
+};
+
+struct column {
+    const char *name;
+    enum value_type type;
+    const char *help;
+};
+
+struct table {
+    const struct column *columns;
+    size_t column_count;
+    VECTOR(struct value) values; /* row by row */
+};
+
+static inline void table_release(struct table *table)
+{
+    g_free(table->values.items);
+}
+
+static inline size_t table_row_count(const struct table *table)
+{
+    return table->values.count / table->column_count;
+}
+
+static inline const struct value *table_row(const struct table *table, size_t row)
+{
+    return table->values.items + row * table->column_count;
+}
+
+/* Appends the next value of the current row. */
+static inline void table_add(struct table *table, struct value value)
+{
+    *VECTOR_ADD(table->values) = value;
+}
+
+static inline struct value value_number(enum value_type type, int64_t number)
+{
+    return (struct value){type, .number = number};
+}
+
+static inline struct value value_text(const char *text)
+{
+    return (struct value){VALUE_TEXT, .text = text};
+}
+
+/* Unknown if there is nothing to divide by. */
+static inline struct value value_ratio(double part, double whole)
+{
+    return whole > 0 ? (struct value){VALUE_RATIO, .ratio = part / whole} : (struct value){0};
+}

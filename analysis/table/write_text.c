@@ -1,0 +1,71 @@
+/* Aligned columns, with numbers to the right. */
+#include "analysis/table/writers.h"
+
+enum {
+    COLUMN_GAP = 2,
+};
+
+/* Returns the width of what it appended. */
+static size_t append_value(GString *line, const struct value *value)
+{
+    size_t start = line->len;
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    if (value->type == VALUE_TEXT) {
+        g_string_append(line, value->text);
+        return (size_t)g_utf8_strlen(value->text, -1);
+    }
+    if (value->type == VALUE_UNKNOWN)
+        g_string_append_c(line, '-');
+    else if (value->type == VALUE_RATIO)
+        g_string_append_printf(line, "%s%%",
+                               g_ascii_formatd(text, sizeof text, "%.1f", 100 * value->ratio));
+    else
+        append_exact_number(line, value);
+    return line->len - start;
+}
+
+static void append_spaces(GString *line, size_t count)
+{
+    while (count--)
+        g_string_append_c(line, ' ');
+}
+
+static void append_row(GString *line, GString *cell, const struct table *table,
+                       const struct value *values, const size_t *widths)
+{
+    size_t owed_spaces = 0;
+    for (size_t column = 0; column < table->column_count; column++) {
+        enum value_type type = table->columns[column].type;
+        bool is_left = type == VALUE_TEXT || type == VALUE_MIXED;
+        cell->len = 0;
+        size_t padding = widths[column] - append_value(cell, &values[column]);
+        append_spaces(line, owed_spaces + (is_left ? 0 : padding));
+        for (size_t at = 0; at < cell->len; at++)
+            g_string_append_c(line, cell->str[at]);
+        owed_spaces = COLUMN_GAP + (is_left ? padding : 0);
+    }
+    g_string_append_c(line, '\n');
+}
+
+void table_write_text(const struct table *table, FILE *out)
+{
+    size_t column_count = table->column_count, row_count = table_row_count(table);
+    g_autofree struct value *names = g_new(struct value, column_count);
+    g_autofree size_t *widths = g_new0(size_t, column_count);
+    g_autoptr(GString) cell = g_string_new(NULL);
+    g_autoptr(GString) pending = g_string_new(NULL);
+    for (size_t column = 0; column < column_count; column++)
+        names[column] = value_text(table->columns[column].name);
+    for (size_t row = 0; row <= row_count; row++) {
+        const struct value *values = row ? table_row(table, row - 1) : names;
+        for (size_t column = 0; column < column_count; column++) {
+            cell->len = 0;
+            size_t width = append_value(cell, &values[column]);
+            widths[column] = MAX(widths[column], width);
+        }
+    }
+    for (size_t row = 0; row <= row_count; row++) {
+        append_row(pending, cell, table, row ? table_row(table, row - 1) : names, widths);
+        write_pending(pending, out, row == row_count);
+    }
+}

@@ -1,0 +1,55 @@
+#include "analysis/units.h"
+
+#include "formats/error.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static const struct {
+    const char *name;
+    double ns;
+} typed_units[] = {
+    {"", 1e9},   {"s", 1e9},  {"sec", 1e9}, {"ms", 1e6},   {"us", 1e3},
+    {"µs", 1e3}, {"μs", 1e3}, {"ns", 1},    {"min", 60e9}, {"h", 3600e9},
+};
+
+bool units_parse_time(const char *text, int64_t *time_ns, GError **error)
+{
+    g_autofree char *typed = g_strstrip(g_ascii_strdown(text, -1));
+    char *unit;
+    double number = g_ascii_strtod(typed, &unit);
+    bool is_number = unit != typed && number >= 0 && !strchr(typed, 'x');
+    g_strchug(unit);
+    for (size_t index = 0; is_number && index < G_N_ELEMENTS(typed_units); index++) {
+        double exact_ns = number * typed_units[index].ns;
+        if (g_str_equal(unit, typed_units[index].name) && isfinite(exact_ns)) {
+            *time_ns = llround(MIN(exact_ns, 0x1p62));
+            return true;
+        }
+    }
+    return fail(error, "'%s' is not a time; write it like 1.5s, 200ms, 30us, 40ns, 2min or 1h",
+                text);
+}
+
+char *units_format_time(int64_t time_ns, int64_t step_ns, int64_t scale_ns)
+{
+    static const char *const names[] = {"ns", "µs", "ms", "s"};
+    size_t unit = 0;
+    uint64_t unit_ns = 1;
+    for (; unit + 1 < G_N_ELEMENTS(names) && (uint64_t)ABS(scale_ns) >= 1000 * unit_ns; unit++)
+        unit_ns *= 1000;
+    int decimals = 0;
+    uint64_t digit_ns = unit_ns;
+    for (; digit_ns > (uint64_t)MAX(step_ns, 1); digit_ns /= 10)
+        decimals++;
+
+    uint64_t rounded_ns = ((uint64_t)ABS(time_ns) + digit_ns / 2) / digit_ns * digit_ns;
+    return g_strdup_printf("%s%" PRIu64 "%s%.*" PRIu64 " %s", time_ns < 0 && rounded_ns ? "-" : "",
+                           rounded_ns / unit_ns, decimals ? "." : "", decimals,
+                           rounded_ns % unit_ns / digit_ns, names[unit]);
+}
+
+char *units_format_duration(int64_t duration_ns)
+{
+    return units_format_time(duration_ns, ABS(duration_ns) / 100, duration_ns);
+}

@@ -1,0 +1,116 @@
+#include "merger/communicators.h"
+
+#include "formats/vector.h"
+
+struct communicator {
+    uint64_t key;
+    uint32_t first_size;
+    int32_t *members;
+    struct communicator_view views[2];
+};
+
+const struct communicator_view no_communicator = {0};
+
+static void free_communicator(void *communicator)
+{
+    g_free(((struct communicator *)communicator)->members);
+    g_free(communicator);
+}
+
+static uint32_t first_size_of(const struct communicator_definition *made)
+{
+    return (uint32_t)(made->is_second_group && made->remote_size ? made->remote_size : made->size);
+}
+
+static struct communicator *add(struct communicators *all,
+                                const struct communicator_definition *made)
+{
+    uint32_t size = (uint32_t)(made->size + made->remote_size), first_size = first_size_of(made);
+    struct communicator *added = g_new0(struct communicator, 1);
+    added->key = made->key;
+    added->first_size = first_size;
+    if (!made->has_world_order || size != all->rank_count || made->remote_size)
+        added->members = g_new0(int32_t, size);
+    added->views[0] = (struct communicator_view){all->by_id->len, size, first_size, added->members};
+    added->views[1] = added->views[0];
+    if (made->remote_size) {
+        added->views[0].peers += first_size;
+        added->views[0].peer_count = size - first_size;
+    }
+    g_ptr_array_add(all->by_id, added);
+    g_hash_table_insert(all->by_key, &added->key, added);
+    return added;
+}
+
+void communicators_init(struct communicators *all, uint32_t rank_count)
+{
+    *all = (struct communicators){
+        .rank_count = rank_count,
+        .by_key = g_hash_table_new(g_int64_hash, g_int64_equal),
+        .by_id = g_ptr_array_new_with_free_func(free_communicator),
+    };
+    g_ptr_array_add(all->by_id, g_new0(struct communicator, 1));
+    add(all, &(struct communicator_definition){
+                 .key = WORLD_KEY, .size = rank_count, .has_world_order = true});
+}
+
+void communicators_release(struct communicators *all)
+{
+    g_hash_table_unref(all->by_key);
+    g_ptr_array_unref(all->by_id);
+}
+
+static bool agrees(const struct communicator *known, const struct communicator_definition *made)
+{
+    return known->views[0].size == made->size + made->remote_size &&
+           known->first_size == first_size_of(made);
+}
+
+void communicators_add_member(struct communicators *all, const struct communicator_definition *made,
+                              uint32_t world_rank)
+{
+    struct communicator *known = g_hash_table_lookup(all->by_key, &made->key);
+    known = known ? known : add(all, made);
+    if (known->members && agrees(known, made))
+        known->members[(made->is_second_group ? made->remote_size : 0) + made->rank] =
+            (int32_t)world_rank - PEER_UNKNOWN;
+}
+
+const struct communicator_view *communicators_view(const struct communicators *all,
+                                                   const struct communicator_definition *made)
+{
+    const struct communicator *known = g_hash_table_lookup(all->by_key, &made->key);
+    return known && agrees(known, made) ? &known->views[made->is_second_group != 0]
+                                        : &no_communicator;
+}
+
+const struct communicator_view *communicators_world(const struct communicators *all)
+{
+    return ((struct communicator *)all->by_id->pdata[WORLD_COMMUNICATOR])->views;
+}
+
+uint32_t communicators_size(const struct communicators *all, uint32_t id)
+{
+    return ((struct communicator *)all->by_id->pdata[id])->views[0].size;
+}
+
+struct record_list communicators_write(const struct communicators *all, struct append_file *file)
+{
+    g_autofree struct timeline_communicator *records =
+        g_new0(struct timeline_communicator, all->by_id->len);
+    VECTOR(int32_t) members = {0};
+    for (guint id = 0; id < all->by_id->len; id++) {
+        const struct communicator *known = all->by_id->pdata[id];
+        members.count = 0;
+        for (uint32_t rank = 0; known->members && rank < known->views[0].size; rank++)
+            *VECTOR_ADD(members) = known->members[rank] + PEER_UNKNOWN;
+        records[id] = (struct timeline_communicator){
+            .is_world = id == WORLD_COMMUNICATOR,
+            .size = known->views[0].size,
+            .first_size = known->first_size,
+            .members = append_extent(file, members.items, members.count * sizeof *members.items),
+        };
+    }
+    g_free(members.items);
+    return append_records(file, records, all->by_id->len, sizeof *records);
+}

@@ -1,0 +1,140 @@
+#include "merger/folder.h"
+
+#include "formats/checksum.h"
+#include "formats/recording_file.h"
+#include "merger/progress.h"
+
+#include <dirent.h>
+#include <inttypes.h>
+#include <sys/stat.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
+
+char *rank_file_path(const char *folder, uint32_t rank)
+{
+    return g_strdup_printf("%s/" RECORDING_FILE_PREFIX "%" PRIu32 RECORDING_FILE_SUFFIX, folder,
+                           rank);
+}
+
+static bool parse_rank_file_name(const char *name, uint32_t *rank)
+{
+    if (!g_str_has_prefix(name, RECORDING_FILE_PREFIX))
+        return false;
+    const char *digits = name + strlen(RECORDING_FILE_PREFIX);
+    char *end;
+    uint64_t number = g_ascii_strtoull(digits, &end, 10);
+    *rank = (uint32_t)number;
+    return g_ascii_isdigit(*digits) && (*digits != '0' || end == digits + 1) &&
+           number < MAX_RANKS && g_str_equal(end, RECORDING_FILE_SUFFIX);
+}
+
+static int compare_ranks(const void *left, const void *right)
+{
+    return (int)*(const uint32_t *)left - (int)*(const uint32_t *)right;
+}
+
+GArray *list_rank_files(const char *folder, GError **error)
+{
+    g_autoptr(DIR) listing = opendir(folder);
+    if (!listing) {
+        fail_with_errno(error, folder);
+        return NULL;
+    }
+    GArray *ranks = g_array_new(false, false, sizeof(uint32_t));
+    for (const struct dirent *entry; (entry = readdir(listing));) {
+        uint32_t rank;
+        if (parse_rank_file_name(entry->d_name, &rank))
+            g_array_append_val(ranks, rank);
+    }
+    g_array_sort(ranks, compare_ranks);
+    return ranks;
+}
+
+/* False without an error if the folder has no rank files at all. */
+static bool identify(struct recording_folder *folder, const char *path, GError **error)
+{
+    g_autofree char *first_path = rank_file_path(path, 0);
+    bool is_read = recording_read_header(first_path, &folder->header, NULL);
+    g_autoptr(GArray) ranks = is_read ? NULL : list_rank_files(path, error);
+    g_autoptr(GError) first_failure = NULL;
+    for (guint index = 0; ranks && index < ranks->len && !is_read; index++) {
+        g_autofree char *file = rank_file_path(path, g_array_index(ranks, uint32_t, index));
+        is_read = recording_read_header(file, &folder->header, index ? NULL : &first_failure);
+    }
+    if (!is_read) {
+        if (first_failure)
+            g_propagate_error(error, g_steal_pointer(&first_failure));
+        return false;
+    }
+    folder->path = g_strdup(path);
+    folder->id = hash_number((uint64_t)folder->header.start_unix_ns, folder->header.world_id);
+    return true;
+}
+
+static bool is_newer(const struct recording_folder *one, const struct recording_folder *other)
+{
+    if (!other->path || one->header.start_unix_ns != other->header.start_unix_ns)
+        return !other->path || one->header.start_unix_ns > other->header.start_unix_ns;
+    return strcmp(one->path, other->path) < 0;
+}
+
+static bool find_newest(struct recording_folder *newest, const char *parent,
+                        const struct merge_observer *observer, GError **error)
+{
+    g_autoptr(DIR) listing = opendir(parent);
+    g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func((GDestroyNotify)g_error_free);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        g_autofree char *path = g_build_filename(parent, entry->d_name, NULL);
+        if (*entry->d_name == '.' || !g_file_test(path, G_FILE_TEST_IS_DIR))
+            continue;
+        CLEANUP(recording_folder_release) struct recording_folder found = {0};
+        GError *failure = NULL;
+        if (identify(&found, path, &failure) && is_newer(&found, newest)) {
+            struct recording_folder older = *newest;
+            *newest = found;
+            found = older;
+        }
+        if (failure)
+            g_ptr_array_add(failures, failure);
+    }
+    for (guint index = newest->path ? 0 : 1; index < failures->len; index++)
+        observer_note(observer, "warning: passed over %s",
+                      ((GError *)failures->pdata[index])->message);
+    if (newest->path)
+        observer_note(observer, "using %s", newest->path);
+    else if (failures->len)
+        g_propagate_error(error, g_error_copy(failures->pdata[0]));
+    else
+        fail(error,
+             "%s: holds no recording. Make one with: mpirun -x LD_PRELOAD=libtrace.so PROGRAM",
+             parent);
+    return newest->path != NULL;
+}
+
+bool recording_folder_find(struct recording_folder *folder, const char *input,
+                           const struct merge_observer *observer, GError **error)
+{
+    struct stat status;
+    if (stat(input, &status) != 0)
+        return fail_with_errno(error, input);
+    if (!S_ISDIR(status.st_mode))
+        return recording_read_header(input, &folder->header, error) &&
+               fail(error, "%s: this is one rank's file; name the folder that holds it", input);
+
+    g_autofree char *path = g_strdup(input);
+    for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
+        path[--length] = '\0';
+    GError *failure = NULL;
+    if (identify(folder, path, &failure))
+        return true;
+    if (failure) {
+        g_propagate_error(error, failure);
+        return false;
+    }
+    return find_newest(folder, path, observer, error);
+}
+
+void recording_folder_release(struct recording_folder *folder)
+{
+    g_clear_pointer(&folder->path, g_free);
+}

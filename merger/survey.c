@@ -1,0 +1,161 @@
+/* Learns what must be known of all ranks before any rank's calls are read. */
+#include "formats/checksum.h"
+#include "formats/definition_reader.h"
+#include "merger/merge.h"
+#include "merger/workers.h"
+
+#include <inttypes.h>
+
+struct survey {
+    struct merge *merge;
+    GArray *listed_ranks;
+};
+
+/* A sum, so that the order of the files does not count. */
+static void add_to_source(struct timeline_source *source, const struct recording_file *file)
+{
+    source->content_hash += file->content_hash;
+    source->touch_hash += hash_number((uint64_t)file->touch_ns, file->header.rank);
+}
+
+static struct recording_file *open_rank(const struct recording_folder *folder, uint32_t rank,
+                                        GError **error)
+{
+    g_autofree char *path = rank_file_path(folder->path, rank);
+    g_autoptr(RecordingFile) file = recording_file_open(path, error);
+    if (!file)
+        return NULL;
+    if (file->header.world_id != folder->header.world_id ||
+        file->header.rank_count != folder->header.rank_count)
+        fail(error, "%s: belongs to another run", path);
+    else if (file->header.rank != rank)
+        fail(error, "%s: holds rank %" PRIu32, path, file->header.rank);
+    else
+        return g_steal_pointer(&file);
+    return NULL;
+}
+
+struct timeline_source survey_source(const struct recording_folder *folder)
+{
+    struct timeline_source source = {.recording_id = folder->id};
+    g_autoptr(GArray) ranks = list_rank_files(folder->path, NULL);
+    for (guint index = 0; ranks && index < ranks->len; index++) {
+        g_autoptr(RecordingFile) file =
+            open_rank(folder, g_array_index(ranks, uint32_t, index), NULL);
+        if (file)
+            add_to_source(&source, file);
+    }
+    return source;
+}
+
+static void take_definitions(struct merge *merge, struct recording_file *file,
+                             struct block_reader *reader)
+{
+    struct definition definition = {0};
+    block_reader_start(reader, file, &file->definitions);
+    while (definition_next(reader, &definition)) {
+        g_mutex_lock(&merge->lock);
+        if (definition.type == DEFINITION_COMMUNICATOR)
+            communicators_add_member(&merge->communicators, &definition.communicator,
+                                     file->header.rank);
+        else if (definition.type == DEFINITION_CALL && !merge->kind_by_call[definition.id])
+            merge->kind_by_call[definition.id] =
+                names_kind(&merge->names, definition.text, definition.call_class);
+        g_mutex_unlock(&merge->lock);
+    }
+}
+
+static void take_file(struct merge *merge, const struct recording_file *file)
+{
+    const struct recording_header *header = &file->header;
+    struct merged_rank *rank = &merge->ranks[header->rank];
+    g_autofree char *host = g_strndup(header->host, sizeof header->host);
+    rank->record.host = names_text(&merge->names, host);
+    rank->record.row_count = (uint32_t)file->streams.count;
+
+    g_mutex_lock(&merge->lock);
+    rank->clock = clocks_add(merge->clocks, file);
+    add_to_source(&merge->header.source, file);
+    merge->recorded_bytes += file->size_bytes;
+    merge->header.trust.unfinished_ranks += header->state != RECORDING_FINISHED;
+    g_mutex_unlock(&merge->lock);
+    if (header->state == RECORDING_STOPPED)
+        problems_add(&merge->problems, header->rank, "%s: recording stopped early: %s", file->path,
+                     g_strerror((int)header->stop_cause));
+}
+
+static void survey_ranks(struct tasks *tasks, void *data)
+{
+    const struct survey *survey = data;
+    struct merge *merge = survey->merge;
+    CLEANUP(block_reader_release) struct block_reader reader = {0};
+    for (size_t task; tasks_next(tasks, &task); progress_advance(&merge->progress, 1)) {
+        uint32_t rank = g_array_index(survey->listed_ranks, uint32_t, task);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(RecordingFile) file = open_rank(merge->folder, rank, &error);
+        if (file) {
+            take_file(merge, file);
+            take_definitions(merge, file, &reader);
+        } else {
+            problems_add(&merge->problems, rank, "%s", error->message);
+        }
+    }
+}
+
+static void report_absent_files(struct merge *merge, const GArray *listed_ranks)
+{
+    uint32_t first = 0;
+    for (guint index = 0; index <= listed_ranks->len && first < merge->rank_count; index++) {
+        uint32_t end = index < listed_ranks->len ? g_array_index(listed_ranks, uint32_t, index)
+                                                 : merge->rank_count;
+        end = MIN(end, merge->rank_count);
+        if (first < end) {
+            g_autofree char *path = rank_file_path(merge->folder->path, first);
+            g_autofree char *more =
+                g_strdup_printf(", as are the files up to rank %" PRIu32, end - 1);
+            problems_add(&merge->problems, first, "%s: missing%s", path,
+                         end - first > 1 ? more : "");
+        }
+        first = end + 1;
+    }
+}
+
+static void lay_out_rows(struct merge *merge)
+{
+    for (uint32_t rank = 0; rank < merge->rank_count; rank++) {
+        struct timeline_rank *record = &merge->ranks[rank].record;
+        merge->ranks[rank].first_loss_ns = INT64_MAX;
+        record->is_missing = !merge->ranks[rank].clock;
+        record->first_row = merge->row_count;
+        record->row_count = MAX(record->row_count, 1);
+        merge->row_count += record->row_count;
+        merge->header.trust.missing_ranks += record->is_missing;
+    }
+    merge->rows = g_new0(struct timeline_row, merge->row_count);
+    for (uint32_t rank = 0; rank < merge->rank_count; rank++) {
+        const struct timeline_rank *record = &merge->ranks[rank].record;
+        for (uint32_t thread = 0; thread < record->row_count; thread++)
+            merge->rows[record->first_row + thread] =
+                (struct timeline_row){.rank = rank, .thread = thread};
+    }
+}
+
+void survey(struct merge *merge)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) listed_ranks = list_rank_files(merge->folder->path, &error);
+    if (listed_ranks) {
+        progress_begin(&merge->progress, "surveying", listed_ranks->len);
+        workers_run(listed_ranks->len, survey_ranks, &(struct survey){merge, listed_ranks});
+        report_absent_files(merge, listed_ranks);
+    } else {
+        problems_add(&merge->problems, 0, "%s", error->message);
+    }
+    lay_out_rows(merge);
+    clocks_align(merge->clocks, &merge->header.start_unix_ns, &merge->end_ns);
+
+    const struct recording_header *first = &merge->folder->header;
+    g_autofree char *program = g_strndup(first->program, sizeof first->program);
+    merge->header.program = names_text(&merge->names, program);
+    merge->header.trust.clock_count = g_hash_table_size(merge->clocks);
+}

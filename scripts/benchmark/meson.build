@@ -1,0 +1,3 @@
+if mpi.found()
+  executable('calls', 'calls.c', dependencies: mpi)
+endif

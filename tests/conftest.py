@@ -1,0 +1,82 @@
+"""What the tests of the commands share. RANKTAPE_BUILD names the build folder."""
+
+import csv
+import io
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("RANKTAPE_BUILD", ROOT / "build")).resolve()
+TIME_LIMIT_S = 120
+
+os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
+for name in [name for name in os.environ if name.startswith("TRACE_")]:
+    del os.environ[name]
+
+
+def run(*argv, status=0, **options):
+    done = subprocess.run(
+        [str(word) for word in argv], capture_output=True, text=True, errors="replace",
+        timeout=TIME_LIMIT_S, check=False, stdin=subprocess.DEVNULL, **options,
+    )
+    assert status is None or done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+@dataclass(frozen=True)
+class Tools:
+    build: Path = BUILD
+    merge: Path = BUILD / "tools/trace-merge"
+    stats: Path = BUILD / "tools/trace-stats"
+    view: Path = BUILD / "viewer/trace-view"
+    synthesize: Path = BUILD / "tests/synthesize"
+    libtrace: Path = BUILD / "tracer/libtrace.so"
+
+    def program(self, name):
+        return self.build / "tests/programs" / name
+
+    def table(self, folder, name, *options):
+        text = run(self.stats, folder, "--table", name, "--format", "csv", *options).stdout
+        return list(csv.DictReader(io.StringIO(text)))
+
+    def summary(self, folder, *options):
+        return {row["metric"]: row["value"] for row in self.table(folder, "summary", *options)}
+
+    def preload(self):
+        """A sanitised tracer needs its runtime loaded first."""
+        libraries = run("ldd", self.libtrace).stdout.split()
+        runtimes = [word for word in libraries if word.startswith("/") and "libasan" in word]
+        return ":".join([*runtimes, str(self.libtrace)])
+
+    def mpirun(self, program_argv, ranks, *options, traced=True):
+        """The command line. MPI's own leaks are not ours to find."""
+        preload = ["-x", f"LD_PRELOAD={self.preload()}"] if traced else []
+        return ["mpirun", "--oversubscribe", "-np", str(ranks), "-x", "ASAN_OPTIONS=detect_leaks=0",
+                *preload, *map(str, options), *map(str, program_argv)]
+
+
+@pytest.fixture(scope="session")
+def tools():
+    return Tools()
+
+
+@pytest.fixture(scope="session")
+def record(tools):
+    """Runs a program under mpirun and the tracer, in `folder`."""
+    if not tools.libtrace.exists():
+        pytest.skip("the tracer was not built")
+
+    def record_in(program_argv, ranks, folder, *options, status=0, traced=True):
+        command = tools.mpirun(program_argv, ranks, *options, traced=traced)
+        return run(*command, cwd=folder, status=status)
+
+    return record_in
+
+
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))

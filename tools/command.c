@@ -1,0 +1,110 @@
+#include "tools/command.h"
+
+#include "formats/error.h"
+
+#include <locale.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    QUIET_START_US = 300000,
+    PROGRESS_INTERVAL_US = 100000,
+};
+
+static bool is_showing_progress;
+
+static void clear_progress(void)
+{
+    if (is_showing_progress)
+        fputs("\r\033[K", stderr);
+    is_showing_progress = false;
+}
+
+static void print_note(const char *text, void *data)
+{
+    (void)data;
+    clear_progress();
+    fprintf(stderr, "%s: %s\n", g_get_prgname(), text);
+}
+
+static void print_progress(const char *stage, double fraction, void *data)
+{
+    (void)data;
+    static gint64 next_us;
+    gint64 now_us = g_get_monotonic_time();
+    next_us = next_us ? next_us : now_us + QUIET_START_US;
+    if (!stage) {
+        clear_progress();
+    } else if (now_us >= next_us && isatty(STDERR_FILENO)) {
+        next_us = now_us + PROGRESS_INTERVAL_US;
+        is_showing_progress = true;
+        fprintf(stderr, "\r%s: %s %d%%\033[K", g_get_prgname(), stage, (int)(100 * fraction));
+    }
+}
+
+const struct merge_observer command_observer = {print_note, print_progress};
+
+int command_fail(const GError *error)
+{
+    g_autofree char *text = printable_text(error->message, -1);
+    print_note(text, NULL);
+    return EXIT_COULD_NOT;
+}
+
+static bool parse_options(const struct command *command, int *argc, char ***argv,
+                          gboolean *wants_version, GError **error)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new("RUN");
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_set_description(
+        context,
+        "RUN is one recording's folder, or a folder of them such as run/, whose newest is taken.");
+    if (command->options)
+        g_option_context_add_main_entries(context, command->options, NULL);
+
+    /* As file names, the values reach us unconverted in any locale. */
+    struct selection_text *selection = command->selection;
+    if (selection) {
+        const GOptionEntry narrowing[] = {
+            {"from", 0, 0, G_OPTION_ARG_FILENAME, &selection->from,
+             "Start at this time of the run, such as 1.5s or 200ms", "TIME"},
+            {"to", 0, 0, G_OPTION_ARG_FILENAME, &selection->to, "End at this time", "TIME"},
+            {"ranks", 0, 0, G_OPTION_ARG_FILENAME, &selection->ranks,
+             "Take only these ranks, such as 0-3,8", "LIST"},
+            {0},
+        };
+        g_option_context_add_main_entries(context, narrowing, NULL);
+    }
+    const GOptionEntry common[] = {
+        {"version", 0, 0, G_OPTION_ARG_NONE, wants_version, "Show the version", NULL},
+        {0},
+    };
+    g_option_context_add_main_entries(context, common, NULL);
+    return g_option_context_parse(context, argc, argv, error) &&
+           (!selection || selection_check_text(selection, error));
+}
+
+const char *command_parse(const struct command *command, int argc, char **argv)
+{
+    g_set_prgname(command->name);
+    setlocale(LC_CTYPE, "");
+    /* A limit on file size then gives an error instead of a kill. */
+    signal(SIGXFSZ, SIG_IGN);
+    /* Otherwise elfutils would tell a server which binaries the user runs, and wait for it. */
+    g_unsetenv("DEBUGINFOD_URLS");
+
+    g_autoptr(GError) error = NULL;
+    gboolean wants_version = false;
+    if (!parse_options(command, &argc, &argv, &wants_version, &error))
+        exit(command_fail(error));
+    if (wants_version) {
+        printf("%s (Ranktape) " RANKTAPE_VERSION "\n", command->name);
+        exit(EXIT_DONE);
+    }
+    int first = argc > 1 && g_str_equal(argv[1], "--") ? 2 : 1;
+    if (argc == first + 1 || (argc == first && command->needs_no_input && *command->needs_no_input))
+        return argc > first ? argv[first] : NULL;
+    fail(&error, "name one recording, as in: %s run/ (--help says more)", command->name);
+    exit(command_fail(error));
+}

@@ -1,0 +1,47 @@
+#include "tools/output.h"
+
+#include "formats/recording_file.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool output_open(struct output *output, const char *path, GError **error)
+{
+    if (!path || g_str_equal(path, "-")) {
+        *output = (struct output){stdout, "standard output"};
+        return true;
+    }
+    output->name = path;
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (exists && S_ISREG(status.st_mode) && recording_has_magic(path))
+        return fail(error, "%s: this is a recording, and is never overwritten", path);
+
+    /* A pipe, a device or a link must stay what it is. */
+    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        output->stream = fopen(path, "we");
+    } else {
+        if (exists && access(path, W_OK) != 0)
+            return fail_with_errno(error, path);
+        if (!draft_file_create(&output->draft, path, error))
+            return false;
+        if (exists)
+            fchmod(output->draft.fd, status.st_mode & ACCESSPERMS);
+        output->stream = fdopen(dup(output->draft.fd), "w");
+    }
+    return output->stream || fail_with_errno(error, path);
+}
+
+bool output_finish(struct output *output, GError **error)
+{
+    if (fflush(output->stream) != 0 || ferror(output->stream))
+        return fail_with_errno(error, output->name);
+    return !output->draft.path || draft_file_commit(&output->draft, error);
+}
+
+void output_release(struct output *output)
+{
+    if (output->stream && output->stream != stdout)
+        fclose(output->stream);
+    draft_file_release(&output->draft);
+}

@@ -1,0 +1,72 @@
+#include "analysis/registry.h"
+#include "analysis/table/writers.h"
+#include "tools/command.h"
+#include "tools/output.h"
+
+static char *table_name, *format_name, *output_path;
+static gboolean wants_list;
+static struct selection_text narrowing;
+
+static const GOptionEntry options[] = {
+    {"table", 't', 0, G_OPTION_ARG_FILENAME, &table_name, "The table to give; summary by default",
+     "NAME"},
+    {"format", 'f', 0, G_OPTION_ARG_FILENAME, &format_name,
+     "text, csv or json; by default what the output's name ends in, or text", "FORMAT"},
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path, "Write to this file", "FILE"},
+    {"list", 0, 0, G_OPTION_ARG_NONE, &wants_list, "Show the tables and their columns", NULL},
+    {0},
+};
+
+static void list_tables(void)
+{
+    for (const struct analysis *const *analysis = analyses; *analysis; analysis++) {
+        printf("%s%s: %s\n", analysis == analyses ? "" : "\n", (*analysis)->name,
+               (*analysis)->help);
+        for (size_t index = 0; index < (*analysis)->column_count; index++)
+            printf("  %-10s %s\n", (*analysis)->columns[index].name,
+                   (*analysis)->columns[index].help);
+    }
+}
+
+static const struct table_writer *choose_writer(GError **error)
+{
+    const char *ending = output_path && !format_name ? strrchr(output_path, '.') : NULL;
+    const struct table_writer *implied = ending ? table_writer_find(ending + 1, NULL) : NULL;
+    return implied ? implied : table_writer_find(format_name ? format_name : "text", error);
+}
+
+static bool answer(const char *input, GError **error)
+{
+    const struct analysis *analysis = table_name ? analysis_find(table_name, error) : analyses[0];
+    const struct table_writer *writer = analysis ? choose_writer(error) : NULL;
+    CLEANUP(output_release) struct output output = {0};
+    if (!writer || !output_open(&output, output_path, error))
+        return false;
+
+    g_autoptr(Timeline) timeline = merger_open(input, MERGE_IF_NEEDED, &command_observer, error);
+    CLEANUP(selection_release) struct selection selection = {0};
+    CLEANUP(table_release) struct table table = {0};
+    if (!timeline || !selection_parse(&selection, &narrowing, timeline, error) ||
+        !analysis_run(analysis, timeline, &selection, &table, error))
+        return false;
+    writer->write(&table, output.stream);
+    return output_finish(&output, error);
+}
+
+int main(int argc, char **argv)
+{
+    const struct command command = {
+        .name = "trace-stats",
+        .summary = "Gives a table of statistics of a recording, and merges it first if need be.",
+        .options = options,
+        .selection = &narrowing,
+        .needs_no_input = &wants_list,
+    };
+    const char *input = command_parse(&command, argc, argv);
+    if (wants_list) {
+        list_tables();
+        return EXIT_DONE;
+    }
+    g_autoptr(GError) error = NULL;
+    return answer(input, &error) ? EXIT_DONE : command_fail(error);
+}
