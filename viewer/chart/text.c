@@ -1,0 +1,87 @@
+#include "viewer/chart/text.h"
+
+#include "viewer/chart/theme.h"
+
+#include <math.h>
+#include <pango/pangocairo.h>
+
+enum {
+    MAX_KEPT_LAYOUTS = 1024
+};
+
+static const char *const font_names[TEXT_STYLE_COUNT] = {
+    [TEXT_NORMAL] = "Cantarell,Sans 13px",
+    [TEXT_STRONG] = "Cantarell,Sans Bold 13px",
+};
+
+struct text {
+    PangoContext *contexts[TEXT_STYLE_COUNT];
+    GHashTable *layouts[TEXT_STYLE_COUNT];
+};
+
+struct text *text_new(void)
+{
+    struct text *text = g_new0(struct text, 1);
+    cairo_font_options_t *options = cairo_font_options_create();
+    /* A screenshot does not know the order of its reader's subpixels. */
+    cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
+    cairo_font_options_set_hint_style(options, CAIRO_HINT_STYLE_SLIGHT);
+    for (int style = 0; style < TEXT_STYLE_COUNT; style++) {
+        PangoContext *context = pango_font_map_create_context(pango_cairo_font_map_get_default());
+        PangoFontDescription *font = pango_font_description_from_string(font_names[style]);
+        pango_context_set_font_description(context, font);
+        pango_font_description_free(font);
+        pango_cairo_context_set_font_options(context, options);
+        text->contexts[style] = context;
+        text->layouts[style] =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_object_unref);
+    }
+    cairo_font_options_destroy(options);
+    return text;
+}
+
+void text_free(struct text *text)
+{
+    for (int style = 0; style < TEXT_STYLE_COUNT; style++) {
+        g_hash_table_unref(text->layouts[style]);
+        g_object_unref(text->contexts[style]);
+    }
+    g_free(text);
+}
+
+static PangoLayout *layout_of(struct text *text, enum text_style style, const char *string,
+                              int max_width_px)
+{
+    GHashTable *layouts = text->layouts[style];
+    PangoLayout *layout = g_hash_table_lookup(layouts, string);
+    if (!layout) {
+        if (g_hash_table_size(layouts) >= MAX_KEPT_LAYOUTS)
+            g_hash_table_remove_all(layouts);
+        layout = pango_layout_new(text->contexts[style]);
+        pango_layout_set_single_paragraph_mode(layout, TRUE);
+        pango_layout_set_ellipsize(layout, PANGO_ELLIPSIZE_END);
+        pango_layout_set_text(layout, string, -1);
+        g_hash_table_insert(layouts, g_strdup(string), layout);
+    }
+    pango_layout_set_width(layout, max_width_px > 0 ? max_width_px * PANGO_SCALE : -1);
+    return layout;
+}
+
+int text_width_px(struct text *text, enum text_style style, const char *string)
+{
+    int width_px;
+    pango_layout_get_pixel_size(layout_of(text, style, string, 0), &width_px, NULL);
+    return width_px;
+}
+
+void text_draw(struct text *text, cairo_t *cr, const char *string, struct text_placing placing)
+{
+    PangoLayout *layout = layout_of(text, placing.style, string, placing.max_width_px);
+    int width_px, height_px;
+    pango_layout_get_pixel_size(layout, &width_px, &height_px);
+    colour_use(cr, placing.colour, 1);
+    cairo_move_to(cr, round(placing.x - placing.align * width_px),
+                  round(placing.middle_y - height_px / 2.0));
+    pango_cairo_show_layout(cr, layout);
+    cairo_new_path(cr);
+}

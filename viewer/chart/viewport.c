@@ -1,0 +1,49 @@
+#include "viewer/chart/viewport.h"
+
+#include <math.h>
+
+enum {
+    LEAST_SPAN_NS = 50
+};
+
+static struct range range_between(double lowest, double highest, double least_length)
+{
+    double length = highest - lowest;
+    return (struct range){lowest, length, lowest, highest, fmin(least_length, length)};
+}
+
+struct viewport viewport_whole(const struct selection *selection)
+{
+    return (struct viewport){
+        .time_ns = range_between(selection->from_ns, selection->to_ns, LEAST_SPAN_NS),
+        .places = range_between(0, selection->rows->len, 1),
+    };
+}
+
+static bool range_equal(const struct range *one, const struct range *other)
+{
+    return one->start == other->start && one->length == other->length;
+}
+
+bool viewport_equal(const struct viewport *one, const struct viewport *other)
+{
+    return range_equal(&one->time_ns, &other->time_ns) && range_equal(&one->places, &other->places);
+}
+
+void range_zoom(struct range *range, double factor, double anchor)
+{
+    double still = range_value_at(range, anchor);
+    range->length =
+        CLAMP(range->length / factor, range->least_length, range->highest - range->lowest);
+    range_move_to(range, still - anchor * range->length);
+}
+
+void range_move_to(struct range *range, double start)
+{
+    range->start = fmax(range->lowest, fmin(start, range->highest - range->length));
+}
+
+void range_pan(struct range *range, double fraction)
+{
+    range_move_to(range, range_value_at(range, fraction));
+}
