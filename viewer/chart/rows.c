@@ -3,7 +3,9 @@
 #include <math.h>
 
 enum {
-    TALL_BAR_PX = 12
+    TALL_BAR_PX = 12,
+    LEAST_CALL_PX = 2,
+    LEAST_TINT = 64, /* of 256 */
 };
 
 /* One band as arrays by column, so that a line of pixels is a loop that the compiler vectorises. */
@@ -34,48 +36,60 @@ static void find_bins(int32_t *bins, int width, const struct range *time_ns,
     }
 }
 
-/* Only a cell without calls has no bar, and only one that is all calls has a full bar. */
-static void find_call_tops(int32_t tops[SHARE_FULL + 1], int height, int scale)
+/* How each share of time in calls is shown. */
+struct share_looks {
+    int32_t call_top[SHARE_FULL + 1];
+    uint32_t tint[SHARE_FULL + 1];
+};
+
+/* Only a cell without calls shows none, and only one that is all calls shows nothing else. */
+static struct share_looks find_share_looks(const struct pixels *bar, bool is_tall)
 {
-    int least = MIN(height, (height >= TALL_BAR_PX * scale ? 2 : 1) * scale);
+    struct share_looks looks = {.call_top[0] = bar->height, .tint[SHARE_FULL] = 256};
     for (int share = 1; share < SHARE_FULL; share++) {
-        int bar = MIN((height * share + SHARE_FULL / 2) / SHARE_FULL, height - 1);
-        tops[share] = height - MAX(bar, least);
+        int height = CLAMP((bar->height * share + SHARE_FULL / 2) / SHARE_FULL,
+                           LEAST_CALL_PX * bar->scale, bar->height - 1);
+        looks.call_top[share] = is_tall ? bar->height - height : 0;
+        looks.tint[share] = is_tall ? 256 : LEAST_TINT + (256 - LEAST_TINT) * share / SHARE_FULL;
     }
-    tops[0] = height;
-    tops[SHARE_FULL] = 0;
+    return looks;
 }
 
 static void describe_columns(struct columns *columns, const struct painter *painter,
-                             const struct band_cells *band, const struct pixels *pixels,
+                             const struct band_cells *band, const struct pixels *bar, bool is_tall,
                              struct kind_set *painted)
 {
     const struct palette *palette = painter->palette;
     const uint32_t grounds[] = {painter->theme->unrecorded, painter->theme->computing};
-    int32_t tops[SHARE_FULL + 1];
-    find_call_tops(tops, pixels->height, pixels->scale);
+    const struct share_looks looks = find_share_looks(bar, is_tall);
 
-    bool shows_ground[2] = {false, false};
+    /* A cell without calls has KIND_UNRECORDED as its top call, so that entry is set afterwards. */
+    bool shows_unrecorded = painted->has[KIND_UNRECORDED];
+    bool shows_computing = false;
     columns->mark_count = 0;
-    for (int x = 0, width = pixels->width; x < width; x++) {
+    for (int x = 0, width = bar->width; x < width; x++) {
         struct cell cell = columns->bin[x] < 0 ? (struct cell){0} : band->cells[columns->bin[x]];
         bool is_recorded = cell.dominance != DOMINANT_UNRECORDED;
         columns->ground[x] = grounds[is_recorded];
-        columns->call[x] = palette->call_colours[cell.top_call];
-        columns->call_top[x] = tops[cell.call_share];
-        shows_ground[is_recorded] |= cell.call_share < SHARE_FULL;
-        painted->has[cell.top_call] |= cell.call_share > 0;
+        columns->call[x] = colour_mix(grounds[is_recorded], palette->call_colours[cell.top_call],
+                                      looks.tint[cell.call_share]);
+        columns->call_top[x] = looks.call_top[cell.call_share];
+        shows_computing |= is_recorded & (cell.call_share < SHARE_FULL);
+        shows_unrecorded |= !is_recorded;
+        painted->has[cell.top_call] = true;
 
-        uint64_t hidden =
-            cell.present & palette->rare_mask & ~palette->present_masks[cell.top_call];
-        if (UNLIKELY(hidden)) {
-            uint32_t kind = palette_rarest(palette, hidden);
+        /* A tint is too faint for a rare call, so a thin band marks even its top one. */
+        uint64_t rare = cell.present & palette->rare_mask;
+        if (UNLIKELY(rare) && is_tall)
+            rare &= ~palette->present_masks[cell.top_call];
+        if (UNLIKELY(rare)) {
+            uint32_t kind = palette_rarest(palette, rare);
             columns->marks[columns->mark_count++] = (struct mark){x, palette->call_colours[kind]};
             painted->has[kind] = true;
         }
     }
-    painted->has[KIND_UNRECORDED] |= shows_ground[false];
-    painted->has[KIND_COMPUTING] |= shows_ground[true];
+    painted->has[KIND_UNRECORDED] = shows_unrecorded;
+    painted->has[KIND_COMPUTING] |= shows_computing;
 }
 
 static bool is_edge(struct cell inner, struct cell cell, struct cell outer)
@@ -114,7 +128,7 @@ static void fill_line(uint32_t *restrict line, const struct columns *columns, in
 
 static void fill_bar(const struct pixels *bar, const struct columns *columns)
 {
-    int mark_height = CLAMP(bar->height / 5, bar->scale, 8 * bar->scale);
+    int mark_height = CLAMP(bar->height / 5, LEAST_CALL_PX * bar->scale, 8 * bar->scale);
     for (int y = 0; y < bar->height; y++) {
         uint32_t *line = bar->first + y * bar->stride;
         fill_line(line, columns, bar->width, y);
@@ -138,6 +152,9 @@ void rows_paint(const struct painter *painter, struct kind_set *painted)
         .marks = marks,
     };
 
+    /* Bands differ in height by a pixel at most, and must look alike. */
+    bool is_tall = painter_bar(painter, 0).height >= TALL_BAR_PX;
+
     /* All bands answer the same range, and so have the same bins. */
     find_bins(columns.bin, plot.width, &scene->request.viewport.time_ns, scene_cells(scene, 0));
     for (uint32_t band = 0; band < scene->bands->len; band++) {
@@ -145,8 +162,8 @@ void rows_paint(const struct painter *painter, struct kind_set *painted)
         struct pixels area = plot;
         area.first += (bar.y - painter->plot.y) * plot.scale * plot.stride;
         area.height = bar.height * plot.scale;
-        describe_columns(&columns, painter, scene_cells(scene, band), &area, painted);
-        if (bar.height >= TALL_BAR_PX)
+        describe_columns(&columns, painter, scene_cells(scene, band), &area, is_tall, painted);
+        if (is_tall)
             smooth_edges(&columns, scene_cells(scene, band), area.width);
         fill_bar(&area, &columns);
     }

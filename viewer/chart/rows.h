@@ -1,7 +1,8 @@
 /* Paints each band's cells.
  *
  * A cell is computing's colour with a bar of its top call rising from the bottom, as high as the
- * share of time in calls. A rare call that is present but not on top hangs a mark from the top. */
+ * share of time in calls. A thin band has too few heights for that, and is tinted by the share
+ * instead. A rare call that is present but not on top hangs a mark from the top. */
 #pragma once
 
 #include "viewer/chart/painter.h"
