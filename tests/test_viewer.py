@@ -13,6 +13,7 @@ WHITE, DARK_BACKGROUND = 0xffffff, 0x1b1d21
 COMPUTING, UNRECORDED, GRID = 0xd5e0ea, 0xf5f1ea, 0xe4e7eb
 PLAYHEAD, CARD, NOTICE = 0xe01b24, 0xfefefe, 0xfdf0c2
 SEND, RECV, BARRIER, INIT, FINALIZE = 0x2b7fd4, 0x288b3e, 0x942472, 0x8d949c, 0x666c74
+WAITALL = 0xdc4e05
 
 PATIENCE_S = 20
 
@@ -392,6 +393,22 @@ def test_rows_zoom_and_scroll_and_the_theme_changes(window):
     window.until(lambda picture: rows(picture) == [True, True])
     window.do("key", "t")
     window.until(lambda picture: picture.lines_with(DARK_BACKGROUND))
+
+
+def test_a_coarse_picture_is_refined_even_while_it_plays(open_window, tools, tmp_path):
+    """Too many ranks to scan within a frame: only the worker can show single calls."""
+    run(tools.synthesize, tmp_path / "run", "halo", 1024, 2000)
+    window = open_window(tmp_path / "run", lambda picture: picture.lines_with(PLAYHEAD, run=8))
+
+    def is_sharp(picture):
+        return picture.lines_with(WAITALL, run=150) and picture.lines_with(COMPUTING, run=150)
+
+    def axis(picture):
+        return picture.line_bytes(68)
+    window.do("key", *["plus"] * 8)
+    still = window.until(is_sharp)
+    window.do("key", "bracketright", "bracketright", "bracketright", "space")
+    window.until(lambda picture: is_sharp(picture) and axis(picture) != axis(still))
 
 
 def test_the_window_can_close_after_its_first_frame(tools, display, crowd):

@@ -28,7 +28,7 @@ static void time_frame(struct chart *chart, struct scene *scene, const struct vi
 {
     int64_t start_us = g_get_monotonic_time();
     struct scene_request request = chart_request(chart, viewport);
-    scene_query(scene, &request, STRIP_FRAME_BUDGET, NULL);
+    scene_query(scene, &request, STRIP_FRAME_BUDGET);
     chart_paint(chart, scene);
     double frame_ms = ms_since(start_us);
     g_array_append_val(results->frame_ms, frame_ms);
@@ -36,7 +36,7 @@ static void time_frame(struct chart *chart, struct scene *scene, const struct vi
         return;
 
     start_us = g_get_monotonic_time();
-    scene_query(scene, &request, STRIP_NO_BUDGET, NULL);
+    scene_refine(scene, &request, NULL);
     double refine_ms = ms_since(start_us);
     results->coarse_frames++;
     results->refine_max_ms = MAX(results->refine_max_ms, refine_ms);
@@ -49,7 +49,7 @@ static void sweep(struct chart *chart, struct results *results)
 
     /* Loading fonts and allocating the image belong to the first picture, not to a frame. */
     struct scene_request request = chart_request(chart, &viewport);
-    scene_query(scene, &request, STRIP_FRAME_BUDGET, NULL);
+    scene_query(scene, &request, STRIP_FRAME_BUDGET);
     chart_paint(chart, scene);
 
     do {

@@ -38,7 +38,7 @@ bool screenshot_save(struct chart *chart, const char *path, GError **error)
     struct viewport viewport = viewport_whole(chart->selection);
     struct scene_request request = chart_request(chart, &viewport);
     g_autoptr(Scene) scene = scene_new(chart->timeline, chart->selection);
-    scene_query(scene, &request, STRIP_NO_BUDGET, NULL);
+    scene_query(scene, &request, STRIP_NO_BUDGET);
     chart_paint(chart, scene);
     if (!timeline_check(chart->timeline, error))
         return false;

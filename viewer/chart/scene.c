@@ -44,7 +44,9 @@ static uint32_t count_like_bands(const GArray *bands, uint32_t first)
 
 static void query_strips(struct scene *scene, struct strip_request request)
 {
+    /* Making and painting a cell takes about as much of a frame as scanning half a call. */
     uint64_t band_budget = request.call_budget / scene->bands->len;
+    band_budget -= MIN(band_budget, request.columns / 2);
     scene->is_exact = true;
     g_array_set_size(scene->band_cells, 0);
     for (uint32_t first = 0, index = 0; first < scene->bands->len; index++) {
@@ -71,51 +73,77 @@ static void query_strips(struct scene *scene, struct strip_request request)
     }
 }
 
-static void query_messages(struct scene *scene, int64_t from_ns, int64_t to_ns)
+void scene_slide(struct scene *scene, const struct scene_request *request)
 {
+    scene->request = *request;
     g_array_set_size(scene->messages, 0);
     scene->has_all_messages = true;
-    if (scene->request.message_limit == 0)
+    if (request->message_limit == 0)
         return;
 
     const GArray *bands = scene->bands;
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct message));
     for (uint32_t first = 0, count; first < bands->len; first += count) {
         count = bands_unbroken(bands, first);
-        struct message_lines_request request = {
-            .from_ns = from_ns,
-            .to_ns = to_ns,
+        struct message_lines_request lines = {
+            .from_ns = (int64_t)floor(request->viewport.time_ns.start),
+            .to_ns = (int64_t)ceil(range_value_at(&request->viewport.time_ns, 1)),
             .first_row = bands_at(bands, first)->first_row,
             .row_count = bands_row_count(bands, first, count),
-            .limit = (uint64_t)scene->request.message_limit * count / bands->len + 1,
+            .limit = (uint64_t)request->message_limit * count / bands->len + 1,
         };
-        scene->has_all_messages &= message_lines_query(scene->timeline, &request, found);
+        scene->has_all_messages &= message_lines_query(scene->timeline, &lines, found);
         g_array_append_vals(scene->messages, found->data, found->len);
     }
 }
 
-void scene_query(struct scene *scene, const struct scene_request *request, uint64_t call_budget,
-                 const atomic_bool *cancel)
+static void query(struct scene *scene, const struct scene_request *request, double margin,
+                  uint64_t call_budget, const atomic_bool *cancel)
 {
-    scene->request = *request;
     g_array_unref(scene->bands);
     scene->bands = bands_choose(scene->timeline->row_count, scene->selection->rows,
                                 &request->viewport.places, request->band_room);
 
     const struct range *time_ns = &request->viewport.time_ns;
     struct strip_request strips = {
-        .from_ns = (int64_t)floor(time_ns->start),
-        .to_ns = (int64_t)ceil(range_value_at(time_ns, 1)),
-        .columns = request->columns,
+        .from_ns = (int64_t)floor(range_value_at(time_ns, -margin)),
+        .to_ns = (int64_t)ceil(range_value_at(time_ns, 1 + margin)),
+        .columns = (uint32_t)(request->columns * (1 + 2 * margin)),
         .call_budget = call_budget,
         .cancel = cancel,
     };
     query_strips(scene, strips);
-    query_messages(scene, strips.from_ns, strips.to_ns);
+    scene_slide(scene, request);
+}
+
+void scene_query(struct scene *scene, const struct scene_request *request, uint64_t call_budget)
+{
+    query(scene, request, 0, call_budget, NULL);
+}
+
+void scene_refine(struct scene *scene, const struct scene_request *request,
+                  const atomic_bool *cancel)
+{
+    query(scene, request, SCENE_MARGIN, STRIP_NO_BUDGET, cancel);
+}
+
+static bool has_same_grid(const struct scene_request *one, const struct scene_request *other)
+{
+    return range_equal(&one->viewport.places, &other->viewport.places) &&
+           one->columns == other->columns && one->band_room == other->band_room;
 }
 
 bool scene_request_equal(const struct scene_request *one, const struct scene_request *other)
 {
-    return viewport_equal(&one->viewport, &other->viewport) && one->columns == other->columns &&
-           one->band_room == other->band_room && one->message_limit == other->message_limit;
+    return has_same_grid(one, other) && one->message_limit == other->message_limit &&
+           range_equal(&one->viewport.time_ns, &other->viewport.time_ns);
+}
+
+bool scene_request_within(const struct scene_request *inner, const struct scene_request *outer,
+                          double margin)
+{
+    const struct range *view = &inner->viewport.time_ns, *around = &outer->viewport.time_ns;
+    return has_same_grid(inner, outer) && view->length <= around->length &&
+           view->start >= range_value_at(around, -margin) &&
+           range_value_at(view, 1) <= range_value_at(around, 1 + margin);
 }

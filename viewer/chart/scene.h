@@ -38,11 +38,23 @@ void scene_free(struct scene *scene);
 typedef struct scene Scene;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scene, scene_free)
 
-/* Replaces the scene's contents. `call_budget` and `cancel` are as for strip_query(). */
-void scene_query(struct scene *scene, const struct scene_request *request, uint64_t call_budget,
-                 const atomic_bool *cancel);
+/* Replaces the scene's contents. `call_budget` is as for strip_query(). */
+void scene_query(struct scene *scene, const struct scene_request *request, uint64_t call_budget);
+
+/* An exact query whose cells reach SCENE_MARGIN views beyond either edge. */
+#define SCENE_MARGIN 0.5
+void scene_refine(struct scene *scene, const struct scene_request *request,
+                  const atomic_bool *cancel);
+
+/* Shows the cells that the scene already has in another view, and asks only for its messages. */
+void scene_slide(struct scene *scene, const struct scene_request *request);
 
 bool scene_request_equal(const struct scene_request *one, const struct scene_request *other);
+
+/* Whether `inner` has the bands of `outer`, no wider a view, and lies within `margin` views of it.
+ */
+bool scene_request_within(const struct scene_request *inner, const struct scene_request *outer,
+                          double margin);
 
 static inline const struct band_cells *scene_cells(const struct scene *scene, uint32_t band)
 {

@@ -14,6 +14,21 @@ static const char *const font_names[TEXT_STYLE_COUNT] = {
     [TEXT_STRONG] = "Cantarell,Sans Bold 13px",
 };
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/* Fontconfig keeps offsets in place of pointers, so its live memory looks lost. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libfontconfig.so";
+}
+
+const char *__lsan_default_options(void)
+{
+    return "print_suppressions=0";
+}
+#endif
+
 struct text {
     PangoContext *contexts[TEXT_STYLE_COUNT];
     GHashTable *layouts[TEXT_STYLE_COUNT];

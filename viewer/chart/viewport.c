@@ -20,14 +20,9 @@ struct viewport viewport_whole(const struct selection *selection)
     };
 }
 
-static bool range_equal(const struct range *one, const struct range *other)
+bool range_equal(const struct range *one, const struct range *other)
 {
     return one->start == other->start && one->length == other->length;
-}
-
-bool viewport_equal(const struct viewport *one, const struct viewport *other)
-{
-    return range_equal(&one->time_ns, &other->time_ns) && range_equal(&one->places, &other->places);
 }
 
 void range_zoom(struct range *range, double factor, double anchor)

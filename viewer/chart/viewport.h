@@ -19,7 +19,8 @@ struct viewport {
 };
 
 struct viewport viewport_whole(const struct selection *selection);
-bool viewport_equal(const struct viewport *one, const struct viewport *other);
+
+bool range_equal(const struct range *one, const struct range *other);
 
 /* Magnifies by `factor`, keeping still what lies at `anchor`: 0 is the start and 1 the end. */
 void range_zoom(struct range *range, double factor, double anchor);

@@ -12,6 +12,7 @@ struct live_scene {
     GtkWidget *widget;
     GThreadPool *worker;
     struct scene *scene;
+    struct scene_request refined; /* what scene_refine() made `scene` for; zeros if it did not */
     struct refinement *awaited;
     bool has_changed;
 };
@@ -26,6 +27,7 @@ static gboolean deliver(void *data)
     struct live_scene *live = refinement->live;
     scene_free(live->scene);
     live->scene = refinement->scene;
+    live->refined = refinement->request;
     live->awaited = NULL;
     live->has_changed = true;
     gtk_widget_queue_draw(live->widget);
@@ -36,7 +38,7 @@ static void refine(void *data, G_GNUC_UNUSED void *pool_data)
 {
     struct refinement *refinement = data;
     if (!atomic_load(&refinement->cancel))
-        scene_query(refinement->scene, &refinement->request, STRIP_NO_BUDGET, &refinement->cancel);
+        scene_refine(refinement->scene, &refinement->request, &refinement->cancel);
 
     /* Ahead of drawing, which never leaves the loop idle while the tape plays on a slow display. */
     g_idle_add_full(G_PRIORITY_DEFAULT, deliver, refinement, NULL);
@@ -67,6 +69,25 @@ void live_scene_free(struct live_scene *live)
     g_free(live);
 }
 
+static bool is_exact_for(const struct scene_request *refined, const struct scene_request *request,
+                         double margin)
+{
+    return scene_request_within(request, refined, margin) &&
+           request->viewport.time_ns.length == refined->viewport.time_ns.length;
+}
+
+static void await_refinement(struct live_scene *live, const struct scene_request *request)
+{
+    if (live->awaited && is_exact_for(&live->awaited->request, request, SCENE_MARGIN))
+        return;
+    cancel_refinement(live);
+    live->awaited = g_new0(struct refinement, 1);
+    live->awaited->live = live;
+    live->awaited->request = *request;
+    live->awaited->scene = scene_new(live->scene->timeline, live->scene->selection);
+    g_thread_pool_push(live->worker, live->awaited, NULL);
+}
+
 bool live_scene_update(struct live_scene *live, const struct scene_request *request)
 {
     bool has_changed = live->has_changed;
@@ -74,15 +95,20 @@ bool live_scene_update(struct live_scene *live, const struct scene_request *requ
     if (scene_request_equal(&live->scene->request, request))
         return has_changed;
 
-    cancel_refinement(live);
-    scene_query(live->scene, request, STRIP_FRAME_BUDGET, NULL);
-    if (!live->scene->is_exact) {
-        live->awaited = g_new0(struct refinement, 1);
-        live->awaited->live = live;
-        live->awaited->request = *request;
-        live->awaited->scene = scene_new(live->scene->timeline, live->scene->selection);
-        g_thread_pool_push(live->worker, live->awaited, NULL);
+    bool needs_refining;
+    if (scene_request_within(request, &live->refined, SCENE_MARGIN)) {
+        scene_slide(live->scene, request);
+        /* Halfway into the margin, so that the next cells are ready before these run out. */
+        needs_refining = !is_exact_for(&live->refined, request, SCENE_MARGIN / 2);
+    } else {
+        live->refined = (struct scene_request){0};
+        scene_query(live->scene, request, STRIP_FRAME_BUDGET);
+        needs_refining = !live->scene->is_exact;
     }
+    if (needs_refining)
+        await_refinement(live, request);
+    else
+        cancel_refinement(live);
     return true;
 }
 

@@ -1,4 +1,5 @@
-/* A scene that is quick first and exact soon after, so that the main thread never waits long. */
+/* A scene that is quick first and exact soon after, so that the main thread never waits long.
+ * The exact cells reach beyond the view, and serve it as it plays, pans or zooms in. */
 #pragma once
 
 #include "viewer/chart/scene.h"
@@ -12,8 +13,8 @@ struct live_scene *live_scene_new(const struct timeline *timeline,
 /* Cancels any worker and waits for it. */
 void live_scene_free(struct live_scene *live);
 
-/* Queries if `request` is a new one, cancelling the work on the last. Returns whether the scene
- * has changed since the last call, and so needs painting. */
+/* Queries if `request` is a new one, cancelling work that is no use to it. Returns whether the
+ * scene has changed since the last call, and so needs painting. */
 bool live_scene_update(struct live_scene *live, const struct scene_request *request);
 
 /* Valid until the next update or turn of the main loop. */

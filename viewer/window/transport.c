@@ -8,7 +8,7 @@
 
 enum {
     SPACING_PX = 4,
-    TIME_CHARS = 12,
+    TIME_CHARS = 14,
     SPEED_CHARS = 9,
     TIME_STEPS_PER_VIEW = 1000,
 };
@@ -72,8 +72,9 @@ static void on_tape_changed(GObject *bar)
 /* Unlike a label, an inscription changes its text without laying the window out again. */
 static GtkWidget *new_readout(unsigned width_chars, const char *tooltip)
 {
-    GtkWidget *readout = g_object_new(GTK_TYPE_INSCRIPTION, "min-chars", width_chars, "xalign", 0.5,
-                                      "tooltip-text", tooltip, NULL);
+    GtkWidget *readout = g_object_new(
+        GTK_TYPE_INSCRIPTION, "min-chars", width_chars, "xalign", 0.5, "valign", GTK_ALIGN_CENTER,
+        "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, "tooltip-text", tooltip, NULL);
     gtk_widget_add_css_class(readout, "numeric");
     return readout;
 }
