@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import subprocess
 from dataclasses import dataclass
@@ -45,6 +46,12 @@ class Tools:
 
     def summary(self, folder, *options):
         return {row["metric"]: row["value"] for row in self.table(folder, "summary", *options)}
+
+    def dump(self, folder):
+        """Every call, and every message."""
+        text = run(self.build / "tests/dump", folder).stdout
+        lines = [json.loads(line) for line in text.splitlines()]
+        return [line for line in lines if "call" in line], [line for line in lines if "tag" in line]
 
     def preload(self):
         """A sanitised tracer needs its runtime loaded first."""

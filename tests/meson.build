@@ -1,4 +1,19 @@
-support = static_library('test-support', 'support/tape.c', dependencies: analysis_dep)
-support_dep = declare_dependency(link_with: support, dependencies: analysis_dep)
+support = static_library('test-support',
+  'support/random_run.c', 'support/scratch_run.c', 'support/tape.c',
+  dependencies: command_dep,
+)
+support_dep = declare_dependency(link_with: support, dependencies: command_dep)
 
-synthesize = executable('synthesize', 'synthesize.c', dependencies: support_dep)
+executable('synthesize', 'synthesize.c', dependencies: support_dep)
+executable('dump', 'dump.c', dependencies: support_dep)
+
+foreach name : ['damage', 'encoding', 'matching', 'queries', 'tables']
+  test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: support_dep),
+    protocol: 'tap',
+    timeout: 300,
+  )
+endforeach
+
+if mpi.found()
+  subdir('programs')
+endif

@@ -15,6 +15,7 @@ class Clause:
     """The C that a clause adds to each stage of a wrapper. `{0}` is its first argument."""
 
     layout: str = ""
+    first: str = ""
     guard: str = ""
     before: str = ""
     returned: str = ""
@@ -46,6 +47,9 @@ CLAUSES = {
     ),
     "makes": Clause(after="if (result == MPI_SUCCESS)\n        communicator_made(comm, *{0});"),
     "joins": Clause(after="if (result == MPI_SUCCESS)\n        communicator_joined(*{0});"),
+    "duplicates": Clause(
+        first="communicator_expect_copy({0});", after="communicator_expect_copy(MPI_COMM_NULL);"
+    ),
     "after": Clause(after="{0};"),
     "on": Clause(),
     "by_hand": Clause(),
@@ -129,6 +133,7 @@ def wrapper(call: Call) -> str:
     operation = "op" if "op" in names else "NO_HANDLE"
     guards = [f"!CALL_BEGIN(&call, CALL_{call.name}, {comm}, {operation})", *call.stage("guard")]
     body = [
+        *call.stage("first"),
         "struct call call;",
         f"if (UNLIKELY({' || '.join(guards)})) {{",
         f"    int result = {real};",

@@ -18,6 +18,7 @@ static int keyval = MPI_KEYVAL_INVALID;
 static MPI_Group world_group;
 static _Atomic uint64_t last_id;
 static struct communicator no_communicator;
+static __thread MPI_Comm being_duplicated;
 
 /* Guards `memberships`, and the naming of a communicator that two threads meet at once. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -64,7 +65,10 @@ static uint64_t next_child_key(struct communicator *parent)
 static int on_duplicate(MPI_Comm comm, int key, void *extra, void *parent, void *copy,
                         int *is_copied)
 {
-    (void)comm, (void)key, (void)extra;
+    (void)key, (void)extra;
+    *is_copied = false;
+    if (comm != being_duplicated)
+        return MPI_SUCCESS;
     struct communicator child = *(struct communicator *)parent;
     child.key = next_child_key(parent);
     *(void **)copy = define(child);
@@ -153,6 +157,11 @@ struct communicator *communicator_of(MPI_Comm comm)
     found = found ? found : attach(comm, describe(comm, true));
     pthread_mutex_unlock(&lock);
     return found;
+}
+
+void communicator_expect_copy(MPI_Comm parent)
+{
+    being_duplicated = parent;
 }
 
 void communicator_made(MPI_Comm parent, MPI_Comm made)

@@ -26,5 +26,9 @@ struct communicator *communicator_of(MPI_Comm comm);
 /* After a call that every member of `parent` makes. `made` may be MPI_COMM_NULL. */
 void communicator_made(MPI_Comm parent, MPI_Comm made);
 
+/* Around a call that duplicates `parent`. MPI also copies attributes in calls that only some of the
+ * parent's members make, and those copies must not count as its children. */
+void communicator_expect_copy(MPI_Comm parent);
+
 /* After a call that only the members of `made` make. */
 void communicator_joined(MPI_Comm made);

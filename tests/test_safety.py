@@ -1,0 +1,185 @@
+"""The tracer never harms a program or a user's files, and its recording outlives a crash."""
+
+import os
+import random
+import signal
+import struct
+import subprocess
+import time
+from contextlib import contextmanager
+
+import pytest
+from conftest import TIME_LIMIT_S, run
+
+RECEIVE, WORLD, AWAITED = 1, 1, 3
+
+
+@contextmanager
+def killed_afterwards(tools, scenario, ranks, folder):
+    command = tools.mpirun([tools.program("hazards"), scenario], ranks)
+    with subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
+                          stderr=subprocess.DEVNULL) as job:
+        process_ids = []
+        try:
+            process_ids = [int(job.stdout.readline()) for _ in range(ranks)]
+            yield
+        finally:
+            for process_id in process_ids:
+                os.kill(process_id, signal.SIGKILL)
+            job.wait(TIME_LIMIT_S)
+
+
+def warnings(done):
+    return [line for line in done.stderr.splitlines() if "ranktape" in line]
+
+
+def counts(tools, folder):
+    return {(int(row["rank"]), row["call"]): int(row["count"])
+            for row in tools.table(folder, "calls")}
+
+
+@pytest.mark.usefixtures("record")
+def test_a_hung_job_is_read_while_it_runs_and_after_sigkill(tools, tmp_path):
+    with killed_afterwards(tools, "hang", 3, tmp_path):
+        deadline = time.monotonic() + TIME_LIMIT_S
+        while tools.summary(tmp_path / "run")["calls_in_progress"] != "2":
+            assert time.monotonic() < deadline
+
+    run(tools.merge, tmp_path / "run")
+    summary = tools.summary(tmp_path / "run")
+    assert (summary["complete"], summary["unfinished_ranks"]) == ("no", "3")
+    assert (summary["damaged_blocks"], summary["unmatched_messages"]) == ("0", "1")
+    assert all(counts(tools, tmp_path / "run")[rank, "MPI_Barrier"] == 100000 for rank in range(3))
+    last = {call["rank"]: call for call in tools.dump(tmp_path / "run")[0]}
+    assert (last[0]["call"], last[0]["transfers"]) == ("MPI_Recv", [[RECEIVE, WORLD, 1, 40, 20]])
+    assert last[1]["call"] == "MPI_Waitall"
+    assert last[1]["completions"] == [[AWAITED, 0, 100002], [AWAITED, 0, 100003]]
+    assert last[2]["call"] == "MPI_Barrier"
+
+
+@pytest.mark.usefixtures("record")
+@pytest.mark.parametrize("seed", range(4))
+def test_a_kill_at_any_moment_loses_no_returned_call(tools, tmp_path, seed):
+    with killed_afterwards(tools, "count_forever", 1, tmp_path):
+        while (tmp_path / "count").stat().st_size == 0:
+            time.sleep(0.01)
+        while_running = tools.summary(tmp_path / "run")
+        time.sleep(random.Random(seed).uniform(0, 0.2))
+    (returned,) = struct.unpack("q", (tmp_path / "count").read_bytes())
+    assert counts(tools, tmp_path / "run")[0, "MPI_Barrier"] in (returned, returned + 1)
+    assert while_running["damaged_blocks"] == "0"
+    assert tools.summary(tmp_path / "run")["damaged_blocks"] == "0"
+
+
+def test_an_abort_keeps_its_status_and_its_recording(tools, record, tmp_path):
+    record([tools.program("hazards"), "abort"], 1, tmp_path, status=7)
+    assert counts(tools, tmp_path / "run") == {
+        (0, "MPI_Init"): 1, (0, "MPI_Barrier"): 10, (0, "MPI_Abort"): 1}
+
+
+def test_faulty_calls_fail_as_they_do_untraced(tools, record, tmp_path):
+    program = [tools.program("hazards"), "errors"]
+    classes = record(program, 1, tmp_path, traced=False).stdout.split()
+    assert len(classes) == 18 and classes.count("0") <= 1
+    assert record(program, 1, tmp_path).stdout.split() == classes
+    summary = tools.summary(tmp_path / "run")
+    assert (summary["messages"], summary["matched_messages"]) == ("1", "1")
+    assert (summary["unmatched_messages"], summary["unmatched_collectives"]) == ("0", "0")
+
+
+def test_recording_goes_on_after_callbacks_and_long_jumps(tools, record, tmp_path):
+    record([tools.program("hazards"), "callbacks"], 1, tmp_path)
+    assert counts(tools, tmp_path / "run")[0, "MPI_Barrier"] == 3
+    summary = tools.summary(tmp_path / "run")
+    assert (summary["unrecorded_calls"], summary["messages"]) == ("1", "0")
+
+
+def test_children_errno_and_chdir_disturb_nothing(tools, record, tmp_path):
+    assert record([tools.program("hazards"), "children"], 1, tmp_path).stderr == ""
+    assert [path.name for path in tmp_path.glob("run/*/*")] == ["rank-0.tape"]
+    assert counts(tools, tmp_path / "run")[0, "MPI_Barrier"] == 100005
+
+
+def test_a_program_without_mpi_is_left_alone(tools, record, tmp_path):
+    done = record(["sh", "-c", "echo hello | cat"], 1, tmp_path)
+    assert (done.stdout, done.stderr, list(tmp_path.iterdir())) == ("hello\n", "", [])
+
+
+def test_the_preload_exports_only_mpi_calls(tools, record):
+    lines = run("nm", "-D", "--defined-only", tools.libtrace).stdout.splitlines()
+    assert lines and all(line.split()[-1].startswith("MPI_") for line in lines)
+
+
+def test_a_reused_descriptor_is_never_written(tools, record, tmp_path):
+    done = record([tools.program("hazards"), "steals_descriptor"], 1, tmp_path)
+    assert (tmp_path / "own").read_bytes() == b""
+    assert len(warnings(done)) == 1
+
+
+def test_memory_does_not_grow_with_the_run(tools, record, tmp_path):
+    assert int(record([tools.program("hazards"), "memory"], 1, tmp_path).stdout) < 1024
+
+
+def test_an_unwritable_folder_gets_one_warning(tools, record, tmp_path):
+    (tmp_path / "run").write_text("the user's own script")
+    done = record([tools.program("hazards"), "long_run"], 3, tmp_path)
+    assert done.stdout == "sum 3\n"
+    (warning,) = warnings(done)
+    assert str(tmp_path / "run") in warning and "Not a directory" in warning
+    assert (tmp_path / "run").read_text() == "the user's own script"
+
+
+def check_stopped_early(tools, done, folder, cause):
+    assert done.stdout == "sum 1\n"
+    (warning,) = warnings(done)
+    assert cause in warning
+    summary = tools.summary(folder)
+    assert (summary["complete"], summary["damaged_blocks"]) == ("no", "0")
+    assert cause in summary["problem"] and int(summary["calls"]) > 100000
+
+
+def test_a_file_size_limit_stops_only_the_recording(tools, record, tmp_path):
+    done = record([tools.program("hazards"), "limited_files"], 2, tmp_path)
+    check_stopped_early(tools, done, tmp_path / "run", "File too large")
+
+
+@pytest.mark.usefixtures("record")
+def test_a_full_disk_stops_only_the_recording(tools, tmp_path):
+    private = ["unshare", "--map-root-user", "--mount"]
+    if run(*private, "mount", "-t", "tmpfs", "small", tmp_path, status=None).returncode:
+        pytest.skip("a small file system cannot be mounted here")
+    (tmp_path / "run").mkdir()
+    script = 'mount -t tmpfs -o size=700k small run && "$@" && cp -r run kept'
+    job = tools.mpirun([tools.program("hazards"), "long_run"], 2)
+    done = run(*private, "sh", "-c", script, "sh", *job, cwd=tmp_path)
+    check_stopped_early(tools, done, tmp_path / "kept", "No space left on device")
+
+
+def test_a_second_run_leaves_the_first_and_the_users_files(tools, record, tmp_path):
+    folder = tmp_path / "my runs/é"
+    options = ("-x", f"TRACE_DIR={folder}")
+    record([tools.program("calls"), "blocking"], 2, tmp_path, *options)
+    (folder / "notes.txt").write_text("mine")
+    (folder / "data").mkdir()
+    before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    record([tools.program("calls"), "collectives"], 3, tmp_path, *options)
+    for path in before:
+        os.utime(path, (2e9, 2e9))
+        os.utime(path.parent, (2e9, 2e9))
+    assert tools.summary(folder)["ranks"] == "3"
+    assert all(path.read_bytes() == content for path, content in before.items())
+
+
+def test_runs_that_the_launcher_names_alike_stay_apart(tools, record, tmp_path):
+    same_name = ["env", "OMPI_MCA_orte_precondition_transports=1-2", tools.program("calls")]
+    for scenario in ("blocking", "nonblocking"):
+        record([*same_name, scenario], 2, tmp_path)
+    jobs = list((tmp_path / "run").iterdir())
+    assert sorted(tools.summary(job)["matched_messages"] for job in jobs) == ["22", "8"]
+
+
+def test_a_misspelt_setting_gets_one_warning(tools, record, tmp_path):
+    done = record([tools.program("calls"), "blocking"], 2, tmp_path, "-x", "TRACE_DIRR=x")
+    (warning,) = warnings(done)
+    assert "TRACE_DIRR" in warning and warning.endswith("TRACE_DIR")
+    assert tools.summary(tmp_path / "run")["complete"] == "yes"
