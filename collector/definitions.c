@@ -6,7 +6,6 @@
 
 enum {
     DEFINITIONS_BLOCK_BYTES = 32 << 10,
-    UNUSED_TIME_BYTES = 64,
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -15,7 +14,7 @@ static atomic_bool is_call_defined[MAX_CALL_ID + 1];
 
 bool definitions_open(void)
 {
-    return stream_open(&stream, DEFINITIONS_STREAM, DEFINITIONS_BLOCK_BYTES, UNUSED_TIME_BYTES,
+    return stream_open(&stream, DEFINITIONS_STREAM, DEFINITIONS_BLOCK_BYTES,
                        MAX_DEFINITION_BYTES, 0);
 }
 

@@ -100,7 +100,7 @@ bool rank_file_create(const struct recording_header *header)
         !write_header(file.fd, RECORDING_RUNNING, 0))
         return stop(errno);
     file.size_bytes = sizeof *header;
-    file.packer = block_packer_new(LIVE_TOKEN_BYTES + LIVE_TIME_BYTES);
+    file.packer = block_packer_new(2 * LIVE_COLUMN_BYTES);
     return file.packer || stop(ENOMEM);
 }
 

@@ -9,8 +9,7 @@
 #include <stdbool.h>
 
 enum {
-    LIVE_TOKEN_BYTES = 128 << 10,
-    LIVE_TIME_BYTES = 64 << 10,
+    LIVE_COLUMN_BYTES = 128 << 10,
 };
 
 MUST_USE bool rank_file_create(const struct recording_header *header);

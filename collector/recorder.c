@@ -39,7 +39,7 @@ static struct recorder *add_to_pool(void)
         rank_file_stop(pool_count < MAX_STREAMS ? ENOMEM : EUSERS);
         return NULL;
     }
-    if (!stream_open(&recorder->stream, pool_count, LIVE_TOKEN_BYTES, LIVE_TIME_BYTES,
+    if (!stream_open(&recorder->stream, pool_count, LIVE_COLUMN_BYTES,
                      TOKEN_RESERVE_BYTES, start_time)) {
         free(recorder);
         return NULL;
@@ -125,7 +125,7 @@ struct recorder *recorder_prepare(const void *frame)
             return NULL;
         }
         /* An error handler left the last call by an exception or a long jump. */
-        stream_put_time(stream, stream->last_time);
+        stream_put_time(stream, stream->live->position.last_time);
         stream_commit(stream, encode_token(stream->next_token, TOKEN_LEAVE_FAILED));
         recorder->open_frame = NULL;
     }

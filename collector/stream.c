@@ -12,23 +12,28 @@ static void start_block(struct stream *stream, struct clock_anchor anchor)
     struct block_position *position = &stream->live->position;
     stream_commit(stream, stream_tokens(stream));
     stream->next_time = stream_times(stream);
-    position->first_time = stream->last_time;
-    position->last_time = stream->last_time;
-    position->first_request = stream->next_request;
+    stream->token_limit = stream_times(stream) - stream->reserve_bytes;
+    position->first_time = position->last_time;
+    position->first_request = stream->next_request & REQUEST_NUMBER_MASK;
     position->anchor = anchor;
 }
 
-bool stream_open(struct stream *stream, uint16_t id, uint32_t token_capacity,
-                 uint32_t time_capacity, uint32_t reserve_bytes, uint64_t first_time)
+bool stream_open(struct stream *stream, uint16_t id, uint32_t capacity_bytes,
+                 uint32_t reserve_bytes, uint64_t first_time)
 {
+    size_t column_count = id == DEFINITIONS_STREAM ? 1 : 2;
     struct live_block *live =
-        rank_file_map_area(CHUNK_LIVE_BLOCK, id, sizeof *live + token_capacity + time_capacity);
+        rank_file_map_area(CHUNK_LIVE_BLOCK, id, sizeof *live + column_count * capacity_bytes);
     if (!live)
         return false;
-    live->token_capacity = token_capacity;
-    *stream = (struct stream){.live = live, .last_time = first_time, .id = id};
-    stream->token_limit = stream_times(stream) - reserve_bytes;
-    stream->time_limit = stream_times(stream) + time_capacity - 3 * VARINT_SLACK;
+    live->token_capacity = capacity_bytes;
+    live->position.last_time = first_time;
+    *stream = (struct stream){
+        .live = live,
+        .next_request = request_name(id, 0),
+        .reserve_bytes = reserve_bytes,
+        .id = id,
+    };
     start_block(stream, clock_anchor_now());
     return true;
 }

@@ -5,19 +5,18 @@
 #include "collector/rank_file.h"
 
 struct stream {
-    uint8_t *next_token;
-    uint8_t *token_limit; /* past either limit, flush before writing more */
-    uint8_t *next_time;
-    uint8_t *time_limit;
     struct live_block *live;
-    uint64_t last_time;
-    uint64_t next_request;
+    uint8_t *next_token;
+    uint8_t *token_limit; /* past this, flush before writing more */
+    uint8_t *next_time;
+    uint64_t next_request; /* its name */
+    uint32_t reserve_bytes;
     uint16_t id;
 };
 
 /* `reserve_bytes` is the most that the caller writes between two checks for room. */
-MUST_USE bool stream_open(struct stream *stream, uint16_t id, uint32_t token_capacity,
-                          uint32_t time_capacity, uint32_t reserve_bytes, uint64_t first_time);
+MUST_USE bool stream_open(struct stream *stream, uint16_t id, uint32_t capacity_bytes,
+                          uint32_t reserve_bytes, uint64_t first_time);
 
 /* Appends the live block to the file, and starts the next. After a failure, or once the file is
  * finished, the stream never has room again; its reserve can still be written. */
@@ -25,8 +24,7 @@ bool stream_flush(struct stream *stream);
 
 HOT_INLINE bool stream_has_room(const struct stream *stream)
 {
-    return LIKELY(stream->next_token < stream->token_limit) &&
-           LIKELY(stream->next_time < stream->time_limit);
+    return LIKELY(stream->next_token < stream->token_limit);
 }
 
 HOT_INLINE uint8_t *stream_tokens(const struct stream *stream)
@@ -43,12 +41,21 @@ HOT_INLINE void stream_commit(struct stream *stream, uint8_t *end)
                           memory_order_release);
 }
 
+/* Each time goes with a token. A longer one takes its further bytes from the tokens' room, so that
+ * one check serves both columns. */
 HOT_INLINE void stream_put_time(struct stream *stream, uint64_t time)
 {
+    struct block_position *position = &stream->live->position;
+    uint8_t *to = stream->next_time;
+    uint64_t step = time - position->last_time;
+    if (LIKELY(step < VARINT_ONE_BYTE_LIMIT)) {
+        position->last_time = time;
+        stream->next_time = varint_put(to, step);
+        return;
+    }
     /* Counters of two cores can differ by a few ticks. */
-    uint64_t last_time = stream->last_time;
-    time = time > last_time ? time : last_time;
-    stream->last_time = time;
-    stream->live->position.last_time = time;
-    stream->next_time = varint_put(stream->next_time, time - last_time);
+    step = (int64_t)step > 0 ? step : 0;
+    position->last_time += step;
+    stream->next_time = varint_put(to, step);
+    stream->token_limit -= stream->next_time - to - 1;
 }

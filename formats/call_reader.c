@@ -116,7 +116,7 @@ static bool end_early(struct call_reader *reader, enum ending ending)
             recording_file_awaited(reader->blocks.file, reader->stream, &count);
         for (size_t index = 0; index < count; index++)
             *VECTOR_ADD(call->completions) = (struct recorded_completion){
-                request_name(open[index].stream, open[index].number), OUTCOME_AWAITED};
+                open[index].facts & REQUEST_NAME_MASK, OUTCOME_AWAITED};
     }
     return true;
 }

@@ -81,12 +81,6 @@ struct call_reader {
     struct recorded_call call;
 };
 
-static inline uint64_t request_name(uint64_t stream, uint64_t number)
-{
-    return stream % MAX_STREAMS << REQUEST_NUMBER_BITS |
-           (number & ((1ULL << REQUEST_NUMBER_BITS) - 1));
-}
-
 /* `reader` starts zeroed, and keeps its buffers from one stream to the next. */
 void call_reader_start(struct call_reader *reader, struct recording_file *file, uint32_t stream,
                        shape_resolver resolve, void *resolver_data);

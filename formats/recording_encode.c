@@ -100,7 +100,7 @@ void block_packer_free(struct block_packer *packer)
 }
 
 enum {
-    TOKEN_SEARCH_STRIDE = 16,
+    TOKEN_SEARCH_STRIDE = 128,
     TIME_SEARCH_STRIDE = 1 << 16,
 };
 

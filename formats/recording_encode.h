@@ -46,13 +46,14 @@ HOT_INLINE uint8_t *encode_collective(uint8_t *to, uint64_t ordinal_step, int ro
     return varint_put(to, received_bytes);
 }
 
-/* A stream's own requests are named by how far back they were opened, which repeats. */
-HOT_INLINE uint8_t *encode_request(uint8_t *to, uint32_t own_stream, uint64_t next_request,
-                                   uint32_t stream, uint64_t number)
+/* A stream's own requests are written as how far back they were opened, which repeats. Both
+ * arguments are names: of the next request that the stream would open, and of the one to write. */
+HOT_INLINE uint8_t *encode_request(uint8_t *to, uint64_t next_name, uint64_t name)
 {
-    if (LIKELY(stream == own_stream))
-        return varint_put(to, (next_request - number) & ((1ULL << REQUEST_NUMBER_BITS) - 1));
-    return varint_put(varint_put(varint_put(to, 0), stream), number);
+    if (LIKELY((name ^ next_name) >> REQUEST_NUMBER_BITS == 0))
+        return varint_put(to, (next_name - name) & REQUEST_NUMBER_MASK);
+    to = varint_put(varint_put(to, 0), name >> REQUEST_NUMBER_BITS);
+    return varint_put(to, name & REQUEST_NUMBER_MASK);
 }
 
 uint8_t *encode_shape(uint8_t *to, const struct shape_definition *shape);

@@ -108,21 +108,29 @@ struct live_awaited {
     uint32_t handle_bytes;
 };
 
+/* A request's name is its stream and its number there. Its facts are its name and what follows. */
 enum {
     REQUEST_NUMBER_BITS = 36,
+    REQUEST_NAME_BITS = 46,
+    REQUEST_IS_RECEIVE_BIT = 46,
+    REQUEST_IS_WILDCARD_BIT = 47,
+    REQUEST_OFFERED_BYTES_BIT = 48,
     REQUEST_UNKNOWN_BYTES = 0xffff,
 };
+
+#define REQUEST_NUMBER_MASK ((1ULL << REQUEST_NUMBER_BITS) - 1)
+#define REQUEST_NAME_MASK ((1ULL << REQUEST_NAME_BITS) - 1)
+
+static inline uint64_t request_name(uint64_t stream, uint64_t number)
+{
+    return stream % MAX_STREAMS << REQUEST_NUMBER_BITS | (number & REQUEST_NUMBER_MASK);
+}
 
 /* An open request. A handle of 0 marks a free slot. */
 struct request_slot {
     uint64_t handle;
-    uint64_t number : REQUEST_NUMBER_BITS;
-    uint64_t stream : 10;
-    uint64_t is_receive : 1;
-    uint64_t is_wildcard : 1;
-    uint64_t offered_bytes : 16;
+    uint64_t facts;
 };
-_Static_assert(sizeof(struct request_slot) == 16, "request slots are stored as they are");
 
 struct live_requests {
     _Atomic uint64_t slot_count; /* 0 until the table is in use */

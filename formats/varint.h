@@ -9,6 +9,7 @@
 
 enum {
     VARINT_SLACK = 9,
+    VARINT_ONE_BYTE_LIMIT = 128,
 };
 
 HOT_INLINE uint64_t load_u64(const uint8_t *from)
@@ -25,7 +26,7 @@ HOT_INLINE void store_u64(uint8_t *to, uint64_t word)
 
 HOT_INLINE uint8_t *varint_put(uint8_t *to, uint64_t value)
 {
-    if (LIKELY(value < 128)) {
+    if (LIKELY(value < VARINT_ONE_BYTE_LIMIT)) {
         *to = (uint8_t)(value * 2 + 1);
         return to + 1;
     }

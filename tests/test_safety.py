@@ -149,7 +149,7 @@ def test_a_full_disk_stops_only_the_recording(tools, tmp_path):
     if run(*private, "mount", "-t", "tmpfs", "small", tmp_path, status=None).returncode:
         pytest.skip("a small file system cannot be mounted here")
     (tmp_path / "run").mkdir()
-    script = 'mount -t tmpfs -o size=700k small run && "$@" && cp -r run kept'
+    script = 'mount -t tmpfs -o size=900k small run && "$@" && cp -r run kept'
     job = tools.mpirun([tools.program("hazards"), "long_run"], 2)
     done = run(*private, "sh", "-c", script, "sh", *job, cwd=tmp_path)
     check_stopped_early(tools, done, tmp_path / "kept", "No space left on device")

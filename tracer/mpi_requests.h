@@ -4,6 +4,10 @@
 #include "tracer/mpi_call.h"
 #include "tracer/request_table.h"
 
+enum {
+    FEW_REQUESTS = 16,
+};
+
 /* The one handle that MPI gives to every request that is complete from the start. Such a request
  * is recorded as completed by the call that made it, which is the truth. */
 extern MPI_Request ready_request __attribute__((visibility("hidden")));
@@ -13,16 +17,15 @@ HOT_INLINE void call_opened(struct call *call, const MPI_Request *request)
     if (UNLIKELY(call->result != MPI_SUCCESS) || *request == ready_request)
         return;
     struct stream *stream = &call->recorder->stream;
-    uint64_t offered_bytes = call->offered_bytes;
-    request_table_put((struct request_slot){
-        .handle = (uintptr_t)*request,
-        .number = stream->next_request++,
-        .stream = stream->id,
-        .is_receive = call->is_receive,
-        .is_wildcard = call->is_wildcard,
-        .offered_bytes =
-            offered_bytes < REQUEST_UNKNOWN_BYTES ? offered_bytes : REQUEST_UNKNOWN_BYTES,
-    });
+    uint64_t facts = stream->next_request;
+    stream->next_request = (facts & ~REQUEST_NUMBER_MASK) | ((facts + 1) & REQUEST_NUMBER_MASK);
+    if (call->is_receive) {
+        uint64_t offered_bytes = call->offered_bytes;
+        offered_bytes = offered_bytes < REQUEST_UNKNOWN_BYTES ? offered_bytes : REQUEST_UNKNOWN_BYTES;
+        facts |= 1ULL << REQUEST_IS_RECEIVE_BIT | (uint64_t)call->is_wildcard << REQUEST_IS_WILDCARD_BIT |
+                 offered_bytes << REQUEST_OFFERED_BYTES_BIT;
+    }
+    request_table_put((struct request_slot){(uintptr_t)*request, facts});
     call->leave_token = TOKEN_LEAVE_REQUEST;
 }
 
@@ -40,8 +43,13 @@ HOT_INLINE bool call_await(struct call *call, int count, const MPI_Request *requ
     if (UNLIKELY(size_bytes >= recorder->awaited_capacity_bytes) &&
         !recorder_grow_awaited(recorder, size_bytes))
         return false;
-    if (count)
+    /* memcpy()'s wide loads would stall on handles that were stored a moment ago. */
+    if (count > FEW_REQUESTS)
         memcpy(awaited_handles(recorder), requests, size_bytes);
+    for (int index = 0; count <= FEW_REQUESTS && index < count; index++)
+        awaited_handles(recorder)[index] = ((const volatile MPI_Request *)requests)[index];
+    if (count == 1)
+        request_table_prefetch((uintptr_t)*requests);
     *recorder->awaited = (struct live_awaited){(uint32_t)count, sizeof *requests};
     call->awaited_count = count;
     return true;
@@ -61,19 +69,18 @@ HOT_INLINE bool call_need_statuses(struct call *call, MPI_Status **statuses, int
     return true;
 }
 
-HOT_INLINE uint8_t *encode_completion(uint8_t *to, const struct stream *stream,
-                                      struct request_slot request, const MPI_Status *status)
+HOT_INLINE uint8_t *encode_completion(uint8_t *to, uint64_t next_request, uint64_t facts,
+                                      const MPI_Status *status)
 {
-    enum token token = !status                       ? TOKEN_FREED
-                       : status_is_cancelled(status) ? TOKEN_CANCELLED
-                                                     : TOKEN_COMPLETED;
-    to = encode_request(encode_token(to, token), stream->id, stream->next_request, request.stream,
-                        request.number);
-    if (token != TOKEN_COMPLETED || !request.is_receive)
+    uint64_t name = facts & REQUEST_NAME_MASK;
+    if (!status || UNLIKELY(status_is_cancelled(status)))
+        return encode_request(encode_token(to, status ? TOKEN_CANCELLED : TOKEN_FREED), next_request, name);
+    to = encode_request(encode_token(to, TOKEN_COMPLETED), next_request, name);
+    if (!(facts >> REQUEST_IS_RECEIVE_BIT & 1))
         return to;
-    bool is_size_known = request.offered_bytes != REQUEST_UNKNOWN_BYTES;
-    return encode_status(to, status, request.is_wildcard,
-                         is_size_known ? request.offered_bytes : UINT64_MAX);
+    uint64_t offered_bytes = facts >> REQUEST_OFFERED_BYTES_BIT;
+    return encode_status(to, status, facts >> REQUEST_IS_WILDCARD_BIT & 1,
+                         offered_bytes != REQUEST_UNKNOWN_BYTES ? offered_bytes : UINT64_MAX);
 }
 
 /* A request is over when MPI has cleared its handle, which also holds after an error. Without
@@ -101,6 +108,6 @@ HOT_INLINE void call_completed(struct call *call, const MPI_Request *requests, i
             call->next = stream->next_token;
         }
         call->next =
-            encode_completion(call->next, stream, request, statuses ? &statuses[done] : NULL);
+            encode_completion(call->next, stream->next_request, request.facts, statuses ? &statuses[done] : NULL);
     }
 }

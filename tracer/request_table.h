@@ -28,6 +28,13 @@ HOT_INLINE size_t request_home(uint64_t handle)
     return handle * 0x9e3779b97f4a7c15ULL >> request_table.shift;
 }
 
+/* Another thread may be moving the table. */
+HOT_INLINE void request_table_prefetch(uint64_t handle)
+{
+    if (LIKELY(!request_table.is_shared))
+        __builtin_prefetch(&request_table.slots[request_home(handle)], 1);
+}
+
 /* A handle that is already there was completed behind our back, and is replaced. With threads it
  * may instead be on its way out, in a wait that has just returned, so `keep_twin` queues ours. */
 HOT_INLINE void request_table_insert(struct request_slot request, bool keep_twin)

@@ -164,7 +164,7 @@ static void long_run(void)
 /* To the tracer this is a disk that is full. */
 static void limited_files(void)
 {
-    EXPECT(setrlimit(RLIMIT_FSIZE, &(struct rlimit){400000, 400000}) == 0);
+    EXPECT(setrlimit(RLIMIT_FSIZE, &(struct rlimit){500000, 500000}) == 0);
     long_run();
 }
 

@@ -72,7 +72,7 @@ struct tape *tape_open(const char *folder, struct tape_settings settings)
     if (tape->fd < 0)
         g_error("cannot create %s", path);
     tape->size_bytes = sizeof tape->header;
-    tape->block_bytes = settings.block_bytes ? settings.block_bytes : LIVE_TOKEN_BYTES;
+    tape->block_bytes = settings.block_bytes ? settings.block_bytes : LIVE_COLUMN_BYTES;
     tape->packer = block_packer_new(2 * (tape->block_bytes + SPARE_BYTES) + MAX_DEFINITION_BYTES);
     tape->header = (struct recording_header){
         .state = RECORDING_FINISHED,
@@ -181,7 +181,7 @@ static void put_completion(struct tape *tape, uint32_t thread, const struct tape
     struct tape_thread *own = &tape->threads[thread];
     make_room(tape, thread);
     uint8_t *to = encode_token(own->next_token, done->token ? done->token : TOKEN_COMPLETED);
-    to = encode_request(to, thread, own->next_request, done->thread, done->request);
+    to = encode_request(to, request_name(thread, own->next_request), request_name(done->thread, done->request));
     if (done->has_result)
         to = encode_transfer(encode_token(to, TOKEN_GOT), done->peer, done->tag, done->size_bytes);
     own->next_token = to;
