@@ -110,6 +110,15 @@ void bin_times_add_row(struct bin_times *bins, struct bin_times *wider, struct r
     }
 }
 
+void bin_times_add_at(struct bin_times *bins, int64_t time_ns, const uint64_t *times)
+{
+    size_t bin = (size_t)(time_ns - bins->from_ns) >> bins->shift;
+    for (uint32_t kind = 0; kind < bins->kind_count; kind++) {
+        change(bins, bin, kind, times[kind]);
+        change(bins, bin + 1, kind, -times[kind]);
+    }
+}
+
 void bin_times_add(struct bin_times *to, const struct bin_times *from)
 {
     size_t kind_count = from->kind_count;

@@ -38,6 +38,9 @@ void row_scan_start(struct row_scan *scan, const struct timeline *timeline, uint
 /* Adds the row over the range of `bins`. If `wider` is not NULL, it gets the same stretch. */
 void bin_times_add_row(struct bin_times *bins, struct bin_times *wider, struct row_scan *scan);
 
+/* Adds `times`, which are laid out like `current`, to the bin that holds `time_ns`. */
+void bin_times_add_at(struct bin_times *bins, int64_t time_ns, const uint64_t *times);
+
 /* Both must have been started alike. */
 void bin_times_add(struct bin_times *to, const struct bin_times *from);
 

@@ -1,5 +1,7 @@
 #include "formats/message_tree.h"
 
+#include "formats/checksum.h"
+
 #define MESSAGE_SHAPE TABLE_SHAPE(struct message_row, COLUMN_BIT(struct message_row, posted_ns))
 
 static const struct message_node empty_node = {
@@ -23,11 +25,16 @@ static struct message message_of(const struct message_row *row)
     };
 }
 
+/* A fixed place would show only one of a regular exchange's neighbours. */
+static size_t sample_index(int64_t time_ns, size_t count)
+{
+    return hash_number((uint64_t)time_ns, 0) % count;
+}
+
 void message_writer_flush(struct message_writer *writer)
 {
     struct message_node leaf = empty_node;
-    /* Always the first would show only one of a regular exchange's neighbours. */
-    size_t sample_at = (writer->nodes.count * 0x9e3779b1U >> 16) % writer->row_count;
+    size_t sample_at = sample_index(writer->rows[0].posted_ns, writer->row_count);
     const struct message_row *sample = NULL;
     for (size_t index = 0; index < writer->row_count; index++) {
         const struct message_row *row = &writer->rows[index];
@@ -54,6 +61,7 @@ void message_writer_flush(struct message_writer *writer)
 static struct message_node parent_of(const struct message_node *nodes, size_t first, size_t count)
 {
     struct message_node parent = empty_node;
+    size_t sample_at = sample_index(nodes[first].end_ns, count);
     parent.first_child = first;
     parent.child_count = (uint32_t)count;
     for (size_t index = 0; index < count; index++) {
@@ -61,7 +69,7 @@ static struct message_node parent_of(const struct message_node *nodes, size_t fi
         parent.begin_ns = MIN(parent.begin_ns, child->begin_ns);
         parent.end_ns = MAX(parent.end_ns, child->end_ns);
         parent.first_received_ns = MIN(parent.first_received_ns, child->first_received_ns);
-        if (child->matched_count && (!parent.matched_count || index <= count / 2))
+        if (child->matched_count && (!parent.matched_count || index <= sample_at))
             parent.sample = child->sample;
         parent.matched_count += child->matched_count;
     }

@@ -22,18 +22,22 @@ void row_writer_flush(struct row_writer *writer);
 /* Completes `writer->row`, but for the times of its work. */
 void row_writer_finish(struct row_writer *writer);
 
-/* The call must last, and start no earlier than the row ends. Returns its place in the block, for
- * its details. */
-HOT_INLINE int64_t row_writer_add_call(struct row_writer *writer, uint32_t site, uint32_t kind,
+/* The call must last, and start no earlier than the row ends. */
+HOT_INLINE void row_writer_add_call(struct row_writer *writer, uint32_t site, uint32_t kind,
                                        int64_t begin_ns, int64_t end_ns)
 {
     if (UNLIKELY(writer->block.calls.count == CALLS_PER_BLOCK))
         row_writer_flush(writer);
-    writer->block.calls.items[writer->block.calls.count] = (struct call){site, begin_ns, end_ns};
+    writer->block.calls.items[writer->block.calls.count++] = (struct call){site, begin_ns, end_ns};
     totals_add_call(&writer->totals, kind, end_ns - begin_ns, 1);
     writer->row.call_count++;
     writer->row.end_ns = end_ns;
-    return (int64_t)writer->block.calls.count++;
+}
+
+/* The newest call's place in the block, for its details. */
+HOT_INLINE int64_t row_writer_last_call(const struct row_writer *writer)
+{
+    return (int64_t)writer->block.calls.count - 1;
 }
 
 HOT_INLINE void row_writer_add_transfer(struct row_writer *writer, struct transfer transfer)

@@ -101,7 +101,7 @@ static void finish_groups(struct index *index, struct tile_builder *builder, uin
 static void index_rows(struct tasks *tasks, void *data)
 {
     struct index *index = data;
-    CLEANUP(tile_builder_release) struct tile_builder builder = {index->timeline, index->out};
+    CLEANUP(tile_builder_release) struct tile_builder builder = {index->timeline, index->out, index->progress};
     for (size_t task; tasks_next(tasks, &task);) {
         uint32_t first_row = (uint32_t)task * index->rows_per_task;
         uint32_t end_row = MIN(first_row + index->rows_per_task, index->timeline->row_count);
@@ -113,7 +113,6 @@ static void index_rows(struct tasks *tasks, void *data)
             part.call_count += call_count;
         }
         finish_groups(index, &builder, first_row, part);
-        progress_advance(index->progress, end_row - first_row);
     }
 }
 
@@ -149,7 +148,6 @@ struct record_list build_index(const struct timeline *draft, struct append_file 
         .groups = groups,
         .spare_bins = spare_bins,
     };
-    progress_begin(progress, "indexing", row_count);
     workers_run(lane_count_at(row_count, has_many_rows), index_rows, &index);
     return append_records(out, lanes, lane_count, sizeof *lanes);
 }

@@ -3,8 +3,10 @@
 #include "formats/checksum.h"
 #include "formats/draft_file.h"
 #include "formats/file_io.h"
+#include "merger/workers.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 void merge_add_trust(struct merge *merge, const struct timeline_trust *part)
 {
@@ -13,33 +15,6 @@ void merge_add_trust(struct merge *merge, const struct timeline_trust *part)
     for (size_t index = 0; index < sizeof *part / sizeof *sums; index++)
         sums[index] += ((const uint64_t *)part)[index];
     g_mutex_unlock(&merge->lock);
-}
-
-static bool read_and_match(struct merge *merge, const char *path, GError **error)
-{
-    CLEANUP(draft_file_release) struct draft_file scratch_file = {0};
-    if (!draft_file_create(&scratch_file, path, error))
-        return false;
-    draft_file_unlink(&scratch_file);
-    struct append_file *scratch = append_file_new(scratch_file.fd, path, 0);
-    merge->messages = shuffle_new(scratch_file.fd, scratch, &merge->progress);
-    merge->arrivals = shuffle_new(scratch_file.fd, scratch, &merge->progress);
-
-    read_ranks(merge);
-    bool is_done =
-        append_file_flush(scratch, NULL, error) && append_file_flush(merge->out, NULL, error);
-    if (is_done) {
-        progress_begin(&merge->progress, "matching",
-                       shuffle_size_bytes(merge->messages) + shuffle_size_bytes(merge->arrivals));
-        match_messages(merge);
-        match_collectives(merge);
-        errno = MAX(shuffle_failure(merge->messages), shuffle_failure(merge->arrivals));
-        is_done = !errno || fail_with_errno(error, path);
-    }
-    shuffle_free(merge->messages);
-    shuffle_free(merge->arrivals);
-    append_file_free(scratch);
-    return is_done;
 }
 
 static void write_tables(struct merge *merge)
@@ -54,10 +29,7 @@ static void write_tables(struct merge *merge)
     while ((header->duration_ns - 1) >> header->root_shift >= TILE_CELLS)
         header->root_shift++;
 
-    g_autofree struct timeline_rank *ranks = g_new(struct timeline_rank, merge->rank_count);
-    for (uint32_t rank = 0; rank < merge->rank_count; rank++)
-        ranks[rank] = merge->ranks[rank].record;
-    header->ranks = append_records(merge->out, ranks, merge->rank_count, sizeof *ranks);
+    header->ranks.count = merge->rank_count;
     header->rows = append_records(merge->out, merge->rows, merge->row_count, sizeof *merge->rows);
     header->communicators = communicators_write(&merge->communicators, merge->out);
     header->problems = problems_write(&merge->problems, &merge->names, merge->out);
@@ -71,26 +43,54 @@ static bool end_file(struct merge *merge, GError **error)
     return append_file_flush(merge->out, &merge->header.size_bytes, error);
 }
 
-static bool add_index(struct merge *merge, const struct draft_file *draft, GError **error)
+struct second_half {
+    struct merge *merge;
+    const struct timeline *rows;
+};
+
+/* Side by side, so that a run of few ranks still keeps several cores busy. */
+static void match_or_index(struct tasks *tasks, void *data)
 {
-    if (!end_file(merge, error))
-        return false;
+    const struct second_half *half = data;
+    struct merge *merge = half->merge;
+    for (size_t task; tasks_next(tasks, &task);) {
+        if (task == 0) {
+            match_messages(merge);
+            match_collectives(merge);
+        } else {
+            merge->header.lanes = build_index(half->rows, merge->out, &merge->progress);
+        }
+    }
+}
+
+static bool match_and_index(struct merge *merge, const struct draft_file *draft, GError **error)
+{
     g_autoptr(Timeline) rows = timeline_open_draft(draft->fd, &merge->header, draft->path, error);
     if (!rows)
         return false;
-    merge->header.lanes = build_index(rows, merge->out, &merge->progress);
-    return timeline_check(rows, error) && end_file(merge, error);
+    progress_begin(&merge->progress, "matching and indexing",
+                   shuffle_size_bytes(merge->messages) + shuffle_size_bytes(merge->arrivals) +
+                       timeline_call_count(rows));
+    workers_run(2, match_or_index, &(struct second_half){merge, rows});
+
+    g_autofree struct timeline_rank *ranks = g_new(struct timeline_rank, merge->rank_count);
+    for (uint32_t rank = 0; rank < merge->rank_count; rank++)
+        ranks[rank] = merge->ranks[rank].record;
+    merge->header.ranks = append_records(merge->out, ranks, merge->rank_count, sizeof *ranks);
+    errno = MAX(shuffle_failure(merge->messages), shuffle_failure(merge->arrivals));
+    return errno ? fail_with_errno(error, draft->path) : timeline_check(rows, error);
 }
 
-static bool run_stages(struct merge *merge, struct draft_file *draft, GError **error)
+static bool run_stages(struct merge *merge, struct draft_file *draft, struct append_file *scratch,
+                       GError **error)
 {
-    survey(merge);
-    if (!read_and_match(merge, draft->path, error))
-        return false;
     g_autofree char *output_folder = g_path_get_dirname(draft->path);
+    survey(merge);
+    read_ranks(merge);
     resolve_symbols(merge, output_folder);
     write_tables(merge);
-    if (!add_index(merge, draft, error))
+    if (!end_file(merge, error) || !append_file_flush(scratch, NULL, error) ||
+        !match_and_index(merge, draft, error) || !end_file(merge, error))
         return false;
 
     struct timeline_header *header = &merge->header;
@@ -99,12 +99,20 @@ static bool run_stages(struct merge *merge, struct draft_file *draft, GError **e
     header->checksum = CHECKSUM_AFTER(header);
     if (!write_at(draft->fd, header, sizeof *header, 0))
         return fail_with_errno(error, draft->path);
+    /* Renaming over a file makes ext4 write ours out first, which derived data does not need. */
+    unlink(draft->path);
     return draft_file_commit(draft, error);
 }
 
 struct timeline *merge_recording(const struct recording_folder *folder, struct draft_file *draft,
                                  const struct merge_observer *observer, GError **error)
 {
+    CLEANUP(draft_file_release) struct draft_file scratch_file = {0};
+    if (!draft_file_create(&scratch_file, draft->path, error))
+        return NULL;
+    draft_file_unlink(&scratch_file);
+    struct append_file *scratch = append_file_new(scratch_file.fd, draft->path, 0);
+
     struct merge merge = {
         .folder = folder,
         .progress.observer = observer,
@@ -113,14 +121,19 @@ struct timeline *merge_recording(const struct recording_folder *folder, struct d
         .header.source.recording_id = folder->id,
         .clocks = clocks_new(),
         .out = append_file_new(draft->fd, draft->path, sizeof(struct timeline_header)),
+        .messages = shuffle_new(scratch_file.fd, scratch, &merge.progress),
+        .arrivals = shuffle_new(scratch_file.fd, scratch, &merge.progress),
     };
     names_init(&merge.names);
     communicators_init(&merge.communicators, merge.rank_count);
 
-    bool is_done = run_stages(&merge, draft, error);
+    bool is_done = run_stages(&merge, draft, scratch, error);
     if (observer->progress)
         observer->progress(NULL, 1, observer->data);
 
+    shuffle_free(merge.messages);
+    shuffle_free(merge.arrivals);
+    append_file_free(scratch);
     append_file_free(merge.out);
     communicators_release(&merge.communicators);
     names_release(&merge.names);

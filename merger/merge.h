@@ -2,10 +2,10 @@
  *
  *   survey            every file's header and definitions: clocks, communicators, rows
  *   read_ranks        each rank's calls into its rows; message ends and arrivals into shuffles
+ *   resolve_symbols   call sites to functions and lines
  *   match_messages    each receiver's messages
  *   match_collectives each block of each communicator's collectives
- *   resolve_symbols   call sites to functions and lines
- *   build_index       the tiles, from the rows just written */
+ *   build_index       the tiles, from the rows just written, while matching goes on */
 #pragma once
 
 #include "merger/clocks.h"

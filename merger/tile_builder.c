@@ -25,19 +25,25 @@ static void add_times(uint64_t *to, const uint64_t *from, size_t kind_count)
         to[kind] += from[kind];
 }
 
-static void fill_leaf(struct tile_builder *builder, uint64_t *times, uint32_t shift, int64_t tile)
+static void take_times(struct bin_times *bins, uint64_t *times, uint32_t extra_shift)
 {
-    struct bin_times *bins = builder->group;
-    if (builder->is_row) {
-        bins = &builder->leaf;
-        bin_times_start(bins, builder->timeline, tile * TILE_CELLS, TILE_CELLS, shift);
-        bin_times_add_row(bins, builder->group, &builder->scan);
-    }
-    uint32_t extra_shift = shift - bins->shift;
     for (size_t bin = 0; bin < (size_t)TILE_CELLS << extra_shift; bin++) {
         bin_times_take(bins);
         add_times(times + (bin >> extra_shift) * bins->kind_count, bins->current, bins->kind_count);
     }
+}
+
+/* The group takes the leaf's sums where they are fine enough for it, and else each call. */
+static void fill_row_leaf(struct tile_builder *builder, uint64_t *times, uint32_t shift, int64_t tile, uint64_t call_count)
+{
+    struct bin_times *leaf = &builder->leaf, *group = builder->group;
+    bool takes_sums = group && shift <= group->shift;
+    bin_times_start(leaf, builder->timeline, tile * TILE_CELLS, TILE_CELLS, shift);
+    bin_times_add_row(leaf, takes_sums ? NULL : group, &builder->scan);
+    take_times(leaf, times, 0);
+    progress_advance(builder->progress, call_count);
+    for (int64_t bin = 0; takes_sums && bin < TILE_CELLS; bin++)
+        bin_times_add_at(group, leaf->from_ns + (bin << shift), times + bin * leaf->kind_count);
 }
 
 /* Leaves the tile's times at its depth in `builder->times`. Returns its node's index. */
@@ -62,8 +68,10 @@ static uint32_t build(struct tile_builder *builder, uint32_t shift, int64_t tile
                       kind_count);
     }
     uint64_t *times = builder->times.items + depth * tile_size;
-    if (!node.has_children)
-        fill_leaf(builder, times, shift, tile);
+    if (!node.has_children && builder->is_row)
+        fill_row_leaf(builder, times, shift, tile, node.call_count);
+    else if (!node.has_children)
+        take_times(builder->group, times, shift - builder->group->shift);
 
     struct cell cells[TILE_CELLS];
     for (size_t bin = 0; bin < TILE_CELLS; bin++)

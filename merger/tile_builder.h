@@ -3,11 +3,13 @@
 #pragma once
 
 #include "formats/bin_times.h"
+#include "merger/progress.h"
 
-/* Starts zeroed but for its first two members, and keeps its memory from one lane to the next. */
+/* Starts zeroed but for its first three members, and keeps its memory from one lane to the next. */
 struct tile_builder {
     const struct timeline *timeline;
     struct append_file *out;
+    struct progress *progress; /* advances by the calls of rows */
     VECTOR(struct tile_node) nodes;
     VECTOR(uint64_t) times; /* a tile's worth for each depth */
     struct bin_times leaf;

@@ -17,13 +17,14 @@ bool output_open(struct output *output, const char *path, GError **error)
     if (exists && S_ISREG(status.st_mode) && recording_has_magic(path))
         return fail(error, "%s: this is a recording, and is never overwritten", path);
 
-    /* A pipe, a device or a link must stay what it is. */
-    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+    /* A pipe or a device must stay what it is, and so must a link. */
+    g_autofree char *target = realpath(path, NULL);
+    if (exists && (!S_ISREG(status.st_mode) || !target || g_str_has_prefix(path, "/dev/"))) {
         output->stream = fopen(path, "we");
     } else {
         if (exists && access(path, W_OK) != 0)
             return fail_with_errno(error, path);
-        if (!draft_file_create(&output->draft, path, error))
+        if (!draft_file_create(&output->draft, target ? target : path, error))
             return false;
         if (exists)
             fchmod(output->draft.fd, status.st_mode & ACCESSPERMS);

@@ -110,7 +110,7 @@ static void add_transfers(struct description *about)
 {
     static const char *const labels[] = {
         [ROLE_SEND] = "Sends to",
-        [ROLE_RECEIVE] = "Offers to",
+        [ROLE_RECEIVE] = "Expects from",
         [ROLE_PROBE] = "Looks for",
         [ROLE_FOUND] = "Found",
     };

@@ -8,6 +8,11 @@ enum {
     SLOTS_PER_SAMPLE = 4, /* a node that is no longer than this is shown by its sample */
 };
 
+struct choice {
+    uint64_t score; /* 0 while there is none */
+    struct message message;
+};
+
 struct search {
     const struct message_lines_request *request;
     GArray *messages;
@@ -16,7 +21,7 @@ struct search {
     uint32_t slot_shift;
     int64_t first_slot;
     uint32_t slot_count;
-    bool *is_slot_taken;
+    struct choice *choices; /* for each slot */
 };
 
 static bool is_in_rows(const struct search *search, const struct message *message)
@@ -42,17 +47,17 @@ static void list(struct message_walk *walk, const struct message *message)
     search->is_over_limit |= search->messages->len > search->request->limit;
 }
 
-/* Keeps the first message to arrive in each slot of time. Slots are aligned to powers of two, so
- * the same messages stay as the picture moves. */
+/* Keeps one message for each slot of time. Slots are aligned to powers of two, so the same ones stay
+ * as the picture moves. A hash chooses: the first would always be the same neighbour's. */
 static void offer(struct message_walk *walk, const struct message *message)
 {
     struct search *search = walk->data;
     int64_t slot = (message->received_ns >> search->slot_shift) - search->first_slot;
-    bool *is_taken = &search->is_slot_taken[CLAMP(slot, 0, search->slot_count - 1)];
-    if (!*is_taken && is_in_rows(search, message)) {
-        *is_taken = true;
-        g_array_append_vals(search->messages, message, 1);
-    }
+    struct choice *choice = &search->choices[CLAMP(slot, 0, search->slot_count - 1)];
+    uint64_t mixed = ((uint64_t)message->sent_ns + message->receiver_row) * 0x9e3779b97f4a7c15ULL;
+    uint64_t score = (mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15ULL | 1;
+    if (score > choice->score && is_in_rows(search, message))
+        *choice = (struct choice){score, *message};
 }
 
 static bool enter_to_thin(struct message_walk *walk, const struct message_node *node)
@@ -79,16 +84,20 @@ static void thin(struct message_walk *walk, uint32_t first_rank, uint32_t rank_c
         search->slot_shift++;
     search->first_slot = walk->from_ns >> search->slot_shift;
     search->slot_count = (uint32_t)((walk->to_ns >> search->slot_shift) - search->first_slot + 1);
-    g_autofree bool *is_slot_taken = search->is_slot_taken = g_new(bool, search->slot_count);
+    g_autofree struct choice *choices = search->choices = g_new(struct choice, search->slot_count);
 
     walk->enter = enter_to_thin;
     walk->visit = offer;
     g_array_set_size(search->messages, 0);
     for (uint32_t index = 0; index < walked_count; index++) {
-        memset(is_slot_taken, 0, search->slot_count);
+        memset(choices, 0, search->slot_count * sizeof *choices);
         search->blocks_left = MAX(MAX_BLOCKS_READ / walked_count, 2);
         message_tree_walk(walk,
                           first_rank + (uint32_t)((uint64_t)index * rank_count / walked_count));
+        for (uint32_t slot = 0; slot < search->slot_count; slot++) {
+            if (choices[slot].score)
+                g_array_append_val(search->messages, choices[slot].message);
+        }
     }
 }
 

@@ -1,0 +1,66 @@
+/* Passes a call's sends, receives and arrivals on to matching. Inlined, since it runs for every call. */
+#pragma once
+
+#include "merger/placed_call.h"
+#include "merger/receive_queue.h"
+
+#define NOT_A_RECEIVE (-1)
+
+struct rank_ends {
+    struct receive_queue receives;
+    struct outbox sends;
+    struct outbox arrivals;
+    struct timeline_trust trust;
+};
+
+HOT_INLINE void ends_add_send(struct rank_ends *ends, const struct placed_call *call)
+{
+    const struct recorded_transfer *send = &call->recorded->send;
+    int32_t receiver = world_rank_of(call->communicator, send->peer);
+    if (LIKELY(receiver >= 0))
+        send_end_put(&ends->sends, (uint32_t)receiver,
+                     (struct send_end){call->thread, call->communicator->id, (uint32_t)send->tag,
+                                       send->size_bytes, call->begin_ns});
+    else
+        ends->trust.unmatched_messages += receiver != PEER_NONE;
+}
+
+HOT_INLINE void ends_add_arrival(struct rank_ends *ends, const struct placed_call *call)
+{
+    const struct communicator_view *communicator = call->communicator;
+    if (communicator->size > 1)
+        arrival_put(&ends->arrivals, communicator->id, call->recorded->ordinal,
+                    call->recorded->shape.kind, call->thread, call->begin_ns);
+    else if (communicator->size == 1)
+        ends->trust.matched_collectives++;
+    else
+        ends->trust.unmatched_collectives++;
+}
+
+/* Returns the number of the receive that it posts, or NOT_A_RECEIVE. */
+HOT_INLINE int64_t ends_add_call(struct rank_ends *ends, const struct placed_call *call)
+{
+    const struct recorded_call *recorded = call->recorded;
+    unsigned layout = recorded->ending == ENDING_FAILED ? 0 : recorded->shape.layout;
+    if (layout & LAYOUT_SENDS)
+        ends_add_send(ends, call);
+    if (layout & LAYOUT_COLLECTIVE)
+        ends_add_arrival(ends, call);
+    if (!(layout & LAYOUT_RECEIVES) || recorded->receive.peer == PEER_NONE)
+        return NOT_A_RECEIVE;
+
+    uint64_t number = receive_queue_post(&ends->receives, call->communicator, &recorded->receive,
+                                         call->thread, call->begin_ns);
+    if (recorded->ending == ENDING_RETURNED)
+        receive_queue_complete(&ends->receives, number, OUTCOME_COMPLETED, &recorded->result,
+                               call->thread, call->end_ns);
+    return (int64_t)number;
+}
+
+HOT_INLINE void ends_add_completion(struct rank_ends *ends, const struct placed_call *call,
+                                    const struct recorded_completion *completion, int64_t receive)
+{
+    if (receive != NOT_A_RECEIVE && LIKELY(completion->outcome != OUTCOME_AWAITED))
+        receive_queue_complete(&ends->receives, (uint64_t)receive, completion->outcome,
+                               &completion->result, call->thread, call->end_ns);
+}
