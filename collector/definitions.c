@@ -14,8 +14,8 @@ static atomic_bool is_call_defined[MAX_CALL_ID + 1];
 
 bool definitions_open(void)
 {
-    return stream_open(&stream, DEFINITIONS_STREAM, DEFINITIONS_BLOCK_BYTES,
-                       MAX_DEFINITION_BYTES, 0);
+    return stream_open(&stream, DEFINITIONS_STREAM, DEFINITIONS_BLOCK_BYTES, MAX_DEFINITION_BYTES,
+                       0);
 }
 
 void definitions_flush(void)

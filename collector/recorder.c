@@ -39,8 +39,8 @@ static struct recorder *add_to_pool(void)
         rank_file_stop(pool_count < MAX_STREAMS ? ENOMEM : EUSERS);
         return NULL;
     }
-    if (!stream_open(&recorder->stream, pool_count, LIVE_COLUMN_BYTES,
-                     TOKEN_RESERVE_BYTES, start_time)) {
+    if (!stream_open(&recorder->stream, pool_count, LIVE_COLUMN_BYTES, TOKEN_RESERVE_BYTES,
+                     start_time)) {
         free(recorder);
         return NULL;
     }

@@ -24,7 +24,7 @@ void row_writer_finish(struct row_writer *writer);
 
 /* The call must last, and start no earlier than the row ends. */
 HOT_INLINE void row_writer_add_call(struct row_writer *writer, uint32_t site, uint32_t kind,
-                                       int64_t begin_ns, int64_t end_ns)
+                                    int64_t begin_ns, int64_t end_ns)
 {
     if (UNLIKELY(writer->block.calls.count == CALLS_PER_BLOCK))
         row_writer_flush(writer);

@@ -101,7 +101,8 @@ static void finish_groups(struct index *index, struct tile_builder *builder, uin
 static void index_rows(struct tasks *tasks, void *data)
 {
     struct index *index = data;
-    CLEANUP(tile_builder_release) struct tile_builder builder = {index->timeline, index->out, index->progress};
+    CLEANUP(tile_builder_release)
+    struct tile_builder builder = {index->timeline, index->out, index->progress};
     for (size_t task; tasks_next(tasks, &task);) {
         uint32_t first_row = (uint32_t)task * index->rows_per_task;
         uint32_t end_row = MIN(first_row + index->rows_per_task, index->timeline->row_count);

@@ -1,4 +1,5 @@
-/* Passes a call's sends, receives and arrivals on to matching. Inlined, since it runs for every call. */
+/* Passes a call's sends, receives and arrivals on to matching. Inlined, since it runs for every
+ * call. */
 #pragma once
 
 #include "merger/placed_call.h"

@@ -48,7 +48,8 @@ HOT_INLINE void row_add_arguments(struct row_writer *writer, const struct placed
 HOT_INLINE int64_t row_add_call(struct row_writer *writer, const struct placed_call *call)
 {
     const struct recorded_call *recorded = call->recorded;
-    row_writer_add_call(writer, recorded->shape.site, recorded->shape.kind, call->begin_ns, call->end_ns);
+    row_writer_add_call(writer, recorded->shape.site, recorded->shape.kind, call->begin_ns,
+                        call->end_ns);
     if (UNLIKELY(recorded->shape.call_class == CLASS_STARTUP))
         writer->row.work_begin_ns = call->end_ns;
     if (UNLIKELY(recorded->shape.call_class == CLASS_SHUTDOWN))
@@ -63,7 +64,8 @@ HOT_INLINE int64_t row_add_call(struct row_writer *writer, const struct placed_c
 }
 
 HOT_INLINE void row_add_completion(struct row_writer *writer,
-                                   const struct recorded_completion *completion, int64_t opening_call)
+                                   const struct recorded_completion *completion,
+                                   int64_t opening_call)
 {
     *VECTOR_ADD(writer->block.completions) = (struct completion){
         .call = row_writer_last_call(writer),

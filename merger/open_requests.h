@@ -1,5 +1,5 @@
-/* A rank's open requests, by name. Names count up and most requests end soon, so the recent ones sit
- * in a ring, which stays in the cache, and only those that outlive it go into a hash table. */
+/* A rank's open requests, by name. Names count up and most requests end soon, so the recent ones
+ * sit in a ring, which stays in the cache, and only those that outlive it go into a hash table. */
 #pragma once
 
 #include "formats/int_map.h"
@@ -26,7 +26,8 @@ HOT_INLINE struct int_map_entry *recent_slot(struct open_requests *open, uint64_
     return &open->recent[(name + (name >> REQUEST_NUMBER_BITS) * 997) % RECENT_REQUESTS];
 }
 
-HOT_INLINE void open_requests_put(struct open_requests *open, uint64_t name, struct open_request request)
+HOT_INLINE void open_requests_put(struct open_requests *open, uint64_t name,
+                                  struct open_request request)
 {
     struct int_map_entry *slot = recent_slot(open, name);
     if (UNLIKELY(slot->stored_key))
@@ -36,7 +37,8 @@ HOT_INLINE void open_requests_put(struct open_requests *open, uint64_t name, str
     *slot = (struct int_map_entry){name + 1, request.opening_call, request.receive};
 }
 
-HOT_INLINE bool open_requests_take(struct open_requests *open, uint64_t name, struct open_request *request)
+HOT_INLINE bool open_requests_take(struct open_requests *open, uint64_t name,
+                                   struct open_request *request)
 {
     struct int_map_entry *slot = recent_slot(open, name);
     bool is_recent = int_map_key(slot) == name;

@@ -1,5 +1,6 @@
 /* Reads each rank's calls in order and links its requests. That has two products: the rank's rows,
- * and the ends that matching needs. With cores to spare, two workers read the rank, one for each. */
+ * and the ends that matching needs. With cores to spare, two workers read the rank, one for each.
+ */
 #include "merger/call_to_ends.h"
 #include "merger/call_to_row.h"
 #include "merger/open_requests.h"
@@ -202,7 +203,9 @@ static void read_some_ranks(struct tasks *tasks, void *data)
         uint32_t rank = (uint32_t)(task >> is_split);
         if (merge->ranks[rank].record.is_missing)
             continue;
-        pass.products = !is_split ? PRODUCT_ROWS | PRODUCT_ENDS : task % 2 ? PRODUCT_ENDS : PRODUCT_ROWS;
+        pass.products = !is_split  ? PRODUCT_ROWS | PRODUCT_ENDS
+                        : task % 2 ? PRODUCT_ENDS
+                                   : PRODUCT_ROWS;
         g_autofree char *path = rank_file_path(merge->folder->path, rank);
         g_autoptr(GError) error = NULL;
         g_autoptr(RecordingFile) file = recording_file_open(path, &error);
@@ -220,7 +223,8 @@ static void read_some_ranks(struct tasks *tasks, void *data)
 void read_ranks(struct merge *merge)
 {
     /* Two readers of a rank that still runs would not see the same calls. */
-    bool is_split = 2 * (size_t)merge->rank_count <= workers_count() && !merge->header.trust.unfinished_ranks;
+    bool is_split =
+        2 * (size_t)merge->rank_count <= workers_count() && !merge->header.trust.unfinished_ranks;
     progress_begin(&merge->progress, "reading", merge->recorded_bytes << is_split);
     workers_run((size_t)merge->rank_count << is_split, read_some_ranks, merge);
 }

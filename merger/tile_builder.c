@@ -34,7 +34,8 @@ static void take_times(struct bin_times *bins, uint64_t *times, uint32_t extra_s
 }
 
 /* The group takes the leaf's sums where they are fine enough for it, and else each call. */
-static void fill_row_leaf(struct tile_builder *builder, uint64_t *times, uint32_t shift, int64_t tile, uint64_t call_count)
+static void fill_row_leaf(struct tile_builder *builder, uint64_t *times, uint32_t shift,
+                          int64_t tile, uint64_t call_count)
 {
     struct bin_times *leaf = &builder->leaf, *group = builder->group;
     bool takes_sums = group && shift <= group->shift;

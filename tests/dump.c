@@ -7,7 +7,8 @@
 #include <stdio.h>
 
 /* Prints the rows whose first member is `call`, without that member. */
-static void print_rows(const char *name, const void *rows, size_t count, size_t row_bytes, size_t call)
+static void print_rows(const char *name, const void *rows, size_t count, size_t row_bytes,
+                       size_t call)
 {
     size_t column_count = row_bytes / sizeof(int64_t), printed_count = 0;
     printf(", \"%s\": [", name);
@@ -34,8 +35,9 @@ static void print_calls(const struct timeline *timeline, const struct timeline_r
         for (size_t at = 0; at < block.calls.count; at++) {
             const struct call *call = &block.calls.items[at];
             const struct timeline_site *site = &timeline->sites[call->site];
-            printf("{\"rank\": %" PRIu32 ", \"thread\": %" PRIu32 ", \"call\": \"%s\", \"begin\": %" PRId64
-                   ", \"end\": %" PRId64 ", \"function\": \"%s\", \"file\": \"%s\", \"line\": %" PRIu64,
+            printf("{\"rank\": %" PRIu32 ", \"thread\": %" PRIu32
+                   ", \"call\": \"%s\", \"begin\": %" PRId64 ", \"end\": %" PRId64
+                   ", \"function\": \"%s\", \"file\": \"%s\", \"line\": %" PRIu64,
                    row->rank, row->thread, timeline_kind_name(timeline, site->kind), call->begin_ns,
                    call->end_ns, timeline_text(timeline, site->function),
                    timeline_text(timeline, site->file), site->line);
@@ -52,8 +54,8 @@ static void print_messages(const struct timeline *timeline, uint32_t rank)
     g_autoptr(GArray) messages = messages_to(timeline, rank);
     for (guint index = 0; index < messages->len; index++) {
         const struct message *message = &g_array_index(messages, struct message, index);
-        printf("{\"sender_row\": %d, \"receiver_row\": %d, \"sent\": %" PRId64 ", \"received\": %" PRId64
-               ", \"tag\": %d, \"bytes\": %" PRId64 "}\n",
+        printf("{\"sender_row\": %d, \"receiver_row\": %d, \"sent\": %" PRId64
+               ", \"received\": %" PRId64 ", \"tag\": %d, \"bytes\": %" PRId64 "}\n",
                (int)message->sender_row, (int)message->receiver_row, message->sent_ns,
                message->received_ns, message->tag, message->size_bytes);
     }

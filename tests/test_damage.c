@@ -24,7 +24,8 @@ static void test_any_flipped_byte_of_a_recording_is_reported(void)
     g_autofree char *path = rank_file_path(run.scratch.folder, 1);
     uint64_t call_count = timeline_call_count(run.scratch.timeline);
     for (int round = 0; round < 150; round++) {
-        uint64_t offset = (uint64_t)g_rand_int_range(random, 0, round % 2 ? (gint32)size_of(path) : 400);
+        uint64_t offset =
+            (uint64_t)g_rand_int_range(random, 0, round % 2 ? (gint32)size_of(path) : 400);
         scratch_run_spoil(&run.scratch, "rank-1.tape", offset);
         const struct timeline *timeline = scratch_run_merge(&run.scratch);
         g_assert_false(timeline->header.source.is_complete);
@@ -46,7 +47,8 @@ static void test_a_recording_cut_anywhere_keeps_its_start(void)
         g_assert_cmpint(truncate(path, size_bytes), ==, 0);
         const struct timeline *timeline = scratch_run_merge(&run.scratch);
         uint64_t count = timeline_row(timeline, 1).call_count;
-        g_assert_nonnull(strstr(timeline_text(timeline, timeline->problems[0]), size_bytes ? "cut off" : "empty"));
+        g_assert_nonnull(strstr(timeline_text(timeline, timeline->problems[0]),
+                                size_bytes ? "cut off" : "empty"));
         g_assert_cmpuint(count, <=, last_count);
         g_assert_cmpuint(count + 1000, >, last_count);
         last_count = count;
@@ -67,13 +69,18 @@ static uint64_t hash_of_answers(const struct timeline *timeline)
 
     CLEANUP(strip_release) struct strip strip = {0};
     for (uint32_t level = 0; level < 2; level++) {
-        strip_query(timeline, &(struct strip_request){0, timeline->header.duration_ns, 200 << 3 * level, level, 0, 2, STRIP_NO_BUDGET}, &strip);
-        hash = hash_bytes(strip.cells, strip.lane_count * strip.bin_count * sizeof *strip.cells, hash);
+        strip_query(timeline,
+                    &(struct strip_request){0, timeline->header.duration_ns, 200 << 3 * level,
+                                            level, 0, 2, STRIP_NO_BUDGET},
+                    &strip);
+        hash =
+            hash_bytes(strip.cells, strip.lane_count * strip.bin_count * sizeof *strip.cells, hash);
     }
     for (int64_t time_ns = 0; time_ns < 200000; time_ns += 4999) {
         CLEANUP(details_release) struct details details = details_query(timeline, 1, time_ns);
         for (guint index = 0; index < details.lines->len; index++)
-            hash = hash_number(g_str_hash(g_array_index(details.lines, struct detail, index).text), hash);
+            hash = hash_number(g_str_hash(g_array_index(details.lines, struct detail, index).text),
+                               hash);
     }
     return hash;
 }

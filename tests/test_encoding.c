@@ -57,8 +57,9 @@ static void test_packed_tables_come_back_and_refuse_a_cut(void)
         size_t count = (size_t)g_rand_int_range(random, 0, 201);
         uint64_t base = random_bits(random, 64);
         for (size_t row = 0; row < count; row++)
-            rows[row] = packed_rows[row] = (struct triple){
-                {(int64_t)(base + random_bits(random, round % 65)), -7, (int64_t)random_bits(random, round % 65)}};
+            rows[row] = packed_rows[row] =
+                (struct triple){{(int64_t)(base + random_bits(random, round % 65)), -7,
+                                 (int64_t)random_bits(random, round % 65)}};
 
         struct table_shape shape = TABLE_SHAPE(struct triple, (uint32_t)round % 8);
         ByteVector bytes = {0};

@@ -5,12 +5,16 @@
 
 #include <glib/gstdio.h>
 
-#define SCRATCH_RUN(name, ranks) CLEANUP(scratch_run_release) struct scratch_run name = scratch_run_new(ranks, 0)
-#define SEND(run, from, to, at_ns, ...) TAPE_ADD((run).ranks[from], TAPE_SEND, at_ns, (at_ns) + 5, to, __VA_ARGS__)
-#define RECV(run, to, from, done_ns, ...) TAPE_ADD((run).ranks[to], TAPE_RECV, (done_ns) - 5, done_ns, from, __VA_ARGS__)
-#define IRECV(run, to, from, at_ns, ...) TAPE_ADD((run).ranks[to], TAPE_IRECV, at_ns, (at_ns) + 5, from, __VA_ARGS__)
+#define SCRATCH_RUN(name, ranks)                                                                   \
+    CLEANUP(scratch_run_release) struct scratch_run name = scratch_run_new(ranks, 0)
+#define SEND(run, from, to, at_ns, ...)                                                            \
+    TAPE_ADD((run).ranks[from], TAPE_SEND, at_ns, (at_ns) + 5, to, __VA_ARGS__)
+#define RECV(run, to, from, done_ns, ...)                                                          \
+    TAPE_ADD((run).ranks[to], TAPE_RECV, (done_ns)-5, done_ns, from, __VA_ARGS__)
+#define IRECV(run, to, from, at_ns, ...)                                                           \
+    TAPE_ADD((run).ranks[to], TAPE_IRECV, at_ns, (at_ns) + 5, from, __VA_ARGS__)
 #define WAIT(run, rank, done_ns, ...)                                                              \
-    TAPE_ADD((run).ranks[rank], TAPE_WAIT, (done_ns) - 5, done_ns, .completion_count = 1,          \
+    TAPE_ADD((run).ranks[rank], TAPE_WAIT, (done_ns)-5, done_ns, .completion_count = 1,            \
              .completions = &(struct tape_completion){__VA_ARGS__})
 
 static void check_message(const struct timeline *timeline, uint32_t receiver, guint index,
@@ -187,7 +191,8 @@ static void test_a_skewed_machine_still_matches_and_is_reported(void)
 {
     SCRATCH_RUN(run, 2);
     tape_close(run.ranks[0]);
-    run.ranks[0] = tape_open(run.folder, (struct tape_settings){0, 2, .start_unix_ns = 5000000000, .clock_id = 9});
+    run.ranks[0] = tape_open(
+        run.folder, (struct tape_settings){0, 2, .start_unix_ns = 5000000000, .clock_id = 9});
     SEND(run, 0, 1, 100, .tag = 1);
     RECV(run, 1, 0, 200, .tag = 1);
     const struct timeline *timeline = scratch_run_merge(&run);
@@ -219,7 +224,8 @@ static void test_random_runs_match_as_they_were_made(void)
 {
     static const uint32_t rank_counts[] = {1, 2, 7, 70};
     for (uint32_t seed = 0; seed < G_N_ELEMENTS(rank_counts); seed++) {
-        CLEANUP(random_run_release) struct random_run run = random_run_new(seed, rank_counts[seed], 80000, 3);
+        CLEANUP(random_run_release)
+        struct random_run run = random_run_new(seed, rank_counts[seed], 80000, 3);
         const struct timeline *timeline = run.scratch.timeline;
         for (uint32_t rank = 0; rank < rank_counts[seed]; rank++) {
             g_autoptr(GArray) found = messages_to(timeline, rank);

@@ -53,10 +53,12 @@ static struct table table_of(const char *name, const struct random_run *run, str
 {
     CLEANUP(selection_release) struct selection selection = {0};
     struct table table = {0};
-    g_assert_true(selection_parse(&selection, &(struct selection_text){0}, run->scratch.timeline, NULL));
+    g_assert_true(
+        selection_parse(&selection, &(struct selection_text){0}, run->scratch.timeline, NULL));
     selection.from_ns = range.from_ns;
     selection.to_ns = range.to_ns;
-    g_assert_true(analysis_run(analysis_find(name, NULL), run->scratch.timeline, &selection, &table, NULL));
+    g_assert_true(
+        analysis_run(analysis_find(name, NULL), run->scratch.timeline, &selection, &table, NULL));
     return table;
 }
 
@@ -118,8 +120,8 @@ static void spread(int64_t *times_ns, const struct timeline *timeline, const str
 {
     for (int64_t bin = MAX(begin_ns >> strip->shift, strip->first_bin);
          bin < strip->first_bin + strip->bin_count && bin << strip->shift < end_ns; bin++)
-        times_ns[(bin - strip->first_bin) * timeline->kind_count + kind] +=
-            overlap_ns(begin_ns, end_ns, (struct range){bin << strip->shift, (bin + 1) << strip->shift});
+        times_ns[(bin - strip->first_bin) * timeline->kind_count + kind] += overlap_ns(
+            begin_ns, end_ns, (struct range){bin << strip->shift, (bin + 1) << strip->shift});
 }
 
 static void check_cell(const struct timeline *timeline, struct cell cell, const int64_t *times_ns)
@@ -164,7 +166,8 @@ static void check_lane(const struct random_run *run, const struct strip *strip, 
         spread(times_ns, timeline, strip, KIND_UNRECORDED, now_ns, timeline->header.duration_ns);
     }
     for (size_t bin = 0; bin < strip->bin_count; bin++)
-        check_cell(timeline, strip->cells[lane * strip->bin_count + bin], times_ns + bin * timeline->kind_count);
+        check_cell(timeline, strip->cells[lane * strip->bin_count + bin],
+                   times_ns + bin * timeline->kind_count);
 }
 
 static void check_strips(const struct random_run *run, struct range range)
@@ -173,7 +176,8 @@ static void check_strips(const struct random_run *run, struct range range)
     CLEANUP(strip_release) struct strip exact = {0};
     CLEANUP(strip_release) struct strip coarse = {0};
     for (uint32_t level = 0; level <= lane_top_level(timeline->row_count); level++) {
-        struct strip_request request = {range.from_ns, range.to_ns, 300, level, 0, UINT32_MAX, STRIP_NO_BUDGET};
+        struct strip_request request = {range.from_ns, range.to_ns,    300, level, 0,
+                                        UINT32_MAX,    STRIP_NO_BUDGET};
         strip_query(timeline, &request, &exact);
         g_assert_true(exact.is_exact);
         g_assert_cmpuint(exact.lane_count, ==, lane_count_at(timeline->row_count, level));
@@ -187,7 +191,8 @@ static void check_strips(const struct random_run *run, struct range range)
         request.call_budget = 0;
         strip_query(timeline, &request, &coarse);
         for (size_t index = 0; index < (size_t)exact.lane_count * exact.bin_count; index++)
-            g_assert_cmphex(exact.cells[index].present & ~(uint64_t)coarse.cells[index].present, ==, 0);
+            g_assert_cmphex(exact.cells[index].present & ~(uint64_t)coarse.cells[index].present, ==,
+                            0);
     }
 }
 
@@ -196,21 +201,26 @@ static void check_lines(const struct random_run *run, struct range range)
     enum {
         LIMIT = 600
     };
-    g_autoptr(GHashTable) in_flight = g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    g_autoptr(GHashTable) in_flight =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     for (guint index = 0; index < run->messages->len; index++) {
         const struct message *message = &g_array_index(run->messages, struct message, index);
-        if (message->receiver_row >= 1 && message->sent_ns <= range.to_ns && message->received_ns >= range.from_ns)
+        if (message->receiver_row >= 1 && message->sent_ns <= range.to_ns &&
+            message->received_ns >= range.from_ns)
             g_hash_table_add(in_flight, g_bytes_new_static(message, sizeof *message));
     }
     g_autoptr(GArray) lines = g_array_new(false, false, sizeof(struct message));
-    bool is_all = message_lines_query(run->scratch.timeline,
-        &(struct message_lines_request){range.from_ns, range.to_ns, 1, UINT32_MAX - 1, LIMIT}, lines);
+    bool is_all = message_lines_query(
+        run->scratch.timeline,
+        &(struct message_lines_request){range.from_ns, range.to_ns, 1, UINT32_MAX - 1, LIMIT},
+        lines);
     guint true_count = g_hash_table_size(in_flight);
     g_assert_cmpint(is_all, ==, true_count <= LIMIT);
     g_assert_cmpuint(lines->len, <=, LIMIT);
     g_assert_cmpuint(lines->len, >=, is_all ? true_count : 1);
     for (guint index = 0; index < lines->len; index++) {
-        g_autoptr(GBytes) line = g_bytes_new_static(&g_array_index(lines, struct message, index), sizeof(struct message));
+        g_autoptr(GBytes) line = g_bytes_new_static(&g_array_index(lines, struct message, index),
+                                                    sizeof(struct message));
         g_assert_true(g_hash_table_remove(in_flight, line));
     }
 }
@@ -227,7 +237,8 @@ static void check_steps(const struct random_run *run, struct range range)
             after_ns = edge_ns > range.from_ns ? MIN(after_ns, edge_ns) : after_ns;
         }
     }
-    g_assert_cmpint(step_query(timeline, 0, timeline->row_count, range.from_ns, false), ==, after_ns);
+    g_assert_cmpint(step_query(timeline, 0, timeline->row_count, range.from_ns, false), ==,
+                    after_ns);
     g_assert_cmpint(step_query(timeline, 0, timeline->row_count, range.to_ns, true), ==, before_ns);
 }
 

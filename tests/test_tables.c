@@ -17,7 +17,8 @@ static void check_written(const struct table *table, const char *format, const c
 
 static void test_writers_keep_text_as_text(void)
 {
-    static const struct column columns[] = {{"name", VALUE_TEXT}, {"time_s", VALUE_TIME}, {"share", VALUE_RATIO}};
+    static const struct column columns[] = {
+        {"name", VALUE_TEXT}, {"time_s", VALUE_TIME}, {"share", VALUE_RATIO}};
     CLEANUP(table_release) struct table table = {columns, G_N_ELEMENTS(columns)};
     const struct value values[] = {
         value_text("=cmd(\"a\",1)"), value_number(VALUE_TIME, 12000000345), value_ratio(1, 8),
@@ -30,11 +31,12 @@ static void test_writers_keep_text_as_text(void)
                   "name,time_s,share\n"
                   "\"'=cmd(\"\"a\"\",1)\",12.000000345,0.125000000\n"
                   "né\\,-0.000000007,\n");
-    check_written(&table, "json",
-                  "[\n"
-                  "  {\"name\": \"=cmd(\\\"a\\\",1)\", \"time_s\": 12.000000345, \"share\": 0.125000000},\n"
-                  "  {\"name\": \"né\\\\\", \"time_s\": -0.000000007, \"share\": null}\n"
-                  "]\n");
+    check_written(
+        &table, "json",
+        "[\n"
+        "  {\"name\": \"=cmd(\\\"a\\\",1)\", \"time_s\": 12.000000345, \"share\": 0.125000000},\n"
+        "  {\"name\": \"né\\\\\", \"time_s\": -0.000000007, \"share\": null}\n"
+        "]\n");
     check_written(&table, "text",
                   "name               time_s  share\n"
                   "=cmd(\"a\",1)  12.000000345  12.5%\n"
@@ -49,13 +51,18 @@ static void test_times_are_read_as_people_type_them(void)
         const char *text;
         int64_t time_ns;
     } cases[] = {
-        {"1.5s", 1500000000}, {" 200 MS ", 200000000}, {"3µs", 3000}, {"40ns", 40},   {"0.25", 250000000},
-        {"2min", 120000000000}, {"1e-3s", 1000000},    {"", -1},      {"1,5s", -1},   {"-1s", -1},
-        {"1m", -1},           {"nan", -1},             {"inf", -1},   {"0x10", -1},
+        {"1.5s", 1500000000}, {" 200 MS ", 200000000},
+        {"3µs", 3000},        {"40ns", 40},
+        {"0.25", 250000000},  {"2min", 120000000000},
+        {"1e-3s", 1000000},   {"", -1},
+        {"1,5s", -1},         {"-1s", -1},
+        {"1m", -1},           {"nan", -1},
+        {"inf", -1},          {"0x10", -1},
     };
     for (size_t index = 0; index < G_N_ELEMENTS(cases); index++) {
         int64_t time_ns = -1;
-        g_assert_cmpint(units_parse_time(cases[index].text, &time_ns, NULL), ==, cases[index].time_ns >= 0);
+        g_assert_cmpint(units_parse_time(cases[index].text, &time_ns, NULL), ==,
+                        cases[index].time_ns >= 0);
         g_assert_cmpint(time_ns, ==, cases[index].time_ns);
     }
 }
@@ -92,9 +99,12 @@ static void check_efficiencies(const struct timeline *timeline, struct selection
     g_assert_true(selection_parse(&selection, &text, timeline, NULL));
     g_assert_true(analysis_run(analyses[0], timeline, &selection, &table, NULL));
     g_assert_cmpfloat_with_epsilon(metric(&table, "load_balance").ratio, load_balance, 1e-12);
-    g_assert_cmpfloat_with_epsilon(metric(&table, "communication_efficiency").ratio, communication, 1e-12);
-    g_assert_cmpfloat_with_epsilon(metric(&table, "parallel_efficiency").ratio, load_balance * communication, 1e-12);
-    g_assert_cmpint(metric(&table, "load_balance").type, ==, load_balance ? VALUE_RATIO : VALUE_UNKNOWN);
+    g_assert_cmpfloat_with_epsilon(metric(&table, "communication_efficiency").ratio, communication,
+                                   1e-12);
+    g_assert_cmpfloat_with_epsilon(metric(&table, "parallel_efficiency").ratio,
+                                   load_balance * communication, 1e-12);
+    g_assert_cmpint(metric(&table, "load_balance").type, ==,
+                    load_balance ? VALUE_RATIO : VALUE_UNKNOWN);
 }
 
 static void test_efficiencies_leave_out_startup_and_shutdown(void)
@@ -116,9 +126,11 @@ static void test_rank_lists_may_overlap_and_come_in_any_order(void)
 {
     CLEANUP(scratch_run_release) struct scratch_run run = scratch_run_new(9, 0);
     CLEANUP(selection_release) struct selection selection = {0};
-    g_assert_true(selection_parse(&selection, &(struct selection_text){.ranks = "8, 2-3,1 - 2,3"}, scratch_run_merge(&run), NULL));
+    g_assert_true(selection_parse(&selection, &(struct selection_text){.ranks = "8, 2-3,1 - 2,3"},
+                                  scratch_run_merge(&run), NULL));
     static const uint32_t expected[] = {1, 2, 3, 8};
-    g_assert_cmpmem(selection.rows->data, selection.rows->len * sizeof *expected, expected, sizeof expected);
+    g_assert_cmpmem(selection.rows->data, selection.rows->len * sizeof *expected, expected,
+                    sizeof expected);
 
     static char *const wrong[] = {"", "1,", "3-1", "-2", "1-", "a", "1-2-3", "99999999999"};
     for (size_t index = 0; index < G_N_ELEMENTS(wrong); index++)

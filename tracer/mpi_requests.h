@@ -21,8 +21,10 @@ HOT_INLINE void call_opened(struct call *call, const MPI_Request *request)
     stream->next_request = (facts & ~REQUEST_NUMBER_MASK) | ((facts + 1) & REQUEST_NUMBER_MASK);
     if (call->is_receive) {
         uint64_t offered_bytes = call->offered_bytes;
-        offered_bytes = offered_bytes < REQUEST_UNKNOWN_BYTES ? offered_bytes : REQUEST_UNKNOWN_BYTES;
-        facts |= 1ULL << REQUEST_IS_RECEIVE_BIT | (uint64_t)call->is_wildcard << REQUEST_IS_WILDCARD_BIT |
+        offered_bytes =
+            offered_bytes < REQUEST_UNKNOWN_BYTES ? offered_bytes : REQUEST_UNKNOWN_BYTES;
+        facts |= 1ULL << REQUEST_IS_RECEIVE_BIT |
+                 (uint64_t)call->is_wildcard << REQUEST_IS_WILDCARD_BIT |
                  offered_bytes << REQUEST_OFFERED_BYTES_BIT;
     }
     request_table_put((struct request_slot){(uintptr_t)*request, facts});
@@ -74,7 +76,8 @@ HOT_INLINE uint8_t *encode_completion(uint8_t *to, uint64_t next_request, uint64
 {
     uint64_t name = facts & REQUEST_NAME_MASK;
     if (!status || UNLIKELY(status_is_cancelled(status)))
-        return encode_request(encode_token(to, status ? TOKEN_CANCELLED : TOKEN_FREED), next_request, name);
+        return encode_request(encode_token(to, status ? TOKEN_CANCELLED : TOKEN_FREED),
+                              next_request, name);
     to = encode_request(encode_token(to, TOKEN_COMPLETED), next_request, name);
     if (!(facts >> REQUEST_IS_RECEIVE_BIT & 1))
         return to;
@@ -107,7 +110,7 @@ HOT_INLINE void call_completed(struct call *call, const MPI_Request *requests, i
                 return;
             call->next = stream->next_token;
         }
-        call->next =
-            encode_completion(call->next, stream->next_request, request.facts, statuses ? &statuses[done] : NULL);
+        call->next = encode_completion(call->next, stream->next_request, request.facts,
+                                       statuses ? &statuses[done] : NULL);
     }
 }

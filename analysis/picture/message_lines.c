@@ -47,8 +47,8 @@ static void list(struct message_walk *walk, const struct message *message)
     search->is_over_limit |= search->messages->len > search->request->limit;
 }
 
-/* Keeps one message for each slot of time. Slots are aligned to powers of two, so the same ones stay
- * as the picture moves. A hash chooses: the first would always be the same neighbour's. */
+/* Keeps one message for each slot of time. Slots are aligned to powers of two, so the same ones
+ * stay as the picture moves. A hash chooses: the first would always be the same neighbour's. */
 static void offer(struct message_walk *walk, const struct message *message)
 {
     struct search *search = walk->data;

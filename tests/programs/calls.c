@@ -36,7 +36,8 @@ static void blocking(void)
         MPI_Wait(&request, MPI_STATUS_IGNORE);
         MPI_Recv(in, 9, MPI_INT, MPI_PROC_NULL, MPI_ANY_TAG, WORLD, MPI_STATUS_IGNORE);
     }
-    MPI_Sendrecv(out, 5, MPI_INT, !rank, 5, in, 50, MPI_INT, MPI_ANY_SOURCE, 5, WORLD, MPI_STATUS_IGNORE);
+    MPI_Sendrecv(out, 5, MPI_INT, !rank, 5, in, 50, MPI_INT, MPI_ANY_SOURCE, 5, WORLD,
+                 MPI_STATUS_IGNORE);
     MPI_Sendrecv_replace(in, 6, MPI_INT, !rank, 6, !rank, 6, WORLD, MPI_STATUS_IGNORE);
 }
 
@@ -110,7 +111,8 @@ static void collectives(void)
     MPI_Reduce_scatter(out, in, counts, MPI_INT, MPI_MIN, WORLD);
     MPI_Reduce_scatter_block(out, in, 2, MPI_INT, MPI_SUM, WORLD);
     MPI_Gather(is_root ? MPI_IN_PLACE : out, 2, leaf_int, in, 2, root_int, 1, WORLD);
-    MPI_Gatherv(is_root ? MPI_IN_PLACE : out, rank + 1, leaf_int, in, root_counts, starts, root_int, 1, WORLD);
+    MPI_Gatherv(is_root ? MPI_IN_PLACE : out, rank + 1, leaf_int, in, root_counts, starts, root_int,
+                1, WORLD);
     MPI_Scatter(out, 2, root_int, is_root ? MPI_IN_PLACE : in, 2, leaf_int, 1, WORLD);
     MPI_Scatterv(out, root_counts, starts, root_int, in, rank + 1, MPI_INT, 1, WORLD);
     MPI_Allgather(MPI_IN_PLACE, 7, nonsense, in, 2, MPI_INT, WORLD);
@@ -131,7 +133,8 @@ static void use_and_free(MPI_Comm comm)
     MPI_Comm_test_inter(comm, &is_inter);
     MPI_Allgather(&rank, 1, MPI_INT, world_ranks, 1, MPI_INT, comm);
     int next = is_inter ? own : (own + 1) % size;
-    MPI_Sendrecv(out, rank + 1, MPI_INT, next, world_ranks[next], in, 4, MPI_INT, MPI_ANY_SOURCE, rank, comm, MPI_STATUS_IGNORE);
+    MPI_Sendrecv(out, rank + 1, MPI_INT, next, world_ranks[next], in, 4, MPI_INT, MPI_ANY_SOURCE,
+                 rank, comm, MPI_STATUS_IGNORE);
     MPI_Comm_free(&comm);
 }
 
@@ -170,7 +173,8 @@ static void communicators(void)
     use_and_free(made);
     MPI_Dist_graph_create(WORLD, 1, &rank, (int[]){1}, &next, (int[]){1}, MPI_INFO_NULL, 0, &made);
     use_and_free(made);
-    MPI_Dist_graph_create_adjacent(WORLD, 1, &last, (int[]){1}, 1, &next, (int[]){1}, MPI_INFO_NULL, 0, &made);
+    MPI_Dist_graph_create_adjacent(WORLD, 1, &last, (int[]){1}, 1, &next, (int[]){1}, MPI_INFO_NULL,
+                                   0, &made);
     use_and_free(made);
 
     MPI_Comm_split(WORLD, rank % 2, -rank, &half);

@@ -39,7 +39,8 @@ static void complete_one(struct generator *generator, uint32_t rank)
 {
     struct open_receive *open = generator->open[rank];
     struct open_receive *chosen = &open[below(generator, generator->open_counts[rank])];
-    struct message *message = &g_array_index(generator->run->messages, struct message, chosen->message);
+    struct message *message =
+        &g_array_index(generator->run->messages, struct message, chosen->message);
     struct tape_call wait = {TAPE_WAIT, .completions = &chosen->completion, .completion_count = 1};
     add(generator, rank, &wait, message->sent_ns + 1);
     message->received_ns = wait.end_ns;
@@ -64,10 +65,9 @@ static void add_message(struct generator *generator, uint32_t sender, uint32_t r
         generator->open[receiver][generator->open_counts[receiver]++] = (struct open_receive){
             {request, 0, 0, is_wildcard, (int)sender, send.tag, send.size_bytes},
             generator->run->messages->len};
-    struct message message = {sender,         receiver,
-                              send.begin_ns,  receive.begin_ns,
-                              receive.end_ns, (int64_t)send.size_bytes,
-                              send.tag,       WORLD_COMMUNICATOR};
+    struct message message = {sender,           receiver,          send.begin_ns,
+                              receive.begin_ns, receive.end_ns,    (int64_t)send.size_bytes,
+                              send.tag,         WORLD_COMMUNICATOR};
     g_array_append_val(generator->run->messages, message);
 }
 

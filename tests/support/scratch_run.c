@@ -11,7 +11,8 @@ struct scratch_run scratch_run_new(uint32_t rank_count, size_t block_bytes)
 {
     struct scratch_run run = {g_dir_make_tmp("ranktape-XXXXXX", NULL), rank_count};
     for (uint32_t rank = 0; rank < rank_count; rank++) {
-        run.ranks[rank] = tape_open(run.folder, (struct tape_settings){rank, rank_count, 0, block_bytes});
+        run.ranks[rank] =
+            tape_open(run.folder, (struct tape_settings){rank, rank_count, 0, block_bytes});
         TAPE_ADD(run.ranks[rank], TAPE_INIT, 0, 10);
     }
     return run;

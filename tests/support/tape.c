@@ -181,7 +181,8 @@ static void put_completion(struct tape *tape, uint32_t thread, const struct tape
     struct tape_thread *own = &tape->threads[thread];
     make_room(tape, thread);
     uint8_t *to = encode_token(own->next_token, done->token ? done->token : TOKEN_COMPLETED);
-    to = encode_request(to, request_name(thread, own->next_request), request_name(done->thread, done->request));
+    to = encode_request(to, request_name(thread, own->next_request),
+                        request_name(done->thread, done->request));
     if (done->has_result)
         to = encode_transfer(encode_token(to, TOKEN_GOT), done->peer, done->tag, done->size_bytes);
     own->next_token = to;
