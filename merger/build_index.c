@@ -123,7 +123,7 @@ static uint32_t choose_group_depth(const struct timeline *timeline)
     uint64_t call_count = timeline_call_count(timeline);
     uint64_t root_bytes = (uint64_t)TILE_CELLS * timeline->kind_count * sizeof(uint64_t);
     uint32_t depth = LEAST_GROUP_DEPTH;
-    while (call_count / timeline->row_count >> depth > MAX_CALLS_PER_LEAF / GROUP_SIZE &&
+    while (call_count >> depth > (uint64_t)timeline->row_count * MAX_CALLS_PER_LEAF / GROUP_SIZE &&
            root_bytes << (depth + 1) <= MAX_GROUP_BYTES)
         depth++;
     return MIN(depth, timeline->header.root_shift);

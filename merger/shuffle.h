@@ -69,7 +69,7 @@ bool piece_reader_load(struct piece_reader *reader, const struct bucket_pieces *
 HOT_INLINE bool piece_reader_has_more(struct piece_reader *reader,
                                       const struct bucket_pieces *bucket)
 {
-    return LIKELY(reader->next != reader->end) || piece_reader_load(reader, bucket);
+    return LIKELY(reader->next && reader->next != reader->end) || piece_reader_load(reader, bucket);
 }
 
 static inline void piece_reader_start(struct piece_reader *reader, const struct piece *first,

@@ -243,7 +243,8 @@ def test_long_work_shows_progress_on_a_terminal(tools, tmp_path):
 
 def test_a_private_install_finds_its_own_libraries(tools, record, tmp_path):
     run("meson", "install", "-C", tools.build, "--no-rebuild", "--destdir", tmp_path / "stage")
-    prefix = next((tmp_path / "stage").rglob("libtrace.so")).parent.parent.rename(tmp_path / "moved")
+    installed = next((tmp_path / "stage").rglob("libtrace.so"))
+    prefix = installed.parent.parent.rename(tmp_path / "moved")
     preload = tools.preload().replace(str(tools.libtrace), "libtrace.so")
     record([tools.program("calls"), "blocking"], 2, tmp_path, "-x", f"LD_PRELOAD={preload}",
            "-x", f"LD_LIBRARY_PATH={prefix}/lib", traced=False)

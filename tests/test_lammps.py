@@ -5,7 +5,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import run
 
 MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 MONITORING = ("--mca pml_monitoring_enable 2 --mca pml_monitoring_enable_output 3 "
@@ -43,6 +42,8 @@ def test_the_matrix_is_the_one_that_open_mpi_counts(tools, melt):
 
 
 def test_everything_is_matched_and_named(tools, melt):
-    assert "(0 unmatched), 164 collectives (0 unmatched)" in run(tools.merge, melt[0] / "run").stderr
+    summary = tools.summary(melt[0] / "run")
+    assert summary["matched_messages"] == summary["messages"]
+    assert (summary["unmatched_messages"], summary["unmatched_collectives"]) == ("0", "0")
     functions = {call["function"] for call in tools.dump(melt[0] / "run")[0]}
     assert "LAMMPS_NS::CommBrick::forward_comm(int)" in functions

@@ -45,7 +45,7 @@ static inline void table_release(struct table *table)
 
 static inline size_t table_row_count(const struct table *table)
 {
-    return table->values.count / table->column_count;
+    return table->column_count ? table->values.count / table->column_count : 0;
 }
 
 static inline const struct value *table_row(const struct table *table, size_t row)
