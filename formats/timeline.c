@@ -11,32 +11,41 @@
 
 enum {
     GRANULE_SHIFT = 16, /* the kernel maps this much around each page that is touched */
-    MAX_RESIDENT_GRANULES = (64 << 20) >> GRANULE_SHIFT,
+    SLICES = 16,
+    DRAFT_RESIDENT_BYTES = 48 << 20,
+    RESIDENT_BYTES = 160 << 20, /* more than the frames of a few hundred lanes touch */
 };
 
 struct timeline_mapping {
     const uint8_t *bytes;
     size_t size_bytes;
     atomic_bool is_damaged;
-    atomic_size_t resident_count;
-    _Atomic uint8_t era;
-    _Atomic uint8_t granule_eras[]; /* a granule is resident if its era is the current one */
+    size_t touches_per_slice;
+    atomic_size_t touch_count;
+    atomic_bool is_resident[]; /* by granule */
 };
 
-/* Mapped pages count as the process's memory, so give them all back now and then. They stay in the
- * page cache, and pointers into them stay valid. */
+/* Mapped pages count as the process's memory, so give them back: a slice of the file at a time, lest
+ * one frame pay for all. They stay in the page cache, and pointers into them stay valid. */
+static void give_back_slice(struct timeline_mapping *mapping, size_t slice)
+{
+    size_t granule_count = (mapping->size_bytes >> GRANULE_SHIFT) + 1;
+    size_t first = granule_count * slice / SLICES, end = granule_count * (slice + 1) / SLICES;
+    for (size_t at = first; at < end; at++)
+        atomic_store_explicit(&mapping->is_resident[at], false, memory_order_relaxed);
+    madvise((void *)(mapping->bytes + (first << GRANULE_SHIFT)),
+            MIN(end << GRANULE_SHIFT, mapping->size_bytes) - (first << GRANULE_SHIFT), MADV_DONTNEED);
+}
+
 static void note_use(struct timeline_mapping *mapping, uint64_t offset, size_t size_bytes)
 {
-    uint8_t era = atomic_load_explicit(&mapping->era, memory_order_relaxed);
-    for (uint64_t at = offset >> GRANULE_SHIFT; at <= (offset + size_bytes) >> GRANULE_SHIFT;
-         at++) {
-        if (atomic_load_explicit(&mapping->granule_eras[at], memory_order_relaxed) == era)
+    for (uint64_t at = offset >> GRANULE_SHIFT; at <= (offset + size_bytes) >> GRANULE_SHIFT; at++) {
+        if (atomic_load_explicit(&mapping->is_resident[at], memory_order_relaxed))
             continue;
-        atomic_store_explicit(&mapping->granule_eras[at], era, memory_order_relaxed);
-        if (++mapping->resident_count % MAX_RESIDENT_GRANULES == 0) {
-            mapping->era = era % UINT8_MAX + 1;
-            madvise((void *)mapping->bytes, mapping->size_bytes, MADV_DONTNEED);
-        }
+        atomic_store_explicit(&mapping->is_resident[at], true, memory_order_relaxed);
+        size_t touch_count = ++mapping->touch_count;
+        if (touch_count % mapping->touches_per_slice == 0)
+            give_back_slice(mapping, touch_count / mapping->touches_per_slice % SLICES);
     }
 }
 
@@ -165,7 +174,8 @@ struct timeline *timeline_open_draft(int fd, const struct timeline_header *heade
     };
     timeline->mapping->bytes = bytes;
     timeline->mapping->size_bytes = header->size_bytes;
-    timeline->mapping->era = 1;
+    timeline->mapping->touches_per_slice =
+        ((header->version ? RESIDENT_BYTES : DRAFT_RESIDENT_BYTES) >> GRANULE_SHIFT) / SLICES;
     timeline->text = (const char *)timeline_bytes(timeline, header->text);
     timeline->kinds = (const struct timeline_kind *)timeline_bytes(timeline, header->kinds);
     timeline->sites = (const struct timeline_site *)timeline_bytes(timeline, header->sites);

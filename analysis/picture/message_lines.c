@@ -3,7 +3,7 @@
 #include "formats/message_tree.h"
 
 enum {
-    MAX_BLOCKS_READ = 320,
+    MAX_BLOCKS_READ = 256,
     MAX_RANKS_WALKED = 256,
     SLOTS_PER_SAMPLE = 4, /* a node that is no longer than this is shown by its sample */
 };

@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 
 /* A scan of this many calls leaves a frame most of its time. */
-#define STRIP_FRAME_BUDGET 400000
+#define STRIP_FRAME_BUDGET 240000
 #define STRIP_NO_BUDGET UINT64_MAX
 
 struct strip_request {
