@@ -1,5 +1,7 @@
 #include "collector/definitions.h"
 
+#include "collector/heartbeat.h"
+#include "collector/signals.h"
 #include "collector/stream.h"
 
 #include <pthread.h>
@@ -14,12 +16,16 @@ static atomic_bool is_call_defined[MAX_CALL_ID + 1];
 
 bool definitions_open(void)
 {
-    return stream_open(&stream, DEFINITIONS_STREAM, DEFINITIONS_BLOCK_BYTES, MAX_DEFINITION_BYTES,
-                       0);
+    if (!stream_open(&stream, DEFINITIONS_STREAM, DEFINITIONS_BLOCK_BYTES, MAX_DEFINITION_BYTES, 0))
+        return false;
+    heartbeat_start(&stream.live->position.last_time);
+    return true;
 }
 
-void definitions_flush(void)
+void definitions_close(void)
 {
+    heartbeat_stop();
+    HOLD_SIGNALS;
     pthread_mutex_lock(&lock);
     stream_flush(&stream);
     pthread_mutex_unlock(&lock);
@@ -27,6 +33,7 @@ void definitions_flush(void)
 
 static void add(const uint8_t *definition, const uint8_t *end)
 {
+    HOLD_SIGNALS;
     pthread_mutex_lock(&lock);
     if (rank_file_is_open() && (stream_has_room(&stream) || stream_flush(&stream)))
         stream_commit(&stream, mempcpy(stream.next_token, definition, (size_t)(end - definition)));

@@ -5,8 +5,9 @@
 
 #include <stdbool.h>
 
+/* The stream has no times of its own, so its last time holds the heartbeat. */
 MUST_USE bool definitions_open(void);
-void definitions_flush(void);
+void definitions_close(void);
 
 /* Defines the call unless that has been done. */
 void definitions_add_call(uint32_t id, enum call_class call_class, const char *name);

@@ -1,6 +1,7 @@
 #include "collector/rank_file.h"
 
 #include "collector/job_folder.h"
+#include "collector/signals.h"
 #include "collector/warn.h"
 #include "formats/file_io.h"
 
@@ -44,7 +45,9 @@ static void leave(const int *saved_errno)
     errno = *saved_errno;
 }
 
-#define LOCK_FILE CLEANUP(leave) int saved_errno __attribute__((unused)) = enter()
+#define LOCK_FILE                                                                                  \
+    HOLD_SIGNALS;                                                                                  \
+    CLEANUP(leave) int saved_errno __attribute__((unused)) = enter()
 
 /* A program that closes every descriptor may since have opened its own file under our number. */
 static bool still_owns_descriptor(void)

@@ -3,6 +3,7 @@
 #include "collector/clock.h"
 #include "collector/definitions.h"
 #include "collector/modules.h"
+#include "collector/signals.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -27,6 +28,7 @@ static uint64_t start_time;
 static void return_to_pool(void *recorder)
 {
     this_recorder = NULL;
+    HOLD_SIGNALS;
     pthread_mutex_lock(&pool_lock);
     ((struct recorder *)recorder)->is_in_use = false;
     pthread_mutex_unlock(&pool_lock);
@@ -50,6 +52,7 @@ static struct recorder *add_to_pool(void)
 static struct recorder *take_from_pool(void)
 {
     int saved_errno = errno;
+    HOLD_SIGNALS;
     pthread_mutex_lock(&pool_lock);
     struct recorder *recorder = NULL;
     /* The first stream stays the main thread's. */
@@ -90,8 +93,9 @@ void recorders_finish(void)
 {
     if (!rank_file_is_open())
         return;
+    HOLD_SIGNALS;
     pthread_mutex_lock(&pool_lock);
-    definitions_flush();
+    definitions_close();
     for (uint16_t index = 0; index < pool_count; index++) {
         stream_flush(&pool[index]->stream);
         pool[index]->stream.token_limit = stream_tokens(&pool[index]->stream);
@@ -102,6 +106,7 @@ void recorders_finish(void)
 
 bool recorder_flush(struct recorder *recorder)
 {
+    HOLD_SIGNALS;
     if (!stream_flush(&recorder->stream))
         return false;
     memset(recorder->shapes, 0, sizeof recorder->shapes);
@@ -109,17 +114,26 @@ bool recorder_flush(struct recorder *recorder)
     return true;
 }
 
+/* A return address is overwritten soon after its frame has been abandoned. */
+__attribute__((no_sanitize_address)) static bool
+is_inside_open_call(const struct recorder *recorder, const void *frame)
+{
+    return (uintptr_t)frame < (uintptr_t)recorder->open_frame &&
+           frame_return_address(recorder->open_frame) == recorder->open_return_address;
+}
+
 struct recorder *recorder_prepare(const void *frame)
 {
     if (!rank_file_is_open())
         return NULL;
-    struct recorder *recorder = this_recorder ? this_recorder : take_from_pool();
+    bool is_new_thread = !this_recorder;
+    struct recorder *recorder = is_new_thread ? take_from_pool() : this_recorder;
     if (!recorder)
         return NULL;
 
     struct stream *stream = &recorder->stream;
     if (recorder->open_frame) {
-        if ((uintptr_t)frame < (uintptr_t)recorder->open_frame) {
+        if (is_inside_open_call(recorder, frame)) {
             /* Called back from inside a call, whose time this is. */
             stream->live->position.unrecorded_calls++;
             return NULL;
@@ -129,6 +143,8 @@ struct recorder *recorder_prepare(const void *frame)
         stream_commit(stream, encode_token(stream->next_token, TOKEN_LEAVE_FAILED));
         recorder->open_frame = NULL;
     }
+    if (is_new_thread)
+        stream_commit(stream, encode_token(stream->next_token, TOKEN_NEW_THREAD));
     return stream_has_room(stream) || recorder_flush(recorder) ? recorder : NULL;
 }
 

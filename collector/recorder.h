@@ -29,6 +29,7 @@ struct shape {
 struct recorder {
     struct stream stream;
     const void *open_frame; /* the stack frame of the call in progress, or NULL */
+    const void *open_return_address;
     struct live_awaited *awaited;
     size_t awaited_capacity_bytes;
     void *scratch;
@@ -54,8 +55,11 @@ struct recorder *recorder_prepare(const void *frame);
 /* Starts a new block, and with it a new shape table. */
 bool recorder_flush(struct recorder *recorder);
 
-/* Makes every thread define its shapes again, because a scope's handle may now be reused. */
-static inline void shapes_forget_scopes(void)
+#define frame_return_address(frame) (((const void *const *)(frame))[1])
+
+/* Makes every thread define its shapes again, because a scope's handle or a site's address may now
+ * be reused. */
+static inline void shapes_forget(void)
 {
     shape_epoch += 1U << SHAPE_CALL_BITS;
 }

@@ -138,6 +138,7 @@ bool call_reader_next(struct call_reader *reader)
     struct block_reader *blocks = &reader->blocks;
     struct recorded_call *call = &reader->call;
     bool is_open = false;
+    call->starts_thread = false;
     for (;;) {
         if (UNLIKELY(blocks->tokens == blocks->tokens_end)) {
             bool has_block = start_next_block(reader);
@@ -175,6 +176,8 @@ bool call_reader_next(struct call_reader *reader)
             take_completion(reader, token, &tokens);
         } else if (token == TOKEN_GOT || token == TOKEN_GOT_BYTES) {
             take_result(call, token, &tokens);
+        } else if (token == TOKEN_NEW_THREAD) {
+            call->starts_thread = true;
         } else {
             blocks->tokens = tokens;
             is_sound = token == TOKEN_SHAPE && take_shape(reader);

@@ -51,6 +51,7 @@ struct recorded_call {
     uint64_t end_time;
     enum ending ending;
     bool follows_loss;
+    bool starts_thread;
     uint64_t request;
     struct recorded_transfer send;
     struct recorded_transfer receive; /* or probe */

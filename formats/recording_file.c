@@ -85,10 +85,13 @@ static bool take_position(struct recording_file *file, const struct block_positi
 {
     const struct recording_header *header = &file->header;
     uint64_t start_time = header->anchors[0].ticks >> header->tick_shift;
-    if (stream == DEFINITIONS_STREAM)
+    bool is_in_run = position->last_time - start_time <= MAX_RUN_TICKS >> header->tick_shift;
+    /* The last time of the definitions is the rank's heartbeat, if it has had one. */
+    if (stream == DEFINITIONS_STREAM && !is_in_run)
         return true;
-    if (position->first_time < start_time || position->last_time < position->first_time ||
-        position->last_time - start_time > MAX_RUN_TICKS >> header->tick_shift)
+    if (!is_in_run ||
+        (stream != DEFINITIONS_STREAM &&
+         (position->first_time < start_time || position->last_time < position->first_time)))
         return false;
     file->last_time = MAX(file->last_time, position->last_time);
     return true;
@@ -147,7 +150,7 @@ static bool take_live_block(struct recording_file *file, uint16_t id, uint64_t o
         .time_bytes = (uint32_t)time_bytes,
         .position = live.position,
     };
-    file->content_hash = hash_number(token_bytes, file->content_hash);
+    file->content_hash = hash_number(token_bytes, file->content_hash + live.position.last_time);
     return true;
 }
 

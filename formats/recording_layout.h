@@ -48,7 +48,8 @@ struct recording_header {
     uint32_t rank;
     uint32_t rank_count;
     uint32_t process_id;
-    uint32_t tick_shift;   /* stored times count units of 2^tick_shift ticks */
+    uint16_t tick_shift; /* stored times count units of 2^tick_shift ticks */
+    uint16_t is_spawned;
     int64_t start_unix_ns; /* at anchors[0] */
     struct clock_anchor anchors[2];
     char host[72];
@@ -153,11 +154,12 @@ enum token {
     TOKEN_LEAVE,         /* takes a time, as do the next two and each entry */
     TOKEN_LEAVE_REQUEST, /* the call opened the stream's next request */
     TOKEN_LEAVE_FAILED,
-    TOKEN_COMPLETED, /* request */
-    TOKEN_CANCELLED, /* request */
-    TOKEN_FREED,     /* request */
-    TOKEN_GOT_BYTES, /* bytes */
-    TOKEN_GOT,       /* peer, tag, bytes */
+    TOKEN_COMPLETED,  /* request */
+    TOKEN_CANCELLED,  /* request */
+    TOKEN_FREED,      /* request */
+    TOKEN_GOT_BYTES,  /* bytes */
+    TOKEN_GOT,        /* peer, tag, bytes */
+    TOKEN_NEW_THREAD, /* the thread that made the calls so far has ended */
     TOKEN_FIRST_ENTRY = 32,
 };
 

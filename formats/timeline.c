@@ -25,8 +25,8 @@ struct timeline_mapping {
     atomic_bool is_resident[]; /* by granule */
 };
 
-/* Mapped pages count as the process's memory, so give them back: a slice of the file at a time, lest
- * one frame pay for all. They stay in the page cache, and pointers into them stay valid. */
+/* Mapped pages count as the process's memory, so give them back: a slice of the file at a time,
+ * lest one frame pay for all. They stay in the page cache, and pointers into them stay valid. */
 static void give_back_slice(struct timeline_mapping *mapping, size_t slice)
 {
     size_t granule_count = (mapping->size_bytes >> GRANULE_SHIFT) + 1;
@@ -34,12 +34,14 @@ static void give_back_slice(struct timeline_mapping *mapping, size_t slice)
     for (size_t at = first; at < end; at++)
         atomic_store_explicit(&mapping->is_resident[at], false, memory_order_relaxed);
     madvise((void *)(mapping->bytes + (first << GRANULE_SHIFT)),
-            MIN(end << GRANULE_SHIFT, mapping->size_bytes) - (first << GRANULE_SHIFT), MADV_DONTNEED);
+            MIN(end << GRANULE_SHIFT, mapping->size_bytes) - (first << GRANULE_SHIFT),
+            MADV_DONTNEED);
 }
 
 static void note_use(struct timeline_mapping *mapping, uint64_t offset, size_t size_bytes)
 {
-    for (uint64_t at = offset >> GRANULE_SHIFT; at <= (offset + size_bytes) >> GRANULE_SHIFT; at++) {
+    for (uint64_t at = offset >> GRANULE_SHIFT; at <= (offset + size_bytes) >> GRANULE_SHIFT;
+         at++) {
         if (atomic_load_explicit(&mapping->is_resident[at], memory_order_relaxed))
             continue;
         atomic_store_explicit(&mapping->is_resident[at], true, memory_order_relaxed);

@@ -115,7 +115,8 @@ struct timeline_row {
     uint32_t checksum;
     uint32_t rank;
     uint32_t thread;
-    uint32_t ends_in_call; /* its last call never returned, and is drawn to the run's end */
+    uint32_t
+        ends_in_call; /* its last call never returned, and lasts for as long as its rank lived */
     int64_t begin_ns;
     int64_t end_ns;
     int64_t work_begin_ns; /* after start-up */

@@ -17,7 +17,6 @@ const struct run_clock *clocks_add(GHashTable *clocks, const struct recording_fi
     struct clock_anchor first = header->anchors[0];
     uint64_t first_ticks = first.ticks >> header->tick_shift << header->tick_shift;
     clock->first_ticks = MIN(clock->first_ticks, first_ticks);
-    clock->last_ticks = MAX(clock->last_ticks, file->last_time << header->tick_shift);
 
     /* The rank that ran longest knows the rate best. */
     int64_t baseline_ns = file->last_anchor.monotonic_ns - first.monotonic_ns;
@@ -33,18 +32,15 @@ const struct run_clock *clocks_add(GHashTable *clocks, const struct recording_fi
     return clock;
 }
 
-void clocks_align(GHashTable *clocks, int64_t *start_unix_ns, int64_t *end_ns)
+int64_t clocks_align(GHashTable *clocks)
 {
     g_autoptr(GList) all = g_hash_table_get_values(clocks);
-    *start_unix_ns = INT64_MAX;
-    *end_ns = 0;
+    int64_t start_unix_ns = INT64_MAX;
     for (GList *item = all; item; item = item->next) {
         const struct run_clock *clock = item->data;
-        *start_unix_ns = MIN(*start_unix_ns, clock_to_ns(clock, clock->first_ticks));
+        start_unix_ns = MIN(start_unix_ns, clock_to_ns(clock, clock->first_ticks));
     }
-    for (GList *item = all; item; item = item->next) {
-        struct run_clock *clock = item->data;
-        clock->reference_ns -= *start_unix_ns;
-        *end_ns = MAX(*end_ns, clock_to_ns(clock, clock->last_ticks));
-    }
+    for (GList *item = all; item; item = item->next)
+        ((struct run_clock *)item->data)->reference_ns -= start_unix_ns;
+    return start_unix_ns;
 }

@@ -11,7 +11,6 @@ struct run_clock {
     int64_t baseline_ns;
     uint32_t reference_rank;
     uint64_t first_ticks;
-    uint64_t last_ticks;
 };
 
 enum {
@@ -31,5 +30,5 @@ GHashTable *clocks_new(void);
 /* Returns the file's clock, which `clocks` owns. One thread at a time. */
 const struct run_clock *clocks_add(GHashTable *clocks, const struct recording_file *file);
 
-/* Makes the earliest start time 0, and gives its Unix time and the last time in any file. */
-void clocks_align(GHashTable *clocks, int64_t *start_unix_ns, int64_t *end_ns);
+/* Makes the earliest start time 0, and returns its Unix time. */
+int64_t clocks_align(GHashTable *clocks);

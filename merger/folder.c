@@ -71,8 +71,11 @@ static bool identify(struct recording_folder *folder, const char *path, GError *
     return true;
 }
 
+/* A spawned world starts after its parent, but is not the run that the user means. */
 static bool is_newer(const struct recording_folder *one, const struct recording_folder *other)
 {
+    if (other->path && one->header.is_spawned != other->header.is_spawned)
+        return other->header.is_spawned;
     if (!other->path || one->header.start_unix_ns != other->header.start_unix_ns)
         return !other->path || one->header.start_unix_ns > other->header.start_unix_ns;
     return strcmp(one->path, other->path) < 0;

@@ -29,7 +29,6 @@ struct merge {
     struct merged_rank *ranks;
     struct timeline_row *rows;
     uint64_t recorded_bytes;
-    int64_t end_ns;
     uint32_t kind_by_call[MAX_CALL_ID + 1]; /* for a rank whose own definitions are lost */
 
     GMutex lock; /* guards these three while workers run */

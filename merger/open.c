@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-#define TIMELINE_FILE_NAME "timeline"
+#define TIMELINE_FILE_NAME "timeline.rtl"
 
 static bool is_current(const struct timeline *timeline, const struct recording_folder *folder)
 {

@@ -28,6 +28,7 @@ struct rank_pass {
     struct merged_rank *rank;
     struct run_clock clock;
     uint32_t tick_shift;
+    int64_t last_alive_ns;
     struct rank_ids ids;
     VECTOR(struct thread_pass) threads;
     struct open_requests *open_requests;
@@ -41,11 +42,11 @@ HOT_INLINE int64_t to_ns(const struct rank_pass *pass, uint64_t time)
     return MIN(time_ns, MAX_TIME_NS);
 }
 
-RARE static void take_loss(struct rank_pass *pass, struct thread_pass *thread, int64_t until_ns)
+RARE static void take_gap(struct rank_pass *pass, struct thread_pass *thread, int64_t until_ns)
 {
     if (pass->products & PRODUCT_ROWS && thread->end_ns && thread->end_ns < until_ns)
         row_writer_add_call(&thread->writer, 0, KIND_UNRECORDED, thread->end_ns, until_ns);
-    if (pass->products & PRODUCT_ENDS) {
+    if (pass->products & PRODUCT_ENDS && thread->reader.call.follows_loss) {
         pass->rank->first_loss_ns = MIN(pass->rank->first_loss_ns, thread->end_ns);
         receive_queue_note_loss(&pass->ends.receives, until_ns);
     }
@@ -55,10 +56,10 @@ HOT_INLINE struct placed_call place_call(struct rank_pass *pass, struct thread_p
 {
     const struct recorded_call *recorded = &thread->reader.call;
     int64_t begin_ns = to_ns(pass, recorded->begin_time), end_ns = to_ns(pass, recorded->end_time);
-    if (UNLIKELY(recorded->follows_loss))
-        take_loss(pass, thread, begin_ns);
+    if (UNLIKELY(recorded->follows_loss | recorded->starts_thread))
+        take_gap(pass, thread, begin_ns);
     if (UNLIKELY(recorded->ending == ENDING_IN_PROGRESS))
-        end_ns = MIN(pass->merge->end_ns, MAX_TIME_NS);
+        end_ns = pass->last_alive_ns;
     begin_ns = MAX(begin_ns, thread->end_ns);
     thread->end_ns = MAX(end_ns, begin_ns + 1);
     return (struct placed_call){recorded, recorded->shape.communicator, thread->reader.stream,
@@ -119,6 +120,11 @@ static void finish_row(struct rank_pass *pass, struct thread_pass *thread)
     struct row_writer *writer = &thread->writer;
     struct timeline_row *row = &writer->row;
     row_writer_finish(writer);
+    /* The main thread of a rank that was killed outside MPI computed until then. */
+    const struct recording_file *file = thread->reader.blocks.file;
+    if (row->thread == 0 && row->call_count && !row->work_end_ns &&
+        file->header.state == RECORDING_RUNNING && !file->damage->len)
+        row->end_ns = MAX(row->end_ns, pass->last_alive_ns);
     row->work_begin_ns = MAX(row->work_begin_ns, row->begin_ns);
     row->work_end_ns = row->work_end_ns ? row->work_end_ns : row->end_ns;
     pass->merge->rows[pass->rank->record.first_row + row->thread] = *row;
@@ -144,6 +150,7 @@ static void read_file(struct rank_pass *pass, uint32_t rank, struct recording_fi
     pass->rank = &merge->ranks[rank];
     pass->clock = *pass->rank->clock;
     pass->tick_shift = file->header.tick_shift;
+    pass->last_alive_ns = to_ns(pass, file->last_time);
     pass->ends.sends.source = pass->ends.arrivals.source = rank;
     rank_ids_load(&pass->ids, merge, file);
     receive_queue_start(&pass->ends.receives, rank);

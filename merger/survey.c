@@ -152,7 +152,7 @@ void survey(struct merge *merge)
         problems_add(&merge->problems, 0, "%s", error->message);
     }
     lay_out_rows(merge);
-    clocks_align(merge->clocks, &merge->header.start_unix_ns, &merge->end_ns);
+    merge->header.start_unix_ns = clocks_align(merge->clocks);
 
     const struct recording_header *first = &merge->folder->header;
     g_autofree char *program = g_strndup(first->program, sizeof first->program);

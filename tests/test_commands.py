@@ -157,18 +157,18 @@ def test_a_mended_recording_is_merged_again(tools, job):
 
 def test_a_timeline_is_reused_only_while_it_is_whole_and_ours(tools, job, tmp_path):
     right = tools.summary(job)
-    identity = (job / "timeline").stat()
+    identity = (job / "timeline.rtl").stat()
     assert tools.summary(job) == right
-    assert (job / "timeline").stat().st_ino == identity.st_ino
+    assert (job / "timeline.rtl").stat().st_ino == identity.st_ino
 
-    os.truncate(job / "timeline", identity.st_size - 8)
+    os.truncate(job / "timeline.rtl", identity.st_size - 8)
     assert tools.summary(job) == right
     early = tools.table(job, "calls", "--to", "1ms")
-    patch(job / "timeline", 500, b"spoilt")
+    patch(job / "timeline.rtl", 500, b"spoilt")
     assert tools.table(job, "calls", "--to", "1ms") == early
 
     released = shutil.copytree(ROOT / "tests/recordings/version-1", tmp_path / "other")
-    shutil.copy(job / "timeline", released)
+    shutil.copy(job / "timeline.rtl", released)
     assert tools.summary(released)["program"] == "calls"
 
 
@@ -190,13 +190,13 @@ def test_a_read_only_recording_uses_the_cache(tools, job):
     assert "goes to" in run(*plain_user, tools.stats, job).stderr
     again = run(*plain_user, tools.stats, job)
     assert again.stderr == "" and "2048" in again.stdout
-    assert not (job / "timeline").exists()
+    assert not (job / "timeline.rtl").exists()
 
 
 def test_a_merge_that_cannot_write_fails_and_leaves_nothing(tools, job):
     done = run(tools.merge, job, status=2,
                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)))
-    assert f"{job}/timeline: File too large" in done.stderr
+    assert f"{job}/timeline.rtl: File too large" in done.stderr
     assert len(list(job.iterdir())) == 4
 
 
@@ -205,7 +205,7 @@ def test_a_killed_merge_leaves_nothing_that_looks_finished(tools, tmp_path):
     with subprocess.Popen([tools.merge, tmp_path]) as merge:
         wait_until_writing(merge, tmp_path)
         merge.kill()
-    assert not (tmp_path / "timeline").exists()
+    assert not (tmp_path / "timeline.rtl").exists()
     assert tools.summary(tmp_path)["unmatched_messages"] == "0"
     assert not any(path.stat().st_size for path in tmp_path.glob(".*"))
 

@@ -94,14 +94,14 @@ static void test_a_damaged_timeline_never_gives_a_wrong_answer(void)
     int noticed_count = 0;
     for (int round = 0; round < 400; round++) {
         uint64_t offset = (uint64_t)g_rand_int_range(random, 0, (gint32)size_bytes);
-        scratch_run_spoil(&run.scratch, "timeline", offset);
+        scratch_run_spoil(&run.scratch, "timeline.rtl", offset);
         g_autoptr(Timeline) timeline = timeline_open(path, NULL);
         uint64_t hash = timeline ? hash_of_answers(timeline) : 0;
         if (timeline && timeline_check(timeline, NULL))
             g_assert_cmphex(hash, ==, right_hash);
         else
             noticed_count++;
-        scratch_run_spoil(&run.scratch, "timeline", offset);
+        scratch_run_spoil(&run.scratch, "timeline.rtl", offset);
     }
     g_assert_cmpint(noticed_count, >, 100);
 }

@@ -33,6 +33,10 @@ def warnings(done):
     return [line for line in done.stderr.splitlines() if "ranktape" in line]
 
 
+def time_in(tools, folder, call):
+    return sum(float(row["time_s"]) for row in tools.table(folder, "calls") if row["call"] == call)
+
+
 def counts(tools, folder):
     return {(int(row["rank"]), row["call"]): int(row["count"])
             for row in tools.table(folder, "calls")}
@@ -43,6 +47,8 @@ def test_a_hung_job_is_read_while_it_runs_and_after_sigkill(tools, tmp_path):
     with killed_afterwards(tools, "hang", 3, tmp_path):
         deadline = time.monotonic() + TIME_LIMIT_S
         while tools.summary(tmp_path / "run")["calls_in_progress"] != "2":
+            assert time.monotonic() < deadline
+        while time_in(tools, tmp_path / "run", "MPI_Recv") < 0.5:
             assert time.monotonic() < deadline
 
     run(tools.merge, tmp_path / "run")
@@ -55,6 +61,8 @@ def test_a_hung_job_is_read_while_it_runs_and_after_sigkill(tools, tmp_path):
     assert last[1]["call"] == "MPI_Waitall"
     assert last[1]["completions"] == [[AWAITED, 0, 100002], [AWAITED, 0, 100003]]
     assert last[2]["call"] == "MPI_Barrier"
+    assert time_in(tools, tmp_path / "run", "MPI_Recv") >= 0.5
+    assert float(tools.summary(tmp_path / "run", "--ranks", "2")["measured_s"]) >= 0.3
 
 
 @pytest.mark.usefixtures("record")
@@ -75,6 +83,23 @@ def test_an_abort_keeps_its_status_and_its_recording(tools, record, tmp_path):
     record([tools.program("hazards"), "abort"], 1, tmp_path, status=7)
     assert counts(tools, tmp_path / "run") == {
         (0, "MPI_Init"): 1, (0, "MPI_Barrier"): 10, (0, "MPI_Abort"): 1}
+
+
+def test_a_signal_handler_may_abort_while_a_block_is_written(tools, record, tmp_path):
+    record([tools.program("hazards"), "watchdog"], 1, tmp_path, status=signal.SIGIO)
+    assert tools.summary(tmp_path / "run")["damaged_blocks"] == "0"
+
+
+def test_requests_that_end_unseen_do_not_pile_up(tools, record, tmp_path):
+    record([tools.program("hazards"), "unseen_waits"], 1, tmp_path)
+    assert tools.summary(tmp_path / "run")["matched_messages"] == "1"
+    assert next(tmp_path.glob("run/*/*.tape")).stat().st_size < 4 * 3000000
+
+
+def test_the_newest_run_is_never_a_spawned_world(tools, record, tmp_path):
+    record([tools.program("hazards"), "spawn"], 2, tmp_path)
+    assert len(list((tmp_path / "run").iterdir())) == 2
+    assert tools.summary(tmp_path / "run")["ranks"] == "2"
 
 
 def test_faulty_calls_fail_as_they_do_untraced(tools, record, tmp_path):
@@ -105,9 +130,9 @@ def test_a_program_without_mpi_is_left_alone(tools, record, tmp_path):
     assert (done.stdout, done.stderr, list(tmp_path.iterdir())) == ("hello\n", "", [])
 
 
-def test_the_preload_exports_only_mpi_calls(tools, record):
+def test_the_preload_exports_little_but_mpi_calls(tools, record):
     lines = run("nm", "-D", "--defined-only", tools.libtrace).stdout.splitlines()
-    assert lines and all(line.split()[-1].startswith("MPI_") for line in lines)
+    assert [line.split()[-1] for line in lines if " MPI_" not in line] == ["dlclose"]
 
 
 def test_a_reused_descriptor_is_never_written(tools, record, tmp_path):

@@ -144,6 +144,9 @@ def test_threads_share_few_rows_and_each_others_requests(recorded):
     handed_over = [call for call in calls
                    if call["completions"] and call["completions"][0][1] != call["thread"]]
     assert len(handed_over) == 2 * 10 * 3
+    # The time between two threads of one row is not taken for computing.
+    rows = {(call["rank"], call["thread"]) for call in calls if call["thread"]}
+    assert sum(call["call"] == "Not recorded" for call in calls) == 2 * 10 * 3 - len(rows)
 
 
 def test_one_wait_may_complete_more_than_a_block_holds(tools, record, tmp_path):
@@ -162,10 +165,12 @@ def test_times_agree_with_the_programs_own_clock(tools, record, tmp_path):
     assert finalize["begin"] - barrier["end"] + 1000 >= own_s * 1e9
 
 
-def test_mpi_inside_a_private_plug_in_is_recorded(tools, record, tmp_path):
-    record([tools.program("host"), tools.program("libcalls.so"), "blocking"], 2, tmp_path)
-    calls, messages = tools.dump(tmp_path / "run")
-    assert (calls[1]["function"], len(messages)) == ("blocking", 8)
+def test_private_plug_ins_are_recorded_and_told_apart(tools, record, tmp_path):
+    steps = [("keep", "start"), ("one", "one"), ("two", "two"), ("keep", "finish")]
+    words = [word for name, step in steps for word in (tools.program(f"lib{name}.so"), step)]
+    assert record([tools.program("host"), *words], 2, tmp_path).stderr == ""
+    calls = calls_of(tools.dump(tmp_path / "run")[0], 0)
+    assert [call["function"] for call in calls[1:-1]] == ["one", "two"]
 
 
 def test_names_outlive_the_timeline_and_the_binary(tools, record, tmp_path):

@@ -171,17 +171,14 @@ def test_a_damaged_timeline_never_gives_a_wrong_screenshot(view, crowd, tmp_path
                     if path.is_file() and path.read_bytes().startswith(b"RANKTIME"))
     data = timeline.read_bytes()
     part = len(data) // 10
-    refusals = 0
+    rebuilds = 0
     for start in range(0, len(data) - part, part):
         timeline.write_bytes(data[:start] + bytes(part) + data[start + part:])
         shot.unlink(missing_ok=True)
         result = view(copy, "--size", "600x400", "--screenshot", shot)
-        if result.returncode == 0:
-            assert shot.read_bytes() == sound.read_bytes()
-        else:
-            assert result.returncode == 2 and "damaged" in result.stderr and not shot.exists()
-            refusals += 1
-    assert refusals
+        assert result.returncode == 0 and shot.read_bytes() == sound.read_bytes()
+        rebuilds += "built again" in result.stderr
+    assert rebuilds
 
 
 @pytest.mark.parametrize("options, complaint", [

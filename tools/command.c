@@ -52,6 +52,21 @@ int command_fail(const GError *error)
     return EXIT_COULD_NOT;
 }
 
+bool command_use_timeline(const char *input,
+                          bool (*use)(const struct timeline *, void *data, GError **), void *data,
+                          GError **error)
+{
+    g_autoptr(Timeline) timeline = merger_open(input, MERGE_IF_NEEDED, &command_observer, error);
+    if (timeline && use(timeline, data, error))
+        return true;
+    if (!timeline || timeline_check(timeline, NULL))
+        return false;
+    g_clear_error(error);
+    print_note("the timeline is damaged, so it is built again", NULL);
+    g_autoptr(Timeline) rebuilt = merger_open(input, MERGE_ALWAYS, &command_observer, error);
+    return rebuilt && use(rebuilt, data, error);
+}
+
 static bool parse_options(const struct command *command, int *argc, char ***argv,
                           gboolean *wants_version, GError **error)
 {

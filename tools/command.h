@@ -21,6 +21,12 @@ struct command {
  * --version, and with a message after a wrong option. */
 const char *command_parse(const struct command *command, int argc, char **argv);
 
+/* Opens the input and calls `use`. If that meets damage in the timeline, it merges anew and calls
+ * `use` once more. */
+MUST_USE bool command_use_timeline(const char *input,
+                                   bool (*use)(const struct timeline *, void *data, GError **),
+                                   void *data, GError **error);
+
 /* Prints the error, and returns EXIT_COULD_NOT. */
 int command_fail(const GError *error);
 

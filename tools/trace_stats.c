@@ -35,16 +35,22 @@ static const struct table_writer *choose_writer(GError **error)
     return implied ? implied : table_writer_find(format_name ? format_name : "text", error);
 }
 
-static bool write_table(const struct analysis *analysis, const struct table_writer *writer,
-                        const struct timeline *timeline, struct output *output, GError **error)
+struct question {
+    const struct analysis *analysis;
+    const struct table_writer *writer;
+    struct output *output;
+};
+
+static bool write_table(const struct timeline *timeline, void *data, GError **error)
 {
+    const struct question *question = data;
     CLEANUP(selection_release) struct selection selection = {0};
     CLEANUP(table_release) struct table table = {0};
-    if (!timeline || !selection_parse(&selection, &narrowing, timeline, error) ||
-        !analysis_run(analysis, timeline, &selection, &table, error))
+    if (!selection_parse(&selection, &narrowing, timeline, error) ||
+        !analysis_run(question->analysis, timeline, &selection, &table, error))
         return false;
-    writer->write(&table, output->stream);
-    return output_finish(output, error);
+    question->writer->write(&table, question->output->stream);
+    return output_finish(question->output, error);
 }
 
 static bool answer(const char *input, GError **error)
@@ -52,18 +58,9 @@ static bool answer(const char *input, GError **error)
     const struct analysis *analysis = table_name ? analysis_find(table_name, error) : analyses[0];
     const struct table_writer *writer = analysis ? choose_writer(error) : NULL;
     CLEANUP(output_release) struct output output = {0};
-    if (!writer || !output_open(&output, output_path, error))
-        return false;
-
-    g_autoptr(Timeline) timeline = merger_open(input, MERGE_IF_NEEDED, &command_observer, error);
-    if (write_table(analysis, writer, timeline, &output, error))
-        return true;
-    if (!timeline || timeline_check(timeline, NULL))
-        return false;
-    g_clear_error(error);
-    command_observer.note("the timeline is damaged, so it is built again", NULL);
-    g_autoptr(Timeline) rebuilt = merger_open(input, MERGE_ALWAYS, &command_observer, error);
-    return write_table(analysis, writer, rebuilt, &output, error);
+    return writer && output_open(&output, output_path, error) &&
+           command_use_timeline(input, write_table, &(struct question){analysis, writer, &output},
+                                error);
 }
 
 int main(int argc, char **argv)

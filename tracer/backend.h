@@ -41,4 +41,5 @@ struct backend {
      * at the wrappers. */
     int (*start)(const struct startup_call *call, const any_function real[CALL_COUNT],
                  any_function routes[CALL_COUNT]);
+    void (*forget_sites)(void);
 };

@@ -25,6 +25,7 @@ struct call {
     int result;
     enum token leave_token;
     int awaited_count;
+    uint64_t displaced_before;
     bool is_receive;
     bool is_wildcard;
     bool is_probe;
@@ -98,6 +99,7 @@ HOT_INLINE void call_put_collective(struct call *call, struct communicator *grou
 HOT_INLINE void call_enter_at(struct call *call, uint64_t time)
 {
     call->recorder->open_frame = call->frame;
+    call->recorder->open_return_address = frame_return_address(call->frame);
     stream_put_time(&call->recorder->stream, time);
     stream_commit(&call->recorder->stream, call->next);
 }

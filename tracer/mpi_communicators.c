@@ -79,7 +79,7 @@ static int on_duplicate(MPI_Comm comm, int key, void *extra, void *parent, void 
 static int on_free(MPI_Comm comm, int key, void *communicator, void *extra)
 {
     (void)comm, (void)key, (void)extra;
-    shapes_forget_scopes();
+    shapes_forget();
     free(communicator);
     return MPI_SUCCESS;
 }

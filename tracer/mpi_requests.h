@@ -54,6 +54,8 @@ HOT_INLINE bool call_await(struct call *call, int count, const MPI_Request *requ
         request_table_prefetch((uintptr_t)*requests);
     *recorder->awaited = (struct live_awaited){(uint32_t)count, sizeof *requests};
     call->awaited_count = count;
+    call->displaced_before =
+        atomic_load_explicit(&request_table.displaced_count, memory_order_relaxed);
     return true;
 }
 
@@ -101,7 +103,7 @@ HOT_INLINE void call_completed(struct call *call, const MPI_Request *requests, i
         MPI_Request handle = awaited_handles(recorder)[index];
         if (handle == ready_request || requests[index] == handle || UNLIKELY(!handle))
             continue;
-        struct request_slot request = request_table_take((uintptr_t)handle);
+        struct request_slot request = request_table_take((uintptr_t)handle, call->displaced_before);
         if (UNLIKELY(!request.handle))
             continue;
         if (UNLIKELY(call->next >= stream->token_limit)) {

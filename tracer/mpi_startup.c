@@ -25,6 +25,9 @@ static void identify_job(struct recording_header *header)
     PMPI_Comm_size(MPI_COMM_WORLD, &rank_count);
     header->rank = (uint32_t)rank;
     header->rank_count = (uint32_t)rank_count;
+    MPI_Comm parent;
+    PMPI_Comm_get_parent(&parent);
+    header->is_spawned = parent != MPI_COMM_NULL;
 
     header->job_id = hash_variable("OMPI_MCA_orte_precondition_transports", 0);
     header->job_id = hash_variable("SLURM_JOB_ID", header->job_id);
@@ -88,4 +91,4 @@ static int start(const struct startup_call *startup, const any_function real[CAL
     return result;
 }
 
-EXPORTED const struct backend ranktape_backend = {(any_function)PMPI_Init, start};
+EXPORTED const struct backend ranktape_backend = {(any_function)PMPI_Init, start, shapes_forget};

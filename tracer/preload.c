@@ -22,18 +22,49 @@ static const char *const call_names[CALL_COUNT] = {FOR_EACH_CALL(CALL_NAME)};
 
 extern any_function routes[CALL_COUNT] __attribute__((visibility("hidden")));
 static bool saw_startup;
+static const struct backend *backend;
 
-/* A plug-in's MPI may be visible only from the plug-in, whose code `site` is in. */
+static bool is_ours(const void *symbol)
+{
+    Dl_info own, other;
+    return dladdr(&saw_startup, &own) && dladdr(symbol, &other) && own.dli_fbase == other.dli_fbase;
+}
+
+static void *find_in_module(const char *path, const char *name)
+{
+    void *module = *path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *symbol = module ? dlsym(module, name) : NULL;
+    if (module)
+        dlclose(module);
+    return symbol && !is_ours(symbol) ? symbol : NULL;
+}
+
+struct nth_module {
+    size_t skip_count;
+    char path[PATH_MAX];
+};
+
+static int copy_nth_path(struct dl_phdr_info *module, size_t size, void *data)
+{
+    (void)size;
+    struct nth_module *wanted = data;
+    snprintf(wanted->path, sizeof wanted->path, "%s", module->dlpi_name);
+    return wanted->skip_count-- == 0;
+}
+
+/* A plug-in's MPI may be visible only from the plug-in. That is where `site` is, unless the plug-in
+ * jumped to us as its last act. */
 static void *find_symbol(const char *name, const void *site)
 {
     void *symbol = dlsym(RTLD_NEXT, name);
     Dl_info caller;
-    if (!symbol && dladdr(site, &caller)) {
-        void *module = dlopen(caller.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-        if (module) {
-            symbol = dlsym(module, name);
-            dlclose(module);
-        }
+    if (!symbol && dladdr(site, &caller))
+        symbol = find_in_module(caller.dli_fname, name);
+    for (size_t index = 0; !symbol; index++) {
+        struct nth_module module = {index};
+        if (!dl_iterate_phdr(copy_nth_path, &module))
+            break;
+        symbol = find_in_module(module.path, name);
     }
     dlerror();
     return symbol;
@@ -112,10 +143,10 @@ static const struct backend *load_backend(const void *site)
     const char *cause = "this MPI is not Open MPI";
     if (find_symbol("ompi_mpi_comm_world", site)) {
         void *library = open_beside_us("libtrace-openmpi.so");
-        const struct backend *backend = library ? dlsym(library, BACKEND_SYMBOL) : NULL;
-        if (backend && backend->linked_init == (any_function)find_symbol("PMPI_Init", site))
-            return backend;
-        cause = backend ? "this Open MPI is not the one that libtrace.so was built for" : dlerror();
+        const struct backend *loaded = library ? dlsym(library, BACKEND_SYMBOL) : NULL;
+        if (loaded && loaded->linked_init == (any_function)find_symbol("PMPI_Init", site))
+            return loaded;
+        cause = loaded ? "this Open MPI is not the one that libtrace.so was built for" : dlerror();
     }
     if (is_first_rank())
         warn_user("%s. The program runs on, unrecorded", cause ? cause : strerror(errno));
@@ -125,13 +156,13 @@ static const struct backend *load_backend(const void *site)
 static int start(const struct startup_call *call)
 {
     int saved_errno = errno;
-    const struct backend *backend = saw_startup ? NULL : load_backend(call->site);
+    bool is_recorded = !saw_startup && (backend = load_backend(call->site));
     saw_startup = true;
     any_function real[CALL_COUNT];
     for (enum call_id id = 0; id < CALL_COUNT; id++)
         real[id] = find_real(id, call->site);
     errno = saved_errno;
-    if (backend)
+    if (is_recorded)
         return backend->start(call, real, routes);
     return startup_call_through(call, real);
 }
@@ -148,6 +179,18 @@ int MPI_Init_thread(int *argc, char ***argv, int required, int *provided)
 {
     return start(&(struct startup_call){CALL_MPI_Init_thread, __builtin_return_address(0), argc,
                                         argv, required, provided});
+}
+
+/* The next library may be loaded where this one was, and its call sites must not pass for these. */
+EXPORTED int dlclose(void *handle)
+{
+    static int (*_Atomic real_dlclose)(void *);
+    if (!real_dlclose)
+        real_dlclose = (int (*)(void *))dlsym(RTLD_NEXT, "dlclose");
+    int result = real_dlclose(handle);
+    if (backend)
+        backend->forget_sites();
+    return result;
 }
 
 __attribute__((destructor)) static void explain_missing_recording(void)

@@ -6,10 +6,15 @@
 
 enum {
     FIRST_SLOT_BITS = 10,
+    REMEMBERED_DISPLACED = 4096,
     SLOTS_PER_REQUEST = 4, /* a sparse table seldom makes a branch hard to predict */
 };
 
 struct request_table request_table;
+
+/* Between the end of a wait and our look at its handles, another thread can get one of them anew.
+ */
+static struct request_slot displaced[REMEMBERED_DISPLACED];
 static atomic_flag is_locked = ATOMIC_FLAG_INIT;
 
 static bool move_to_table(unsigned slot_bits)
@@ -27,7 +32,7 @@ static bool move_to_table(unsigned slot_bits)
     request_table.shift = 64 - slot_bits;
     for (size_t at = 0; old.slots && at <= old.mask; at++) {
         if (old.slots[at].handle)
-            request_table_insert(old.slots[at], true);
+            request_table_insert(old.slots[at]);
     }
     area->slot_count = slot_count;
     return true;
@@ -58,14 +63,22 @@ static void unlock(void)
 void request_table_put_shared(struct request_slot request)
 {
     lock();
-    request_table_insert(request, true);
+    struct request_slot old = request_table_insert(request);
+    if (old.handle)
+        displaced[request_table.displaced_count++ % REMEMBERED_DISPLACED] = old;
     unlock();
 }
 
-struct request_slot request_table_take_shared(uint64_t handle)
+struct request_slot request_table_take_shared(uint64_t handle, uint64_t displaced_before)
 {
     lock();
-    struct request_slot request = request_table_remove(handle);
+    uint64_t end = request_table.displaced_count;
+    uint64_t at = end - displaced_before > REMEMBERED_DISPLACED ? end - REMEMBERED_DISPLACED
+                                                                : displaced_before;
+    while (at < end && displaced[at % REMEMBERED_DISPLACED].handle != handle)
+        at++;
+    struct request_slot request =
+        at < end ? displaced[at % REMEMBERED_DISPLACED] : request_table_remove(handle);
     unlock();
     return request;
 }

@@ -12,6 +12,7 @@ struct request_table {
     struct request_slot *slots;
     size_t mask;
     size_t room;
+    _Atomic uint64_t displaced_count;
     unsigned shift;
     bool is_shared; /* threads may call MPI at once */
 };
@@ -21,7 +22,7 @@ extern struct request_table request_table __attribute__((visibility("hidden")));
 MUST_USE bool request_table_start(bool is_shared);
 MUST_USE bool request_table_grow(void);
 void request_table_put_shared(struct request_slot request);
-struct request_slot request_table_take_shared(uint64_t handle);
+struct request_slot request_table_take_shared(uint64_t handle, uint64_t displaced_before);
 
 HOT_INLINE size_t request_home(uint64_t handle)
 {
@@ -35,18 +36,19 @@ HOT_INLINE void request_table_prefetch(uint64_t handle)
         __builtin_prefetch(&request_table.slots[request_home(handle)], 1);
 }
 
-/* A handle that is already there was completed behind our back, and is replaced. With threads it
- * may instead be on its way out, in a wait that has just returned, so `keep_twin` queues ours. */
-HOT_INLINE void request_table_insert(struct request_slot request, bool keep_twin)
+/* Returns the request that had this handle before, which has ended without our knowing yet. */
+HOT_INLINE struct request_slot request_table_insert(struct request_slot request)
 {
     if (UNLIKELY(!request_table.room) && !request_table_grow())
-        return;
+        return (struct request_slot){0};
     struct request_slot *slots = request_table.slots;
     size_t at = request_home(request.handle);
-    while (slots[at].handle && (keep_twin || slots[at].handle != request.handle))
+    while (slots[at].handle && slots[at].handle != request.handle)
         at = (at + 1) & request_table.mask;
-    request_table.room -= !slots[at].handle;
+    struct request_slot displaced = slots[at];
+    request_table.room -= !displaced.handle;
     slots[at] = request;
+    return displaced;
 }
 
 HOT_INLINE struct request_slot request_table_remove(uint64_t handle)
@@ -74,13 +76,14 @@ HOT_INLINE void request_table_put(struct request_slot request)
     if (UNLIKELY(request_table.is_shared))
         request_table_put_shared(request);
     else
-        request_table_insert(request, false);
+        request_table_insert(request);
 }
 
-/* The result's handle is 0 if the request is not one of ours. `handle` must not be 0. */
-HOT_INLINE struct request_slot request_table_take(uint64_t handle)
+/* The result's handle is 0 if the request is not one of ours. `handle` must not be 0.
+ * `displaced_before` is the table's `displaced_count` from before the call that ended it. */
+HOT_INLINE struct request_slot request_table_take(uint64_t handle, uint64_t displaced_before)
 {
     if (UNLIKELY(request_table.is_shared))
-        return request_table_take_shared(handle);
+        return request_table_take_shared(handle, displaced_before);
     return request_table_remove(handle);
 }

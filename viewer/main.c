@@ -71,6 +71,29 @@ static bool save_screenshot(const struct timeline *timeline, const struct select
     return screenshot_save(chart, path, error);
 }
 
+struct showing {
+    const struct arguments *arguments;
+    struct window_options look;
+    bool had_window;
+};
+
+static bool show(const struct timeline *timeline, void *data, GError **error)
+{
+    struct showing *showing = data;
+    const struct arguments *arguments = showing->arguments;
+    CLEANUP(selection_release) struct selection selection = {0};
+    if (showing->had_window)
+        return fail(error,
+                    "the window showed a damaged timeline; open it again for a true picture");
+    if (!selection_parse(&selection, &arguments->selection, timeline, error))
+        return false;
+    if (arguments->screenshot)
+        return save_screenshot(timeline, &selection, &showing->look, arguments->screenshot, error);
+    showing->had_window = true;
+    return window_run(timeline, &selection, &showing->look, error) &&
+           timeline_check(timeline, error);
+}
+
 static bool view(const char *input, const struct arguments *arguments, GError **error)
 {
     struct window_options look = {
@@ -83,13 +106,7 @@ static bool view(const char *input, const struct arguments *arguments, GError **
     if (arguments->theme && !parse_theme(arguments->theme, &look.theme, error))
         return false;
 
-    g_autoptr(Timeline) timeline = merger_open(input, MERGE_IF_NEEDED, &command_observer, error);
-    CLEANUP(selection_release) struct selection selection = {0};
-    if (!timeline || !selection_parse(&selection, &arguments->selection, timeline, error))
-        return false;
-    if (arguments->screenshot)
-        return save_screenshot(timeline, &selection, &look, arguments->screenshot, error);
-    return window_run(timeline, &selection, &look, error) && timeline_check(timeline, error);
+    return command_use_timeline(input, show, &(struct showing){arguments, look}, error);
 }
 
 int main(int argc, char **argv)

@@ -7,8 +7,11 @@ struct stretch stretch_at(const struct timeline *timeline, const struct timeline
         return (struct stretch){KIND_UNRECORDED, 0, row->begin_ns};
     struct stretch after_all = {KIND_UNRECORDED, row->end_ns, timeline->header.duration_ns};
     uint64_t block_index = row_find_block(timeline, row, time_ns);
-    if (block_index == row->blocks.count)
+    if (time_ns >= row->end_ns)
         return after_all;
+    if (block_index == row->blocks.count)
+        return (struct stretch){
+            KIND_COMPUTING, row_block_entry(timeline, row, block_index - 1).end_ns, row->end_ns};
     struct call_block_entry entry = row_block_entry(timeline, row, block_index);
     if (time_ns < entry.begin_ns)
         return (struct stretch){

@@ -85,7 +85,8 @@ static void walk_tile(struct walk *walk, uint64_t index, uint32_t shift, int64_t
         copy_cells(walk, &node, extra_shift, first_bin, end_bin);
     } else {
         /* A bin in which something changes costs about two calls. */
-        uint64_t calls = (uint64_t)((__int128)node.call_count * (end_bin - first_bin) >> span_shift);
+        uint64_t calls =
+            (uint64_t)((__int128)node.call_count * (end_bin - first_bin) >> span_shift);
         walk->cost += calls + 2 * MIN(calls, (uint64_t)(end_bin - first_bin));
         if (first_bin != walk->scan_end_bin) {
             scan_pending(walk);

@@ -3,8 +3,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <sys/inotify.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -120,8 +122,49 @@ static void callbacks(void)
     MPI_Comm_set_errhandler(WORLD, handler);
     if (!setjmp(escape))
         MPI_Send(&value, 1, MPI_INT, 99, 0, WORLD);
-    for (int step = 0; step < 3; step++)
-        MPI_Barrier(WORLD);
+    barriers(3);
+}
+
+static void abort_now(int signal_number)
+{
+    MPI_Abort(WORLD, signal_number); /* NOLINT(bugprone-signal-handler): as watchdogs do */
+}
+
+/* The signal comes while the tracer writes a block. */
+static void watchdog(void)
+{
+    int changes = inotify_init1(0);
+    glob_t files;
+    EXPECT(glob("run/*/*.tape", 0, NULL, &files) == 0);
+    signal(SIGIO, abort_now);
+    EXPECT(fcntl(changes, F_SETOWN_EX, &(struct f_owner_ex){F_OWNER_TID, gettid()}) == 0);
+    EXPECT(fcntl(changes, F_SETFL, O_ASYNC) == 0);
+    EXPECT(inotify_add_watch(changes, files.gl_pathv[0], IN_MODIFY) >= 0);
+    barriers(10000000);
+}
+
+/* Requests end where the tracer cannot see it, and their handle comes back each time. */
+static void unseen_waits(void)
+{
+    for (int step = 0; step <= 1000000; step++) {
+        MPI_Request request;
+        MPI_Irecv(&value, 1, MPI_INT, 0, 0, WORLD, &request);
+        MPI_Send(values, 1, MPI_INT, 0, 0, WORLD);
+        MPI_Waitall(step == 1000000, &request, MPI_STATUSES_IGNORE);
+        PMPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+}
+
+static void spawn(void)
+{
+    MPI_Comm other;
+    char self[4096] = "";
+    MPI_Comm_get_parent(&other);
+    EXPECT(readlink("/proc/self/exe", self, sizeof self - 1) > 0);
+    if (other == MPI_COMM_NULL)
+        MPI_Comm_spawn(self, (char *[]){"spawn", NULL}, 1, MPI_INFO_NULL, 0, WORLD, &other,
+                       MPI_ERRCODES_IGNORE);
+    MPI_Barrier(other);
 }
 
 static void children(void)
@@ -191,6 +234,9 @@ int main(int argc, char **argv)
         {"abort", abort_job},
         {"errors", errors},
         {"callbacks", callbacks},
+        {"watchdog", watchdog},
+        {"unseen_waits", unseen_waits, MPI_THREAD_MULTIPLE},
+        {"spawn", spawn},
         {"children", children},
         {"steals_descriptor", steals_descriptor},
         {"long_run", long_run},

@@ -1,10 +1,15 @@
-/* Runs the main() of a plug-in, whose MPI is visible to nothing else. */
+/* Takes pairs of a plug-in and a function. Loads each where nothing else can see its MPI, calls the
+ * function, and unloads all but the first. */
 #include <dlfcn.h>
 #include <stddef.h>
 
 int main(int argc, char **argv)
 {
-    void *plugin = argc > 1 ? dlopen(argv[1], RTLD_NOW | RTLD_LOCAL) : NULL;
-    int (*plugin_main)(int, char **) = plugin ? (int (*)(int, char **))dlsym(plugin, "main") : NULL;
-    return plugin_main ? plugin_main(argc - 1, argv + 1) : 2;
+    for (int at = 1; at + 1 < argc; at += 2) {
+        void *plugin = dlopen(argv[at], RTLD_NOW | RTLD_LOCAL);
+        int (*function)(void) = plugin ? (int (*)(void))dlsym(plugin, argv[at + 1]) : NULL;
+        if (!function || function() != 0 || (at > 1 && dlclose(plugin) != 0))
+            return 1;
+    }
+    return 0;
 }

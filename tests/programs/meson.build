@@ -6,9 +6,11 @@ foreach name : ['calls', 'hazards']
     override_options: ['optimization=0', 'b_sanitize=none'],
   )
 endforeach
-shared_module('calls', 'calls.c',
-  include_directories: root,
-  dependencies: [mpi, threads],
-  override_options: ['optimization=0', 'b_sanitize=none'],
-)
+foreach name : ['keep', 'one', 'two']
+  shared_module(name, 'plugin.c',
+    c_args: '-DNAME=' + name,
+    dependencies: mpi,
+    override_options: ['optimization=2', 'b_sanitize=none'],
+  )
+endforeach
 executable('host', 'host.c', dependencies: dependency('dl'), override_options: ['b_sanitize=none'])

@@ -62,8 +62,9 @@ RARE static uint32_t mix_call_colour(const struct looks *looks, struct cell cell
     looks->painted->has[KIND_COMPUTING] |= is_recorded && cell.call_share < SHARE_FULL;
     looks->painted->has[cell.top_call] |= cell.top_call >= KIND_FIRST_CALL;
     uint32_t tint = !cell.call_share ? 0
-                    : looks->is_tall ? 256
-                                     : LEAST_TINT + (256 - LEAST_TINT) * cell.call_share / SHARE_FULL;
+                    : looks->is_tall
+                        ? 256
+                        : LEAST_TINT + (256 - LEAST_TINT) * cell.call_share / SHARE_FULL;
     return IS_MIXED | colour_mix(ground_of(looks, cell),
                                  looks->painter->palette->call_colours[cell.top_call], tint);
 }
