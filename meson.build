@@ -21,10 +21,15 @@ xxhash = dependency('libxxhash', version: '>= 0.8').partial_dependency(compile_a
 libdw = dependency('libdw')
 threads = dependency('threads')
 maths = cc.find_library('m')
-mpi = dependency('ompi-c', required: get_option('tracer'), include_type: 'system')
+mpi = dependency('ompi-c', required: get_option('openmpi'), include_type: 'system')
+mpich = dependency('mpich', required: get_option('mpich'), include_type: 'system')
+mpi_families = {}
+foreach family, library : {'openmpi': mpi, 'mpich': mpich}
+  mpi_families += library.found() ? {family: library} : {}
+endforeach
 
 subdir('formats')
-if mpi.found()
+if mpi.found() or mpich.found()
   subdir('collector')
   subdir('tracer')
 endif

@@ -54,6 +54,12 @@ void definitions_add_module(uint32_t id, const uint8_t *build_id, size_t build_i
     add(definition, encode_module_definition(definition, id, build_id, build_id_bytes, path));
 }
 
+void definitions_add_script(uint32_t id, const char *function, const char *path)
+{
+    uint8_t definition[MAX_DEFINITION_BYTES];
+    add(definition, encode_script_definition(definition, id, function, path));
+}
+
 void definitions_add_communicator(const struct communicator_definition *made)
 {
     uint8_t definition[MAX_DEFINITION_BYTES];

@@ -13,4 +13,5 @@ void definitions_close(void);
 void definitions_add_call(uint32_t id, enum call_class call_class, const char *name);
 void definitions_add_module(uint32_t id, const uint8_t *build_id, size_t build_id_bytes,
                             const char *path);
+void definitions_add_script(uint32_t id, const char *function, const char *path);
 void definitions_add_communicator(const struct communicator_definition *made);

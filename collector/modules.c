@@ -17,12 +17,14 @@ struct known_module {
     uintptr_t bias;
     uint64_t identity;
     unsigned long long unload_count; /* the range holds only while this is the loader's count */
+    const char *path;
     uint32_t id;
 };
 
 /* Only used inside dl_iterate_phdr(), whose lock therefore guards them. */
 static struct known_module known[REMEMBERED_MODULES];
-static uint32_t defined_count;
+static uint32_t known_count;
+static _Atomic uint32_t last_id;
 
 struct search {
     uintptr_t address;
@@ -69,8 +71,8 @@ static struct known_module *find_or_define(const struct dl_phdr_info *module)
             return &known[index];
     }
 
-    struct known_module *added = &known[defined_count++ % REMEMBERED_MODULES];
-    *added = (struct known_module){.identity = identity, .id = defined_count};
+    struct known_module *added = &known[known_count++ % REMEMBERED_MODULES];
+    *added = (struct known_module){.identity = identity, .id = ++last_id};
     char path[PATH_MAX];
     definitions_add_module(added->id, build_id, build_id_bytes, realpath(name, path) ? path : name);
     return added;
@@ -78,7 +80,7 @@ static struct known_module *find_or_define(const struct dl_phdr_info *module)
 
 static int found_in(struct search *search, const struct known_module *module)
 {
-    search->place = (struct code_place){module->id, search->address - module->bias};
+    search->place = (struct code_place){module->id, search->address - module->bias, module->path};
     return 1;
 }
 
@@ -100,6 +102,7 @@ static int visit(struct dl_phdr_info *module, size_t size, void *data)
             struct known_module *found = find_or_define(module);
             found->begin = begin;
             found->end = begin + segment->p_memsz;
+            found->path = module->dlpi_name;
             found->bias = module->dlpi_addr;
             found->unload_count = module->dlpi_subs;
             return found_in(search, found);
@@ -110,7 +113,14 @@ static int visit(struct dl_phdr_info *module, size_t size, void *data)
 
 struct code_place modules_locate(const void *address)
 {
-    struct search search = {.address = (uintptr_t)address, .place.offset = (uintptr_t)address};
+    struct search search = {.address = (uintptr_t)address, .place = {0, (uintptr_t)address, ""}};
     dl_iterate_phdr(visit, &search);
     return search.place;
+}
+
+uint32_t modules_add_script(const char *function, const char *path)
+{
+    uint32_t id = ++last_id;
+    definitions_add_script(id, function, path);
+    return id;
 }

@@ -2,7 +2,6 @@
 
 #include "collector/clock.h"
 #include "collector/definitions.h"
-#include "collector/modules.h"
 #include "collector/signals.h"
 
 #include <errno.h>
@@ -17,6 +16,7 @@ enum {
 _Static_assert(MAX_CALL_ID < 1 << SHAPE_CALL_BITS, "a stamp holds the call's id");
 
 __thread struct recorder *this_recorder;
+static __thread struct recorder *own_recorder;
 _Atomic uint32_t shape_epoch;
 
 static pthread_mutex_t pool_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -27,7 +27,7 @@ static uint64_t start_time;
 
 static void return_to_pool(void *recorder)
 {
-    this_recorder = NULL;
+    this_recorder = own_recorder = NULL;
     HOLD_SIGNALS;
     pthread_mutex_lock(&pool_lock);
     ((struct recorder *)recorder)->is_in_use = false;
@@ -46,6 +46,7 @@ static struct recorder *add_to_pool(void)
         free(recorder);
         return NULL;
     }
+    recorder->polls.countdown = recorder->polls.stride = 1;
     return pool[pool_count++] = recorder;
 }
 
@@ -65,13 +66,13 @@ static struct recorder *take_from_pool(void)
     }
     pthread_mutex_unlock(&pool_lock);
     errno = saved_errno;
-    return this_recorder = recorder;
+    return own_recorder = recorder;
 }
 
 /* A forked child shares the mapped areas, and must leave them to its parent. */
 static void disown_in_child(void)
 {
-    this_recorder = NULL;
+    this_recorder = own_recorder = NULL;
     rank_file_disown();
 }
 
@@ -111,41 +112,39 @@ bool recorder_flush(struct recorder *recorder)
         return false;
     memset(recorder->shapes, 0, sizeof recorder->shapes);
     recorder->shape_count = 0;
+    recorder->polls.end = NULL;
     return true;
 }
 
+struct recorder *recorder_of_thread(void)
+{
+    if (!rank_file_is_open())
+        return NULL;
+    if (!own_recorder && take_from_pool() && recorder_make_room(own_recorder)) {
+        struct stream *stream = &own_recorder->stream;
+        stream_commit(stream, encode_token(stream->next_token, TOKEN_NEW_THREAD));
+    }
+    return this_recorder = own_recorder;
+}
+
 /* A return address is overwritten soon after its frame has been abandoned. */
-__attribute__((no_sanitize_address)) static bool
-is_inside_open_call(const struct recorder *recorder, const void *frame)
+__attribute__((no_sanitize_address)) bool recorder_is_inside_call(const struct recorder *recorder,
+                                                                  const void *frame)
 {
     return (uintptr_t)frame < (uintptr_t)recorder->open_frame &&
            frame_return_address(recorder->open_frame) == recorder->open_return_address;
 }
 
-struct recorder *recorder_prepare(const void *frame)
+bool recorder_make_room(struct recorder *recorder)
 {
-    if (!rank_file_is_open())
-        return NULL;
-    bool is_new_thread = !this_recorder;
-    struct recorder *recorder = is_new_thread ? take_from_pool() : this_recorder;
-    if (!recorder)
-        return NULL;
-
     struct stream *stream = &recorder->stream;
     if (recorder->open_frame) {
-        if (is_inside_open_call(recorder, frame)) {
-            /* Called back from inside a call, whose time this is. */
-            stream->live->position.unrecorded_calls++;
-            return NULL;
-        }
         /* An error handler left the last call by an exception or a long jump. */
         stream_put_time(stream, stream->live->position.last_time);
         stream_commit(stream, encode_token(stream->next_token, TOKEN_LEAVE_FAILED));
         recorder->open_frame = NULL;
     }
-    if (is_new_thread)
-        stream_commit(stream, encode_token(stream->next_token, TOKEN_NEW_THREAD));
-    return stream_has_room(stream) || recorder_flush(recorder) ? recorder : NULL;
+    return stream_has_room(stream) || recorder_flush(recorder);
 }
 
 struct shape *recorder_probe_shape(struct recorder *recorder, const struct shape_key *key)
@@ -161,12 +160,9 @@ struct shape *recorder_probe_shape(struct recorder *recorder, const struct shape
 }
 
 void recorder_define_shape(struct recorder *recorder, struct shape *slot,
-                           const struct shape_key *key, struct shape_definition definition)
+                           const struct shape_key *key, const struct shape_definition *definition)
 {
-    struct code_place place = modules_locate(key->site);
-    definition.module = place.module;
-    definition.offset = place.offset;
-    stream_commit(&recorder->stream, encode_shape(recorder->stream.next_token, &definition));
+    stream_commit(&recorder->stream, encode_shape(recorder->stream.next_token, definition));
     *slot = (struct shape){
         .site = key->site,
         .scope = key->scope,

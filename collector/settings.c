@@ -1,6 +1,7 @@
 #include "collector/settings.h"
 
 #include "collector/warn.h"
+#include "formats/checksum.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -23,4 +24,10 @@ void settings_check_names(void)
             warn_user("%.*s is not a setting and is ignored; the settings are: " FOLDER_SETTING,
                       (int)strcspn(*entry, "="), *entry);
     }
+}
+
+uint64_t hash_variable(const char *name, uint64_t hash)
+{
+    const char *value = getenv(name);
+    return value ? hash_bytes(value, strlen(value), hash) : hash;
 }

@@ -3,6 +3,7 @@
 #include "formats/packed_table.h"
 
 #define CALL_SHAPE TABLE_SHAPE(struct call, 0)
+#define FOLD_SHAPE TABLE_SHAPE(struct fold, COLUMN_BIT(struct fold, call))
 #define TRANSFER_SHAPE TABLE_SHAPE(struct transfer, COLUMN_BIT(struct transfer, call))
 #define COMPLETION_SHAPE                                                                           \
     TABLE_SHAPE(struct completion,                                                                 \
@@ -14,6 +15,7 @@
 void call_block_release(struct call_block *block)
 {
     g_free(block->calls.items);
+    g_free(block->folds.items);
     g_free(block->transfers.items);
     g_free(block->completions.items);
     g_free(block->collectives.items);
@@ -23,6 +25,7 @@ void call_block_release(struct call_block *block)
 static void empty(struct call_block *block)
 {
     block->calls.count = 0;
+    block->folds.count = 0;
     block->transfers.count = 0;
     block->completions.count = 0;
     block->collectives.count = 0;
@@ -44,6 +47,7 @@ void call_block_write(struct call_block *block, struct append_file *file, ByteVe
 
     scratch->count = 0;
     table_pack(scratch, calls, block->calls.count, CALL_SHAPE);
+    table_pack(scratch, block->folds.items, block->folds.count, FOLD_SHAPE);
     entry->calls = append_extent(file, scratch->items, scratch->count);
 
     scratch->count = 0;
@@ -59,6 +63,7 @@ static bool read_calls(struct call_block *block, const struct timeline *timeline
 {
     struct table_input in = timeline_tables(timeline, entry->calls);
     TABLE_UNPACK(&in, block->calls, CALL_SHAPE);
+    TABLE_UNPACK(&in, block->folds, FOLD_SHAPE);
     struct call *calls = block->calls.items;
     uint64_t time_ns = (uint64_t)entry->begin_ns, last_site = 0, all_steps = 0;
     for (size_t index = 0, count = block->calls.count; index < count; index++) {

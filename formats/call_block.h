@@ -12,6 +12,12 @@ struct call {
     int64_t end_ns;
 };
 
+/* A call that stands for `count` failed polls, whose time is estimated. */
+struct fold {
+    int64_t call;
+    int64_t count;
+};
+
 enum role {
     ROLE_SEND,
     ROLE_RECEIVE, /* as it was posted: what arrived is in the message */
@@ -19,6 +25,8 @@ enum role {
     ROLE_FOUND,   /* what a probe found */
     ROLE_USE,     /* only the communicator counts */
     ROLE_FAILED,  /* the call returned an error */
+    ROLE_GIVE,    /* to a window or, without a peer, a file */
+    ROLE_TAKE,
 };
 
 /* In all three, `call` counts from the block's first, and peers and roots are world ranks. */
@@ -51,6 +59,7 @@ struct collective_part {
 
 struct call_block {
     VECTOR(struct call) calls;
+    VECTOR(struct fold) folds; /* read with the calls */
     VECTOR(struct transfer) transfers;
     VECTOR(struct completion) completions;
     VECTOR(struct collective_part) collectives;

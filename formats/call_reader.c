@@ -17,6 +17,7 @@ void call_reader_release(struct call_reader *reader)
 {
     block_reader_release(&reader->blocks);
     g_free(reader->shapes.items);
+    g_free(reader->polls.items);
     g_free(reader->call.completions.items);
 }
 
@@ -61,6 +62,21 @@ static bool take_shape(struct call_reader *reader)
     return true;
 }
 
+static bool take_polls(struct call_reader *reader)
+{
+    struct block_reader *blocks = &reader->blocks;
+    uint64_t shape = varint_take(&blocks->tokens);
+    struct folded_polls polls;
+    memcpy(&polls, blocks->tokens, sizeof polls);
+    blocks->tokens += sizeof polls;
+    if (shape >= reader->shapes.count || blocks->tokens > blocks->tokens_end)
+        return false;
+    if (polls.count)
+        *VECTOR_ADD(reader->polls) = (struct recorded_polls){
+            reader->shapes.items[shape].meaning, polls.count, polls.inside_time, polls.span_time};
+    return true;
+}
+
 HOT_INLINE void take_entry(struct recorded_call *call, struct decoded_shape *shape,
                            const uint8_t **tokens)
 {
@@ -77,6 +93,11 @@ HOT_INLINE void take_entry(struct recorded_call *call, struct decoded_shape *sha
         call->sent_bytes = take_size(tokens);
         call->received_bytes = take_size(tokens);
     }
+    if (UNLIKELY(shape->meaning.layout & LAYOUT_MOVES)) {
+        call->given.peer = call->taken.peer = (int32_t)(varint_take(tokens) - PEER_BIAS);
+        call->given.size_bytes = take_size(tokens);
+        call->taken.size_bytes = take_size(tokens);
+    }
 }
 
 HOT_INLINE void take_completion(struct call_reader *reader, uint64_t token, const uint8_t **tokens)
@@ -89,7 +110,9 @@ HOT_INLINE void take_completion(struct call_reader *reader, uint64_t token, cons
     }
     struct recorded_completion *completion = VECTOR_ADD(reader->call.completions);
     completion->request = request_name(stream, number);
-    completion->outcome = (enum outcome)(OUTCOME_COMPLETED + token - TOKEN_COMPLETED);
+    completion->outcome = token == TOKEN_STARTED
+                              ? OUTCOME_STARTED
+                              : (enum outcome)(OUTCOME_COMPLETED + token - TOKEN_COMPLETED);
     completion->result.got = GOT_AS_POSTED;
 }
 
@@ -139,6 +162,7 @@ bool call_reader_next(struct call_reader *reader)
     struct recorded_call *call = &reader->call;
     bool is_open = false;
     call->starts_thread = false;
+    reader->polls.count = 0;
     for (;;) {
         if (UNLIKELY(blocks->tokens == blocks->tokens_end)) {
             bool has_block = start_next_block(reader);
@@ -172,7 +196,8 @@ bool call_reader_next(struct call_reader *reader)
             call->request = request_name(reader->stream, reader->next_request);
             reader->next_request += token == TOKEN_LEAVE_REQUEST;
             is_over = is_open;
-        } else if (token - TOKEN_COMPLETED <= TOKEN_FREED - TOKEN_COMPLETED) {
+        } else if (token - TOKEN_COMPLETED <= TOKEN_FREED - TOKEN_COMPLETED ||
+                   token == TOKEN_STARTED) {
             take_completion(reader, token, &tokens);
         } else if (token == TOKEN_GOT || token == TOKEN_GOT_BYTES) {
             take_result(call, token, &tokens);
@@ -180,7 +205,8 @@ bool call_reader_next(struct call_reader *reader)
             call->starts_thread = true;
         } else {
             blocks->tokens = tokens;
-            is_sound = token == TOKEN_SHAPE && take_shape(reader);
+            is_sound = token == TOKEN_SHAPE ? take_shape(reader)
+                                            : token == TOKEN_POLLS && take_polls(reader);
             tokens = blocks->tokens;
         }
 

@@ -45,6 +45,13 @@ enum ending {
     ENDING_LOST,        /* its end was in a damaged block */
 };
 
+struct recorded_polls {
+    struct shape_meaning shape;
+    uint32_t count;
+    uint32_t inside_time;
+    uint32_t span_time;
+};
+
 struct recorded_call {
     struct shape_meaning shape;
     uint64_t begin_time;
@@ -60,6 +67,8 @@ struct recorded_call {
     int32_t root;
     int64_t sent_bytes;
     int64_t received_bytes;
+    struct recorded_transfer given; /* to a window or a file */
+    struct recorded_transfer taken;
     VECTOR(struct recorded_completion) completions;
 };
 
@@ -80,6 +89,7 @@ struct call_reader {
     uint64_t next_request;
     bool has_loss_pending;
     struct recorded_call call;
+    VECTOR(struct recorded_polls) polls; /* folded before that call, or before the end */
 };
 
 /* `reader` starts zeroed, and keeps its buffers from one stream to the next. */

@@ -59,6 +59,8 @@ static bool take_definition(struct block_reader *reader, struct definition *defi
     }
     if (type == DEFINITION_MODULE)
         return take_module(reader, definition);
+    if (type == DEFINITION_SCRIPT)
+        return take_text(reader, &definition->function) && take_text(reader, &definition->text);
     return type == DEFINITION_COMMUNICATOR && take_communicator(reader, &definition->communicator);
 }
 
@@ -66,6 +68,7 @@ bool definition_next(struct block_reader *reader, struct definition *definition)
 {
     for (;;) {
         g_clear_pointer(&definition->text, g_free);
+        g_clear_pointer(&definition->function, g_free);
         g_clear_pointer(&definition->build_id, g_free);
         while (reader->tokens == reader->tokens_end) {
             if (!block_reader_next(reader))

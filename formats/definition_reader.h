@@ -8,6 +8,7 @@ struct definition {
     uint64_t id;
     enum call_class call_class;
     char *text;     /* a call's name, or a module's path */
+    char *function; /* of a script */
     char *build_id; /* hexadecimal, and empty if the module has none */
     struct communicator_definition communicator;
 };

@@ -39,6 +39,13 @@ uint8_t *encode_module_definition(uint8_t *to, uint32_t id, const uint8_t *build
     return encode_bytes(to, path, strlen(path), MAX_DEFINITION_TEXT);
 }
 
+uint8_t *encode_script_definition(uint8_t *to, uint32_t id, const char *function, const char *path)
+{
+    to = varint_put(varint_put(to, DEFINITION_SCRIPT), id);
+    to = encode_bytes(to, function, strlen(function), MAX_FUNCTION_NAME_BYTES);
+    return encode_bytes(to, path, strlen(path), MAX_DEFINITION_TEXT);
+}
+
 uint8_t *encode_communicator_definition(uint8_t *to, const struct communicator_definition *made)
 {
     to = varint_put(to, DEFINITION_COMMUNICATOR);

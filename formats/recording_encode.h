@@ -11,7 +11,8 @@ enum {
     TOKEN_RESERVE_BYTES = 256,
     MAX_DEFINITION_TEXT = 4096,
     MAX_BUILD_ID_BYTES = 64,
-    MAX_DEFINITION_BYTES = MAX_DEFINITION_TEXT + MAX_BUILD_ID_BYTES + 128,
+    MAX_FUNCTION_NAME_BYTES = 256,
+    MAX_DEFINITION_BYTES = MAX_DEFINITION_TEXT + MAX_FUNCTION_NAME_BYTES + 128,
 };
 
 /* The constant part of a call. */
@@ -46,6 +47,12 @@ HOT_INLINE uint8_t *encode_collective(uint8_t *to, uint64_t ordinal_step, int ro
     return varint_put(to, received_bytes);
 }
 
+HOT_INLINE uint8_t *encode_move(uint8_t *to, int peer, uint64_t given_bytes, uint64_t taken_bytes)
+{
+    return varint_put(varint_put(varint_put(to, (uint32_t)peer + PEER_BIAS), given_bytes),
+                      taken_bytes);
+}
+
 /* A stream's own requests are written as how far back they were opened, which repeats. Both
  * arguments are names: of the next request that the stream would open, and of the one to write. */
 HOT_INLINE uint8_t *encode_request(uint8_t *to, uint64_t next_name, uint64_t name)
@@ -63,6 +70,7 @@ uint8_t *encode_call_definition(uint8_t *to, uint32_t id, enum call_class call_c
                                 const char *name);
 uint8_t *encode_module_definition(uint8_t *to, uint32_t id, const uint8_t *build_id,
                                   size_t build_id_bytes, const char *path);
+uint8_t *encode_script_definition(uint8_t *to, uint32_t id, const char *function, const char *path);
 uint8_t *encode_communicator_definition(uint8_t *to, const struct communicator_definition *made);
 
 /* Each fills in the magic and the checksum. */

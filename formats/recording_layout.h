@@ -115,8 +115,10 @@ enum {
     REQUEST_NAME_BITS = 46,
     REQUEST_IS_RECEIVE_BIT = 46,
     REQUEST_IS_WILDCARD_BIT = 47,
-    REQUEST_OFFERED_BYTES_BIT = 48,
-    REQUEST_UNKNOWN_BYTES = 0xffff,
+    REQUEST_IS_PERSISTENT_BIT = 48,
+    REQUEST_IS_ACTIVE_BIT = 49,
+    REQUEST_OFFERED_BYTES_BIT = 50,
+    REQUEST_UNKNOWN_BYTES = 0x3fff,
 };
 
 #define REQUEST_NUMBER_MASK ((1ULL << REQUEST_NUMBER_BITS) - 1)
@@ -141,12 +143,15 @@ struct live_requests {
 
 /* Which arguments follow a call's entry. */
 enum layout {
-    LAYOUT_SENDS = 1,      /* peer, tag, bytes */
-    LAYOUT_RECEIVES = 2,   /* peer, tag, bytes offered */
-    LAYOUT_PROBES = 4,     /* peer, tag, 0 */
-    LAYOUT_COLLECTIVE = 8, /* ordinal step, root, bytes sent, bytes received */
-    LAYOUT_AWAITS = 16,    /* none: see struct live_awaited */
-    LAYOUT_ALL = 31,
+    LAYOUT_SENDS = 1,        /* peer, tag, bytes */
+    LAYOUT_RECEIVES = 2,     /* peer, tag, bytes offered */
+    LAYOUT_PROBES = 4,       /* peer, tag, 0 */
+    LAYOUT_COLLECTIVE = 8,   /* ordinal step, root, bytes sent, bytes received */
+    LAYOUT_AWAITS = 16,      /* none: see struct live_awaited */
+    LAYOUT_MOVES = 32,       /* peer, bytes given, bytes taken */
+    LAYOUT_PARTITIONED = 64, /* none */
+    LAYOUT_PERSISTENT = 128, /* none: it sends and receives only when it is started */
+    LAYOUT_ALL = 255,
 };
 
 enum token {
@@ -160,13 +165,23 @@ enum token {
     TOKEN_GOT_BYTES,  /* bytes */
     TOKEN_GOT,        /* peer, tag, bytes */
     TOKEN_NEW_THREAD, /* the thread that made the calls so far has ended */
+    TOKEN_STARTED,    /* request */
+    TOKEN_POLLS,      /* shape, struct folded_polls */
     TOKEN_FIRST_ENTRY = 32,
+};
+
+/* Failed polls of one shape, since the stream's last time. It is updated in place. */
+struct __attribute__((packed)) folded_polls {
+    uint32_t count;
+    uint32_t inside_time; /* an estimate, from those that were timed */
+    uint32_t span_time;   /* to the end of the last that was */
 };
 
 enum definition_type {
     DEFINITION_CALL,
     DEFINITION_MODULE,
     DEFINITION_COMMUNICATOR,
+    DEFINITION_SCRIPT,
 };
 
 enum {

@@ -40,6 +40,13 @@ HOT_INLINE int64_t row_writer_last_call(const struct row_writer *writer)
     return (int64_t)writer->block.calls.count - 1;
 }
 
+/* Makes the newest call stand for `count` polls. */
+static inline void row_writer_add_fold(struct row_writer *writer, uint32_t kind, int64_t count)
+{
+    *VECTOR_ADD(writer->block.folds) = (struct fold){row_writer_last_call(writer), count};
+    totals_of_kind(&writer->totals, kind)->count += count - 1;
+}
+
 HOT_INLINE void row_writer_add_transfer(struct row_writer *writer, struct transfer transfer)
 {
     *VECTOR_ADD(writer->block.transfers) = transfer;

@@ -186,9 +186,11 @@ struct timeline_trust {
     uint64_t damaged_blocks;
     uint64_t calls_in_progress;
     uint64_t unrecorded_calls;
+    uint64_t folded_polls;
     uint64_t matched_messages;
     uint64_t unmatched_messages;
     uint64_t uncertain_messages;
+    uint64_t ambiguous_messages;
     uint64_t backward_messages;
     uint64_t matched_collectives;
     uint64_t unmatched_collectives;

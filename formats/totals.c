@@ -119,6 +119,13 @@ static void add_block_before(const struct addition *add, const struct call_block
             totals_add_call(add->totals, add->timeline->sites[call->site].kind,
                             MIN(call->end_ns, time_ns) - call->begin_ns, sign);
     }
+    for (size_t index = 0; add->parts & TOTALS_CALLS && index < block->folds.count; index++) {
+        const struct fold *fold = &block->folds.items[index];
+        if ((size_t)fold->call < count)
+            totals_of_kind(add->totals,
+                           add->timeline->sites[block->calls.items[fold->call].site].kind)
+                ->count += sign * (fold->count - 1);
+    }
     for (size_t index = 0; index < block->transfers.count; index++) {
         if (is_whole || (size_t)block->transfers.items[index].call < count)
             totals_add_transfer(add->totals, &block->transfers.items[index], sign);

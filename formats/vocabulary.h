@@ -11,6 +11,8 @@ enum call_class {
     CLASS_POLL,
     CLASS_COLLECTIVE,
     CLASS_COMMUNICATOR,
+    CLASS_ONE_SIDED,
+    CLASS_FILE,
 };
 
 /* Peers and roots that are not a rank. */
@@ -40,6 +42,8 @@ enum operation {
     OPERATION_BXOR,
     OPERATION_MAXLOC,
     OPERATION_MINLOC,
+    OPERATION_REPLACE,
+    OPERATION_NO_OP,
     OPERATION_COUNT,
 };
 
@@ -49,4 +53,5 @@ enum outcome {
     OUTCOME_CANCELLED,
     OUTCOME_FREED,
     OUTCOME_AWAITED, /* the call was still waiting for it when the recording ended */
+    OUTCOME_STARTED,
 };

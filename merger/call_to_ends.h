@@ -2,26 +2,61 @@
  * call. */
 #pragma once
 
+#include "formats/checksum.h"
 #include "merger/placed_call.h"
 #include "merger/receive_queue.h"
 
 #define NOT_A_RECEIVE (-1)
 
+enum {
+    BUSY_CHANNELS = 1024,
+};
+
+struct busy_channel {
+    uint64_t key;
+    int64_t until_ns;
+};
+
 struct rank_ends {
+    struct busy_channel *busy; /* NULL unless the rank has several threads */
     struct receive_queue receives;
     struct outbox sends;
     struct outbox arrivals;
     struct timeline_trust trust;
 };
 
+/* Partitioned messages match only each other, so they get tags that no other message has. */
+HOT_INLINE struct recorded_transfer to_match(const struct recorded_call *call,
+                                             struct recorded_transfer transfer)
+{
+    if (UNLIKELY(call->shape.layout & LAYOUT_PARTITIONED))
+        transfer.tag |= INT32_MIN;
+    return transfer;
+}
+
+/* MPI does not say which of two threads came first while both were in a call on one channel. */
+static inline void ends_count_race(struct rank_ends *ends, const struct placed_call *call,
+                                   bool is_send, const struct recorded_transfer *transfer)
+{
+    uint64_t channel[] = {is_send, call->communicator->id, (uint64_t)transfer->peer,
+                          (uint64_t)transfer->tag};
+    uint64_t key = hash_bytes(channel, sizeof channel, 0);
+    struct busy_channel *busy = &ends->busy[key % BUSY_CHANNELS];
+    ends->trust.ambiguous_messages += busy->key == key && busy->until_ns > call->begin_ns;
+    *busy = (struct busy_channel){key, busy->key == key ? MAX(busy->until_ns, call->end_ns)
+                                                        : call->end_ns};
+}
+
 HOT_INLINE void ends_add_send(struct rank_ends *ends, const struct placed_call *call)
 {
-    const struct recorded_transfer *send = &call->recorded->send;
-    int32_t receiver = world_rank_of(call->communicator, send->peer);
+    const struct recorded_transfer send = to_match(call->recorded, call->recorded->send);
+    if (UNLIKELY(ends->busy))
+        ends_count_race(ends, call, true, &send);
+    int32_t receiver = world_rank_of(call->communicator, send.peer);
     if (LIKELY(receiver >= 0))
         send_end_put(&ends->sends, (uint32_t)receiver,
-                     (struct send_end){call->thread, call->communicator->id, (uint32_t)send->tag,
-                                       send->size_bytes, call->begin_ns});
+                     (struct send_end){call->thread, call->communicator->id, (uint32_t)send.tag,
+                                       send.size_bytes, call->begin_ns});
     else
         ends->trust.unmatched_messages += receiver != PEER_NONE;
 }
@@ -42,16 +77,21 @@ HOT_INLINE void ends_add_arrival(struct rank_ends *ends, const struct placed_cal
 HOT_INLINE int64_t ends_add_call(struct rank_ends *ends, const struct placed_call *call)
 {
     const struct recorded_call *recorded = call->recorded;
-    unsigned layout = recorded->ending == ENDING_FAILED ? 0 : recorded->shape.layout;
+    unsigned layout = recorded->ending == ENDING_FAILED ? 0 : active_layout(recorded);
     if (layout & LAYOUT_SENDS)
         ends_add_send(ends, call);
     if (layout & LAYOUT_COLLECTIVE)
         ends_add_arrival(ends, call);
-    if (!(layout & LAYOUT_RECEIVES) || recorded->receive.peer == PEER_NONE)
+    bool claims = layout & LAYOUT_PROBES && recorded->ending == ENDING_OPENED_REQUEST;
+    if (!(layout & LAYOUT_RECEIVES || claims) || recorded->receive.peer == PEER_NONE)
         return NOT_A_RECEIVE;
 
-    uint64_t number = receive_queue_post(&ends->receives, call->communicator, &recorded->receive,
-                                         call->thread, call->begin_ns);
+    struct recorded_transfer posted =
+        to_match(recorded, claims ? recorded->result.transfer : recorded->receive);
+    if (UNLIKELY(ends->busy))
+        ends_count_race(ends, call, false, &posted);
+    uint64_t number = receive_queue_post(&ends->receives, call->communicator, &posted, call->thread,
+                                         call->begin_ns);
     if (recorded->ending == ENDING_RETURNED)
         receive_queue_complete(&ends->receives, number, OUTCOME_COMPLETED, &recorded->result,
                                call->thread, call->end_ns);

@@ -20,7 +20,7 @@ HOT_INLINE void row_add_transfer(struct row_writer *writer, const struct placed_
 HOT_INLINE void row_add_arguments(struct row_writer *writer, const struct placed_call *call)
 {
     const struct recorded_call *recorded = call->recorded;
-    unsigned layout = recorded->shape.layout;
+    unsigned layout = active_layout(recorded);
     if (layout & LAYOUT_SENDS)
         row_add_transfer(writer, call, ROLE_SEND, &recorded->send);
     if (layout & LAYOUT_RECEIVES)
@@ -39,6 +39,12 @@ HOT_INLINE void row_add_arguments(struct row_writer *writer, const struct placed
         row_add_transfer(writer, call, ROLE_PROBE, &recorded->receive);
         if (recorded->result.got == GOT_ALL)
             row_add_transfer(writer, call, ROLE_FOUND, &recorded->result.transfer);
+    }
+    if (UNLIKELY(layout & LAYOUT_MOVES)) {
+        if (recorded->given.size_bytes || !recorded->taken.size_bytes)
+            row_add_transfer(writer, call, ROLE_GIVE, &recorded->given);
+        if (recorded->taken.size_bytes)
+            row_add_transfer(writer, call, ROLE_TAKE, &recorded->taken);
     }
     if (UNLIKELY(!layout && call->communicator->id))
         row_add_transfer(writer, call, ROLE_USE, &(struct recorded_transfer){PEER_NONE});

@@ -2,7 +2,8 @@
 cxx_runtime = declare_dependency(link_args: '-l:libstdc++.so.6')
 
 merger = static_library('merger',
-  'build_index.c', 'clocks.c', 'communicators.c', 'folder.c', 'match_collectives.c',
+  'build_index.c', 'clocks.c', 'communicators.c', 'folded_polls.c', 'folder.c',
+  'match_collectives.c',
   'match_messages.c', 'merge.c', 'names.c', 'open.c', 'outbox.c', 'problems.c', 'progress.c',
   'rank_ids.c', 'read_ranks.c', 'receive_queue.c', 'resolve_symbols.c', 'send_queues.c',
   'shuffle.c', 'survey.c', 'symbolizer.c', 'tile_builder.c', 'workers.c',

@@ -51,7 +51,7 @@ void names_init(struct names *names)
     add_text(names, "");
     *VECTOR_ADD(names->kinds) = (struct timeline_kind){add_text(names, "Not recorded")};
     *VECTOR_ADD(names->kinds) = (struct timeline_kind){add_text(names, "Computing")};
-    names_module(names, "", "");
+    names_module(names, "", "", NULL);
     enum call_class unused;
     names_site(names, KIND_UNRECORDED, 0, 0, &unused);
 }
@@ -61,6 +61,7 @@ void names_release(struct names *names)
     for (size_t index = 0; index < names->modules.count; index++) {
         g_free(names->modules.items[index].path);
         g_free(names->modules.items[index].build_id);
+        g_free(names->modules.items[index].function);
     }
     g_string_free(names->text, true);
     g_hash_table_unref(names->text_offsets);
@@ -96,14 +97,16 @@ uint32_t names_kind(struct names *names, const char *name, enum call_class call_
     return kind;
 }
 
-uint32_t names_module(struct names *names, const char *path, const char *build_id)
+uint32_t names_module(struct names *names, const char *path, const char *build_id,
+                      const char *function)
 {
-    const char *key = *build_id ? build_id : path;
+    g_autofree char *key = g_strconcat(*build_id ? build_id : path, "\n", function, NULL);
     uint32_t module;
     g_mutex_lock(&names->lock);
     if (!look_up(names->module_by_key, key, &module)) {
         module = (uint32_t)names->modules.count;
-        *VECTOR_ADD(names->modules) = (struct module){g_strdup(path), g_strdup(build_id)};
+        *VECTOR_ADD(names->modules) =
+            (struct module){g_strdup(path), g_strdup(build_id), g_strdup(function)};
         g_hash_table_insert(names->module_by_key, g_strdup(key), GUINT_TO_POINTER(module));
     }
     g_mutex_unlock(&names->lock);

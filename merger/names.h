@@ -7,6 +7,7 @@
 struct module {
     char *path;
     char *build_id; /* may be empty */
+    char *function; /* set for a function of a script, whose offsets are lines */
 };
 
 struct names {
@@ -27,7 +28,8 @@ void names_release(struct names *names);
 
 uint32_t names_text(struct names *names, const char *text);
 uint32_t names_kind(struct names *names, const char *name, enum call_class call_class);
-uint32_t names_module(struct names *names, const char *path, const char *build_id);
+uint32_t names_module(struct names *names, const char *path, const char *build_id,
+                      const char *function);
 
 /* Also gives the kind's class. */
 uint32_t names_site(struct names *names, uint32_t kind, uint32_t module, uint64_t offset,

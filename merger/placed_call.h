@@ -11,3 +11,10 @@ struct placed_call {
     int64_t begin_ns;
     int64_t end_ns;
 };
+
+/* What the call itself does: a persistent request sends and receives only when it is started. */
+HOT_INLINE unsigned active_layout(const struct recorded_call *call)
+{
+    unsigned layout = call->shape.layout;
+    return UNLIKELY(layout & LAYOUT_PERSISTENT) ? layout & LAYOUT_COLLECTIVE : layout;
+}

@@ -29,8 +29,10 @@ void rank_ids_load(struct rank_ids *ids, struct merge *merge, struct recording_f
     while (definition_next(&ids->reader, &item)) {
         if (item.type == DEFINITION_CALL)
             set(&ids->kinds, item.id, names_kind(&merge->names, item.text, item.call_class));
-        else if (item.type == DEFINITION_MODULE)
-            set(&ids->modules, item.id, names_module(&merge->names, item.text, item.build_id));
+        else if (item.type != DEFINITION_COMMUNICATOR)
+            set(&ids->modules, item.id,
+                names_module(&merge->names, item.text, item.build_id ? item.build_id : "",
+                             item.function));
         else
             set(&ids->communicators, item.id,
                 (intptr_t)communicators_view(&merge->communicators, &item.communicator));

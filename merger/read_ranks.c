@@ -3,12 +3,15 @@
  */
 #include "merger/call_to_ends.h"
 #include "merger/call_to_row.h"
+#include "merger/folded_polls.h"
 #include "merger/open_requests.h"
+#include "merger/persistent_requests.h"
 #include "merger/rank_ids.h"
 #include "merger/workers.h"
 
 /* Over thirty years, and far from overflow. */
 #define MAX_TIME_NS (1LL << 60)
+#define MAX_HEARTBEAT_GAP_NS 100000000
 
 enum product {
     PRODUCT_ROWS = 1,
@@ -32,6 +35,7 @@ struct rank_pass {
     struct rank_ids ids;
     VECTOR(struct thread_pass) threads;
     struct open_requests *open_requests;
+    struct int_map persistent_requests;
     struct rank_ends ends;
     struct timeline_trust trust;
 };
@@ -52,10 +56,25 @@ RARE static void take_gap(struct rank_pass *pass, struct thread_pass *thread, in
     }
 }
 
+static void take_polls(struct rank_pass *pass, struct thread_pass *thread, int64_t limit_ns)
+{
+    const struct call_reader *reader = &thread->reader;
+    bool makes_rows = pass->products & PRODUCT_ROWS;
+    if (!reader->polls.count)
+        return;
+    thread->end_ns = folded_polls_place(
+        makes_rows ? &thread->writer : NULL, reader->polls.items, reader->polls.count,
+        (struct poll_span){&pass->clock, pass->tick_shift, thread->end_ns, limit_ns});
+    for (size_t index = 0; makes_rows && index < reader->polls.count; index++)
+        pass->trust.folded_polls += reader->polls.items[index].count;
+}
+
 HOT_INLINE struct placed_call place_call(struct rank_pass *pass, struct thread_pass *thread)
 {
     const struct recorded_call *recorded = &thread->reader.call;
     int64_t begin_ns = to_ns(pass, recorded->begin_time), end_ns = to_ns(pass, recorded->end_time);
+    if (UNLIKELY(thread->reader.polls.count))
+        take_polls(pass, thread, begin_ns);
     if (UNLIKELY(recorded->follows_loss | recorded->starts_thread))
         take_gap(pass, thread, begin_ns);
     if (UNLIKELY(recorded->ending == ENDING_IN_PROGRESS))
@@ -64,6 +83,21 @@ HOT_INLINE struct placed_call place_call(struct rank_pass *pass, struct thread_p
     thread->end_ns = MAX(end_ns, begin_ns + 1);
     return (struct placed_call){recorded, recorded->shape.communicator, thread->reader.stream,
                                 begin_ns, thread->end_ns};
+}
+
+static void take_start(struct rank_pass *pass, struct thread_pass *thread, struct placed_call call,
+                       uint64_t name)
+{
+    call.recorded = persistent_find(&pass->persistent_requests, name);
+    if (!call.recorded)
+        return;
+    call.communicator = call.recorded->shape.communicator;
+    struct open_request request = {(int64_t)thread->writer.row.call_count - 1, NOT_A_RECEIVE};
+    if (pass->products & PRODUCT_ROWS)
+        row_add_arguments(&thread->writer, &call);
+    if (pass->products & PRODUCT_ENDS)
+        request.receive = ends_add_call(&pass->ends, &call);
+    open_requests_put(pass->open_requests, name, request);
 }
 
 HOT_INLINE void take_call(struct rank_pass *pass, struct thread_pass *thread)
@@ -75,11 +109,20 @@ HOT_INLINE void take_call(struct rank_pass *pass, struct thread_pass *thread)
         .opening_call = makes_rows ? row_add_call(&thread->writer, &call) : 0,
         .receive = makes_ends ? ends_add_call(&pass->ends, &call) : NOT_A_RECEIVE,
     };
-    if (recorded->ending == ENDING_OPENED_REQUEST)
+    if (UNLIKELY(recorded->shape.layout & LAYOUT_PERSISTENT) &&
+        recorded->ending == ENDING_OPENED_REQUEST)
+        persistent_add(&pass->persistent_requests, recorded);
+    else if (recorded->ending == ENDING_OPENED_REQUEST)
         open_requests_put(pass->open_requests, recorded->request, request);
 
     for (size_t index = 0; index < recorded->completions.count; index++) {
         const struct recorded_completion *completion = &recorded->completions.items[index];
+        if (UNLIKELY(completion->outcome == OUTCOME_STARTED)) {
+            take_start(pass, thread, call, completion->request);
+            continue;
+        }
+        if (UNLIKELY(completion->outcome == OUTCOME_FREED))
+            persistent_remove(&pass->persistent_requests, completion->request);
         if (UNLIKELY(!open_requests_take(pass->open_requests, completion->request, &request)))
             continue;
         if (makes_rows)
@@ -141,7 +184,8 @@ static void finish_ends(struct rank_ends *ends)
     outbox_flush(&ends->sends);
     outbox_flush(&ends->arrivals);
     ends->trust.unmatched_messages += ends->receives.unmatched_count;
-    ends->trust.uncertain_messages += ends->receives.uncertain_count;
+    ends->trust.ambiguous_messages += ends->receives.ambiguous_count;
+    g_clear_pointer(&ends->busy, g_free);
 }
 
 static void read_file(struct rank_pass *pass, uint32_t rank, struct recording_file *file)
@@ -166,7 +210,11 @@ static void read_file(struct rank_pass *pass, uint32_t rank, struct recording_fi
         thread->end_ns = 0;
         thread->has_call = call_reader_next(&thread->reader);
     }
+    pass->ends.busy = thread_count > 1 ? g_new0(struct busy_channel, BUSY_CHANNELS) : NULL;
     take_calls(pass, thread_count);
+    for (uint32_t index = 0; index < thread_count; index++)
+        take_polls(pass, &pass->threads.items[index], pass->last_alive_ns + MAX_HEARTBEAT_GAP_NS);
+    persistent_release(&pass->persistent_requests);
     open_requests_clear(pass->open_requests);
     finish_ends(&pass->ends);
     if (!(pass->products & PRODUCT_ROWS))

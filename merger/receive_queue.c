@@ -12,7 +12,7 @@ void receive_queue_start(struct receive_queue *queue, uint32_t rank)
     queue->in_order.source = SOURCE_RECEIVES;
     queue->late_outbox.source = SOURCE_LATE_RECEIVES;
     queue->unmatched_count = 0;
-    queue->uncertain_count = 0;
+    queue->ambiguous_count = 0;
 }
 
 HOT_INLINE struct posted_receive *ring_slot(const struct receive_queue *queue, uint64_t number)
@@ -104,7 +104,7 @@ void receive_queue_complete(struct receive_queue *queue, uint64_t number, enum o
         end->state = RECEIVE_NOTHING;
     } else if (UNLIKELY(receive->is_wildcard && result->got != GOT_ALL)) {
         end->state = RECEIVE_NOTHING;
-        queue->uncertain_count++;
+        queue->ambiguous_count++;
     } else if (UNLIKELY((int32_t)end->sender < 0)) {
         end->state = RECEIVE_NOTHING;
         queue->unmatched_count += (int32_t)end->sender != PEER_NONE;

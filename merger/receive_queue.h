@@ -28,7 +28,7 @@ struct receive_queue {
     VECTOR(struct posted_receive) late;
     struct int_map late_by_number;
     uint64_t unmatched_count; /* from senders that cannot be named */
-    uint64_t uncertain_count;
+    uint64_t ambiguous_count;
 };
 
 void receive_queue_start(struct receive_queue *queue, uint32_t rank);

@@ -78,12 +78,16 @@ void resolve_symbols(struct merge *merge, const char *output_folder)
 
     progress_begin(&merge->progress, "naming call sites", names->modules.count);
     for (uint32_t module = 1; module < names->modules.count; module++) {
-        has_news |= resolve_module(merge, table, module);
+        has_news |= !names->modules.items[module].function && resolve_module(merge, table, module);
         progress_advance(&merge->progress, 1);
     }
     for (size_t index = 0; index < names->sites.count; index++) {
-        const struct symbol *symbol = symbol_of(table, names, index);
         struct timeline_site *site = &names->sites.items[index];
+        const struct module *module = &names->modules.items[names->site_modules.items[index]];
+        const struct symbol in_script = {module->function, module->path,
+                                         (uint32_t)site->module_offset};
+        const struct symbol *symbol =
+            module->function ? &in_script : symbol_of(table, names, index);
         site->function = names_text(names, symbol->function ? symbol->function : "");
         site->file = names_text(names, symbol->file ? symbol->file : "");
         site->line = symbol->line;

@@ -12,7 +12,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("RANKTAPE_BUILD", ROOT / "build")).resolve()
-TIME_LIMIT_S = 120
+TIME_LIMIT_S = 60
 
 os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
 for name in [name for name in os.environ if name.startswith("TRACE_")]:
@@ -37,8 +37,8 @@ class Tools:
     synthesize: Path = BUILD / "tests/synthesize"
     libtrace: Path = BUILD / "tracer/libtrace.so"
 
-    def program(self, name):
-        return self.build / "tests/programs" / name
+    def program(self, name, family="openmpi"):
+        return self.build / "tests/programs" / (name if family == "openmpi" else f"{name}-{family}")
 
     def table(self, folder, name, *options):
         text = run(self.stats, folder, "--table", name, "--format", "csv", *options).stdout
@@ -61,6 +61,10 @@ class Tools:
 
     def mpirun(self, program_argv, ranks, *options, traced=True):
         """The command line. MPI's own leaks are not ours to find."""
+        if any(str(word).endswith("-mpich") for word in program_argv):
+            preload = ["-genv", "LD_PRELOAD", self.preload()] if traced else []
+            return ["mpirun.mpich", "-np", str(ranks), "-genv", "ASAN_OPTIONS", "detect_leaks=0",
+                    *preload, *map(str, program_argv)]
         preload = ["-x", f"LD_PRELOAD={self.preload()}"] if traced else []
         return ["mpirun", "--oversubscribe", "-np", str(ranks), "-x", "ASAN_OPTIONS=detect_leaks=0",
                 *preload, *map(str, options), *map(str, program_argv)]
@@ -82,6 +86,13 @@ def record(tools):
         return run(*command, cwd=folder, status=status)
 
     return record_in
+
+
+@pytest.fixture(scope="session", params=["openmpi", "mpich"])
+def family(request, tools):
+    if not (tools.libtrace.parent / f"libtrace-{request.param}.so").exists():
+        pytest.skip(f"the tracer was not built for {request.param}")
+    return request.param
 
 
 @pytest.fixture(autouse=True)

@@ -102,8 +102,8 @@ def test_the_newest_run_is_never_a_spawned_world(tools, record, tmp_path):
     assert tools.summary(tmp_path / "run")["ranks"] == "2"
 
 
-def test_faulty_calls_fail_as_they_do_untraced(tools, record, tmp_path):
-    program = [tools.program("hazards"), "errors"]
+def test_faulty_calls_fail_as_they_do_untraced(tools, record, family, tmp_path):
+    program = [tools.program("hazards", family), "errors"]
     classes = record(program, 1, tmp_path, traced=False).stdout.split()
     assert len(classes) == 18 and classes.count("0") <= 1
     assert record(program, 1, tmp_path).stdout.split() == classes
@@ -132,7 +132,7 @@ def test_a_program_without_mpi_is_left_alone(tools, record, tmp_path):
 
 def test_the_preload_exports_little_but_mpi_calls(tools, record):
     lines = run("nm", "-D", "--defined-only", tools.libtrace).stdout.splitlines()
-    assert [line.split()[-1] for line in lines if " MPI_" not in line] == ["dlclose"]
+    assert [line.split()[-1] for line in lines if "MPI_" not in line] == ["dlclose"]
 
 
 def test_a_reused_descriptor_is_never_written(tools, record, tmp_path):

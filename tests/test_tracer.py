@@ -1,5 +1,6 @@
 """Real MPI programs under the tracer: what is recorded is what they did."""
 
+import fnmatch
 import re
 import shutil
 from collections import Counter
@@ -13,18 +14,21 @@ ANY, NO_PEER = -1, -2
 WORLD = 1
 RANKS = {"blocking": 2, "nonblocking": 2, "collectives": 3, "communicators": 4, "datatypes": 1,
          "threads": 2}
+MORE_RANKS = {"persistent": 2, "probes": 2, "neighbours": 3, "windows": 2, "files": 2,
+              "version_four": 2, "polls": 1}
+GIVE, TAKE = 6, 7
 
 
 @pytest.fixture(scope="module")
-def recorded(tools, record, tmp_path_factory):
+def recorded(tools, record, family, tmp_path_factory):
     known = {}
 
     def scenario(name):
         if name not in known:
             folder = tmp_path_factory.mktemp(name)
+            program = tools.program("calls" if name in RANKS else "requests", family)
             # Open MPI's treematch hangs now and then in MPI_Dist_graph_create, also untraced.
-            done = record([tools.program("calls"), name], RANKS[name], folder,
-                          "--mca", "topo", "basic")
+            done = record([program, name], (RANKS | MORE_RANKS)[name], folder, "--mca", "topo", "basic")
             assert done.stderr == ""
             known[name] = (*tools.dump(folder / "run"), tools.summary(folder / "run"))
         return known[name]
@@ -36,20 +40,28 @@ def calls_of(calls, rank):
     return [call for call in calls if call["rank"] == rank]
 
 
-@pytest.mark.parametrize("name", RANKS)
+@pytest.mark.parametrize("name", RANKS | MORE_RANKS)
 def test_everything_is_matched_and_nothing_arrives_early(recorded, name):
     _, messages, summary = recorded(name)
     assert summary["complete"] == "yes"
-    for metric in ("unmatched_messages", "uncertain_messages", "unmatched_collectives"):
+    for metric in ("unmatched_messages", "uncertain_messages", "ambiguous_messages",
+                   "unmatched_collectives", "unrecorded_calls"):
         assert summary[metric] == "0"
     assert all(message["sent"] < message["received"] for message in messages)
 
 
-def test_the_scenarios_make_every_described_call(recorded):
-    text = (ROOT / "tracer/mpi_calls.txt").read_text()
-    described = set(re.findall(r"^\w+ (MPI_\w+)\(", text, re.MULTILINE))
-    made = {call["call"] for name in RANKS for call in recorded(name)[0]}
-    assert described - made == {"MPI_Abort"}
+def test_every_exported_function_is_recorded_or_left_out_on_purpose(tools, family):
+    def exported(library):
+        lines = run("nm", "-D", "--defined-only", library).stdout
+        return set(re.findall(r" [TW] MPI_([A-Z]\w*[a-z]\w*)$", lines, re.MULTILINE))
+
+    backend = tools.libtrace.parent / f"libtrace-{family}.so"
+    theirs = exported(re.search(r"=> (\S+/libmpi(ch)?\.so\S*)", run("ldd", backend).stdout)[1])
+    wrapped = set(re.findall(r" wrap_MPI_(\w+)", run("nm", backend).stdout)) | {"Init", "Init_thread"}
+    patterns = re.sub("#.*", "", (ROOT / "tracer/left_out.txt").read_text()).split()
+    left_out = {name for pattern in patterns for name in fnmatch.filter(theirs, pattern)}
+    assert len(theirs) > 400 and wrapped <= exported(tools.libtrace)
+    assert theirs - left_out == wrapped
 
 
 def test_blocking_calls_keep_what_was_offered_and_what_came(recorded):
@@ -133,7 +145,7 @@ def test_peers_on_every_kind_of_communicator_are_world_ranks(recorded):
 
 
 def test_a_reused_datatype_handle_has_its_new_size(recorded):
-    calls = recorded("datatypes")[0][1:-1]
+    calls = [call for call in recorded("datatypes")[0] if call["transfers"]]
     assert [call["transfers"][0][4] for call in calls] == [8, 16, 24]
 
 
@@ -147,6 +159,81 @@ def test_threads_share_few_rows_and_each_others_requests(recorded):
     # The time between two threads of one row is not taken for computing.
     rows = {(call["rank"], call["thread"]) for call in calls if call["thread"]}
     assert sum(call["call"] == "Not recorded" for call in calls) == 2 * 10 * 3 - len(rows)
+
+
+def test_persistent_requests_send_each_time_that_they_are_started(recorded):
+    calls, messages, _ = recorded("persistent")
+    assert sorted((m["tag"], m["bytes"]) for m in messages if m["receiver_row"] == 0) == [
+        (3, 12), (3, 12), (2000, 8000), (2000, 8000), (2000, 8000)]
+    own = calls_of(calls, 0)
+    links = Counter((own[opening]["call"], call["call"])
+                    for call in own for _, _, opening in call["completions"])
+    assert links == {("MPI_Start", "MPI_Wait"): 3, ("MPI_Startall", "MPI_Waitall"): 3,
+                     ("MPI_Startall", "MPI_Waitany"): 3, ("MPI_Start", "MPI_Test"): 1}
+
+
+def test_a_matched_probe_claims_its_message(recorded):
+    calls, messages, _ = recorded("probes")
+    sends = [call["begin"] for call in calls if call["call"] == "MPI_Send"]
+    ending = {call["end"]: call["call"] for call in calls_of(calls, 1)}
+    assert [(m["sent"], m["bytes"], ending[m["received"]]) for m in messages][::2] == [
+        (sends[0], 4, "MPI_Mrecv"), (sends[2], 12, "MPI_Recv")]
+    assert (messages[1]["sent"], messages[1]["bytes"]) == (sends[1], 8)
+
+
+def test_neighbourhood_and_non_blocking_collectives_keep_their_bytes(recorded):
+    calls = calls_of(recorded("neighbours")[0], 0)
+    assert [(call["call"], *call["collectives"][0][4:]) for call in calls[2:-2]] == [
+        ("MPI_Neighbor_allgather", 4, 8), ("MPI_Neighbor_allgatherv", 12, 24),
+        ("MPI_Neighbor_alltoall", 16, 16), ("MPI_Neighbor_alltoallw", 24, 24),
+        ("MPI_Ineighbor_alltoallv", 24, 24), ("MPI_Iallreduce", 20, 20), ("MPI_Ibarrier", 0, 0)]
+    assert [opening for _, _, opening in calls[-2]["completions"]] == [6, 7, 8]
+
+
+def moves(calls):
+    return [(call["call"], role, peer, size) for call in calls_of(calls, 0)
+            for role, _, peer, _, size in call["transfers"] if size]
+
+
+def test_one_sided_calls_keep_their_target_and_bytes(recorded):
+    calls, _, summary = recorded("windows")
+    assert moves(calls) == [
+        ("MPI_Put", GIVE, 1, 8), ("MPI_Get", TAKE, 1, 12), ("MPI_Raccumulate", GIVE, 1, 16),
+        ("MPI_Get_accumulate", TAKE, 1, 20),
+        ("MPI_Fetch_and_op", GIVE, 1, 4), ("MPI_Fetch_and_op", TAKE, 1, 4)]
+    assert summary["matched_collectives"] == "4"
+
+
+def test_file_calls_keep_their_bytes_and_hide_mpis_own_calls(recorded):
+    calls, _, summary = recorded("files")
+    assert moves(calls) == [
+        ("MPI_File_write_at_all", GIVE, NO_PEER, 400), ("MPI_File_iwrite_at", GIVE, NO_PEER, 8),
+        ("MPI_File_read", TAKE, NO_PEER, 28), ("MPI_File_read_all", TAKE, NO_PEER, 36)]
+    assert (summary["calls"], summary["matched_collectives"]) == ("20", "5")
+
+
+def test_large_counts_partitions_and_persistent_collectives(recorded, family):
+    if family == "openmpi":
+        pytest.skip("Open MPI 4 has no MPI 4")
+    calls, messages, _ = recorded("version_four")
+    assert [(m["tag"], m["bytes"]) for m in messages if m["receiver_row"] == 1] == [
+        (1, 4), (2, 8), (6, 24), (6, 24)]
+    assert [(call["call"], *call["collectives"][0][4:])
+            for call in calls_of(calls, 1) if call["collectives"]] == [
+        ("MPI_Allgatherv_c", 8, 12), ("MPI_Allreduce_init", 16, 16)]
+
+
+def test_failed_polls_fold_and_keep_their_exact_count(tools, record, family, tmp_path):
+    record([tools.program("requests", family), "polls"], 1, tmp_path)
+    counts = {row["call"]: int(row["count"]) for row in tools.table(tmp_path / "run", "calls")}
+    assert (counts["MPI_Test"], counts["MPI_Iprobe"]) == (1000000, 1000000)
+    assert next(tmp_path.glob("run/*/*.tape")).stat().st_size < 20000
+    summary = tools.summary(tmp_path / "run")
+    assert int(summary["folded_polls"]) > 1990000
+
+    cut = f"{float(summary['elapsed_s']) - float(summary['measured_s']) / 2:.9f}"
+    halves = [tools.summary(tmp_path / "run", option, cut)["calls"] for option in ("--to", "--from")]
+    assert sum(map(int, halves)) == int(summary["calls"])
 
 
 def test_one_wait_may_complete_more_than_a_block_holds(tools, record, tmp_path):
@@ -181,6 +268,6 @@ def test_names_outlive_the_timeline_and_the_binary(tools, record, tmp_path):
     shutil.copy(tools.program("hazards"), program)
 
     assert "warning" not in run(tools.merge, tmp_path / "run").stderr
-    assert tools.dump(tmp_path / "run")[0][1]["function"] == "datatypes"
+    assert tools.dump(tmp_path / "run")[0][2]["function"] == "datatypes"
     assert f"{program} has been rebuilt" in run(tools.merge, tmp_path / "never merged").stderr
-    assert tools.dump(tmp_path / "never merged")[0][1]["function"] == ""
+    assert tools.dump(tmp_path / "never merged")[0][2]["function"] == ""

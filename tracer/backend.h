@@ -3,11 +3,12 @@
 
 #include "tracer/call_list.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define BACKEND_SYMBOL "ranktape_backend"
 
-#define CALL_ID(id, name, call_class, layout) CALL_##name = (id),
+#define CALL_ID(id, name, ...) CALL_##name = (id),
 enum call_id {
     FOR_EACH_CALL(CALL_ID) CALL_COUNT
 };
@@ -22,24 +23,25 @@ struct startup_call {
     char ***argv;
     int required;
     int *provided;
+    any_function real;
 };
 
-static inline int startup_call_through(const struct startup_call *call,
-                                       const any_function real[CALL_COUNT])
+static inline int startup_call_through(const struct startup_call *call)
 {
     if (call->id == CALL_MPI_Init)
-        return ((int (*)(int *, char ***))real[call->id])(call->argc, call->argv);
-    return ((int (*)(int *, char ***, int, int *))real[call->id])(call->argc, call->argv,
-                                                                  call->required, call->provided);
+        return ((int (*)(int *, char ***))call->real)(call->argc, call->argv);
+    return ((int (*)(int *, char ***, int, int *))call->real)(call->argc, call->argv,
+                                                              call->required, call->provided);
 }
 
 struct backend {
-    /* The PMPI_Init that it was linked to, which must be the program's. */
-    any_function linked_init;
+    const any_function *wrappers; /* NULL for a call that this MPI lacks */
+    any_function *real_functions; /* for libtrace.so to fill with the PMPI functions */
 
-    /* Starts MPI through `real`, and returns its result. If recording starts too, points `routes`
-     * at the wrappers. */
-    int (*start)(const struct startup_call *call, const any_function real[CALL_COUNT],
-                 any_function routes[CALL_COUNT]);
+    /* Starts MPI, and returns its result. */
+    int (*start)(const struct startup_call *call, bool *is_recording);
+
+    /* This thread's next wrapper is to record `site`, and call another tool's function. */
+    void (*hand_over)(const void *site, any_function tool);
     void (*forget_sites)(void);
 };

@@ -1,13 +1,16 @@
 #!/usr/bin/env python3
-"""Generates the list of calls and their wrappers from mpi_calls.txt."""
+"""Generates the list of calls, and each MPI family's wrappers, from mpi_calls.txt."""
 
 import argparse
 import re
+import shlex
+import subprocess
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
 NOTICE = "/* Generated from mpi_calls.txt by generate_wrappers.py. */\n"
+SCOPES = {"MPI_Comm": "SCOPE_COMM", "MPI_Win": "SCOPE_WINDOW", "MPI_File": "SCOPE_FILE"}
 
 
 @dataclass(frozen=True)
@@ -20,57 +23,100 @@ class Clause:
     before: str = ""
     returned: str = ""
     after: str = ""
+    uses_request: bool = False
 
 
+COLLECTIVE = (
+    "struct communicator *group = call_communicator(&call);\n"
+    "    call_put_collective(&call, group, {0}, {1}, {2});"
+)
+IF_DONE = "if (result == MPI_SUCCESS)\n        "
+# In the order in which their fields are recorded.
 CLAUSES = {
     "send": Clause("LAYOUT_SENDS", before="call_put_send(&call, {0}, {1}, {2});"),
     "receive": Clause("LAYOUT_RECEIVES", before="call_put_receive(&call, {0}, {1}, {2});"),
     "probe": Clause("LAYOUT_PROBES", before="call_put_probe(&call, {0}, {1});"),
-    "collective": Clause(
-        "LAYOUT_COLLECTIVE",
-        before="struct communicator *group = call_communicator(&call);\n"
-        "    call_put_collective(&call, group, {0}, {1}, {2});",
-    ),
+    "collective": Clause("LAYOUT_COLLECTIVE", before=COLLECTIVE),
+    "together": Clause("LAYOUT_COLLECTIVE", before=COLLECTIVE.format("MPI_PROC_NULL", 0, 0)),
+    "moves": Clause("LAYOUT_MOVES", before="call_put_move(&call, {0}, {1}, {2});"),
+    "partitioned": Clause("LAYOUT_PARTITIONED"),
+    "statusless": Clause(before="call.is_receive = false;"),
     "got": Clause(
         before="MPI_Status own_status;\n    {0} = {0} == MPI_STATUS_IGNORE ? &own_status : {0};",
         returned="call_got(&call, {0}, {1});",
     ),
-    "opens": Clause(returned="call_opened(&call, {0});"),
+    "claims": Clause(returned="call_claimed(&call, {0}, {1});"),
+    "takes": Clause(
+        before="MPI_Message claimed = {0} ? *{0} : MPI_MESSAGE_NULL;\n"
+        "    call.displaced_before = displaced_so_far();",
+        returned="call_took(&call, claimed, {0}, {1});",
+        uses_request=True,
+    ),
+    "opens": Clause(returned="call_opened(&call, {0}, false);"),
+    "prepares": Clause("LAYOUT_PERSISTENT", returned="call_opened(&call, {0}, true);"),
     "completes": Clause(
         "LAYOUT_AWAITS",
         guard="!call_await(&call, {0}, {1}) || !call_need_statuses(&call, &{4}, {5})",
         returned="call_completed(&call, {1}, {2}, {3}, {4});",
+        uses_request=True,
+    ),
+    "starts": Clause(
+        guard="!call_await(&call, {0}, {1})", returned="call_started(&call, {1});", uses_request=True
     ),
     "frees": Clause(
         guard="!call_await(&call, 1, {0})",
         returned="call_completed(&call, {0}, 1, NULL, NULL);",
+        uses_request=True,
     ),
-    "makes": Clause(after="if (result == MPI_SUCCESS)\n        communicator_made(comm, *{0});"),
-    "joins": Clause(after="if (result == MPI_SUCCESS)\n        communicator_joined(*{0});"),
+    "touches": Clause(uses_request=True),
+    "makes": Clause(after=IF_DONE + "communicator_made(scope, *{0});"),
+    "joins": Clause(after=IF_DONE + "communicator_joined(*{0});"),
     "duplicates": Clause(
-        first="communicator_expect_copy({0});", after="communicator_expect_copy(MPI_COMM_NULL);"
+        first="communicator_expect_copy(scope);", after="communicator_expect_copy(MPI_COMM_NULL);"
     ),
+    "opens_scope": Clause(after=IF_DONE + "scope_opened(scope, (uintptr_t)*{0});"),
+    "closes_scope": Clause(after=IF_DONE + "scope_closed((uintptr_t)scope);"),
     "after": Clause(after="{0};"),
+    "fails_if": Clause(),
     "on": Clause(),
     "by_hand": Clause(),
 }
 
 
 @dataclass
-class Call:
+class Description:
     call_class: str
-    name: str
-    parameters: str
+    calls: list[str]
+    names: list[str]
     clauses: dict[str, list[str]] = field(default_factory=dict)
 
-    def parameter_names(self) -> list[str]:
-        names = re.findall(r"(\w+)\s*(?:,|$)", self.parameters)
-        return [name for name in names if name != "void"]
+
+class Call:
+    """A description joined with one call's parameter types."""
+
+    def __init__(self, name: str, description: Description, types: list[str]) -> None:
+        self.name, self.types, self.call_class = name, types, description.call_class
+        self.names = description.names + [
+            "op" if c_type == "MPI_Op" else "last" if at == len(types) - 1 else f"argument{at}"
+            for at, c_type in enumerate(types) if at >= len(description.names)
+        ]
+        self.clauses = dict(description.clauses)
+        uses_request = any(CLAUSES[key].uses_request for key in self.clauses)
+        if types[-1:] == ["MPI_Request *"] and not uses_request:
+            is_persistent = name.removesuffix("_c").endswith("_init")
+            self.clauses["prepares" if is_persistent else "opens"] = [self.names[-1]]
+
+    def scope(self) -> tuple[str, str]:
+        """The type and the value of its communicator, window or file."""
+        if "on" in self.clauses:
+            return self.types[0].rstrip(" *"), self.clauses["on"][0]
+        found = (pair for pair in zip(self.types, self.names) if pair[0] in SCOPES)
+        return next(found, ("MPI_Comm", "NO_HANDLE"))
 
     def stage(self, name: str) -> list[str]:
         """Each clause's C for one stage. An argument that was left out is NULL."""
-        templates = ((getattr(CLAUSES[key], name), values) for key, values in self.clauses.items())
-        return [text.format(*values, "NULL") for text, values in templates if text]
+        used = ((getattr(CLAUSES[key], name), self.clauses.get(key)) for key in CLAUSES)
+        return [text.format(*values, "NULL") for text, values in used if text and values is not None]
 
 
 def split_arguments(text: str) -> list[str]:
@@ -82,7 +128,7 @@ def split_arguments(text: str) -> list[str]:
             arguments.append("")
         else:
             arguments[-1] += character
-    return [argument.strip() for argument in arguments]
+    return [argument.strip() for argument in arguments if argument.strip()]
 
 
 def logical_lines(path: Path) -> list[tuple[int, str]]:
@@ -97,60 +143,92 @@ def logical_lines(path: Path) -> list[tuple[int, str]]:
     return lines
 
 
-def parse(path: Path) -> list[Call]:
-    calls: list[Call] = []
+def read_descriptions(path: Path) -> list[Description]:
+    found: list[Description] = []
     for number, line in logical_lines(path):
         keyword, _, rest = line.strip().partition(" ")
-        if prototype := re.fullmatch(r"(\w+) +(MPI_\w+)\((.*)\)", line):
-            calls.append(Call(prototype[1], prototype[2], prototype[3]))
-        elif calls and line.startswith(" ") and keyword in CLAUSES:
-            calls[-1].clauses[keyword] = split_arguments(rest)
+        if head := re.fullmatch(r"(\w+)((?: +MPI_\w+)+) *(?:\((.*)\))?", line):
+            found.append(Description(head[1], head[2].split(), split_arguments(head[3] or "")))
+        elif found and line.startswith(" ") and keyword in CLAUSES:
+            found[-1].clauses[keyword] = split_arguments(rest)
         else:
-            sys.exit(f"{path}:{number}: neither a prototype nor one of: {', '.join(CLAUSES)}")
-    return calls
+            sys.exit(f"{path}:{number}: neither a list of calls nor one of: {', '.join(CLAUSES)}")
+    return found
+
+
+def parameter_type(parameter: str) -> str:
+    """`const int counts[]` gives `const int *`."""
+    declared, brackets, _ = parameter.partition("[")
+    c_type = re.sub(r"(?<=[\s*])\w+\s*$", "", declared)
+    return " ".join(c_type.replace("*", " ").split()) + " *" * (c_type.count("*") + len(brackets))
+
+
+def read_prototypes(compiler: str, include_folder: str) -> dict[str, list[str]]:
+    header = subprocess.run(
+        [*shlex.split(compiler), "-E", "-P", f"-I{include_folder}", "-"],
+        input="#include <mpi.h>\n", text=True, stdout=subprocess.PIPE, check=True,
+    ).stdout
+    return {
+        name: [parameter_type(each) for each in split_arguments(parameters) if each != "void"]
+        for name, parameters in re.findall(r"\bint\s+(MPI_\w+)\s*\(([^()]*)\)", header)
+    }
+
+
+def family_calls(descriptions: list[Description], types: dict[str, list[str]]) -> list[Call]:
+    return [
+        Call(name, description, types[name])
+        for description in descriptions for base in description.calls
+        for name in (base, f"{base}_c") if name in types
+    ]
 
 
 def call_list(calls: list[Call]) -> str:
     def macro(name: str, chosen: list[Call]) -> str:
         rows = [
             f"    X({calls.index(call)}, {call.name}, CLASS_{call.call_class.upper()}, "
-            f"{' | '.join(call.stage('layout')) or 0})"
+            f"{' | '.join(call.stage('layout')) or 0}, {SCOPES[call.scope()[0]]})"
             for call in chosen
         ]
         return " \\\n".join([f"#define {name}(X)", *rows]) + "\n"
 
     generated = [call for call in calls if "by_hand" not in call.clauses]
     return (
-        f"{NOTICE}#pragma once\n\n/* X(id, name, class, layout) */\n"
+        f"{NOTICE}#pragma once\n\n/* X(id, name, class, layout, scope) */\n"
         f"{macro('FOR_EACH_CALL', calls)}\n{macro('FOR_EACH_GENERATED_CALL', generated)}"
     )
 
 
 def wrapper(call: Call) -> str:
-    names = call.parameter_names()
-    real = f"REAL({call.name})({', '.join(names)})"
-    comm = call.clauses.get("on", ["comm" if "comm" in names else "NO_HANDLE"])[0]
-    operation = "op" if "op" in names else "NO_HANDLE"
-    guards = [f"!CALL_BEGIN(&call, CALL_{call.name}, {comm}, {operation})", *call.stage("guard")]
+    real = f"int result = REAL(&call, {call.name})({', '.join(call.names)});"
+    operation = "op" if "op" in call.names else "NO_HANDLE"
+    guards = [f"!CALL_BEGIN(&call, CALL_{call.name}, scope, {operation})", *call.stage("guard")]
+    if "fails_if" in call.clauses:
+        middle = [
+            "poll_enter(&call);",
+            real,
+            f"bool has_failed = result == MPI_SUCCESS && ({call.clauses['fails_if'][0]});",
+            "if (poll_returned(&call, result, has_failed))\n        return result;",
+            *call.stage("returned"),
+            "poll_leave(&call, has_failed);",
+        ]
+    else:
+        middle = ["call_enter(&call);", real, "call_returned(&call, result);",
+                  *call.stage("returned"), "call_leave(&call);"]
     body = [
+        "{} scope = {};".format(*call.scope()),
         *call.stage("first"),
         "struct call call;",
         f"if (UNLIKELY({' || '.join(guards)})) {{",
-        f"    int result = {real};",
-        *(f"    {text}" for text in call.stage("after")),
-        "    return result;",
+        *(f"    {text}" for text in [real, *call.stage("after"), "return result;"]),
         "}",
         *call.stage("before"),
-        "call_enter(&call);",
-        f"int result = {real};",
-        "call_returned(&call, result);",
-        *call.stage("returned"),
-        "call_leave(&call);",
+        *middle,
         *call.stage("after"),
         "return result;",
     ]
+    parameters = ", ".join(map(" ".join, zip(call.types, call.names))) or "void"
     lines = "".join(f"    {line}\n" for line in body)
-    return f"static int wrap_{call.name}({call.parameters})\n{{\n{lines}}}\n"
+    return f"static int wrap_{call.name}({parameters})\n{{\n{lines}}}\n"
 
 
 def wrappers(calls: list[Call]) -> str:
@@ -158,23 +236,26 @@ def wrappers(calls: list[Call]) -> str:
     table = "".join(
         f"    [CALL_{call.name}] = WRAPPER({call.name}, wrap_{call.name}),\n" for call in generated
     )
-    return "\n".join(
-        [
-            f'{NOTICE}#include "tracer/mpi_requests.h"\n#include "tracer/mpi_sizes.h"\n',
-            *map(wrapper, generated),
-            f"const any_function wrappers[CALL_COUNT] = {{\n{table}}};\n",
-        ]
-    )
+    includes = "".join(
+        f'#include "tracer/mpi_{name}.h"\n' for name in ("polls", "requests", "scopes", "sizes"))
+    return "\n".join([NOTICE + includes, *map(wrapper, generated),
+                      f"const any_function wrappers[CALL_COUNT] = {{\n{table}}};\n"])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("descriptions", "call_list", "wrappers"):
-        parser.add_argument(name, type=Path)
-    paths = parser.parse_args()
-    calls = parse(paths.descriptions)
-    paths.call_list.write_text(call_list(calls))
-    paths.wrappers.write_text(wrappers(calls))
+    parser.add_argument("descriptions", type=Path)
+    parser.add_argument("output_folder", type=Path)
+    parser.add_argument("compiler")
+    parser.add_argument("families", nargs="+", metavar="FAMILY=INCLUDE_FOLDER")
+    arguments = parser.parse_args()
+    descriptions = read_descriptions(arguments.descriptions)
+    all_calls: dict[str, Call] = {}
+    for family, _, include_folder in (each.partition("=") for each in arguments.families):
+        calls = family_calls(descriptions, read_prototypes(arguments.compiler, include_folder))
+        all_calls.update((call.name, call) for call in calls)
+        (arguments.output_folder / f"wrappers_{family}.c").write_text(wrappers(calls))
+    (arguments.output_folder / "call_list.h").write_text(call_list(list(all_calls.values())))
 
 
 if __name__ == "__main__":

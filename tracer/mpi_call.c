@@ -1,27 +1,36 @@
 #include "tracer/mpi_call.h"
 
 #include "collector/definitions.h"
+#include "tracer/call_sites.h"
+#include "tracer/mpi_scopes.h"
 
 #include <errno.h>
 
 any_function real_functions[CALL_COUNT];
 
-#define DESCRIPTION(id, name, call_class, layout) {#name, call_class, layout},
+#define DESCRIPTION(id, name, call_class, layout, scope) {#name, call_class, layout, scope},
 static const struct {
     const char *name;
     enum call_class call_class;
     uint32_t layout;
+    enum scope_kind scope_kind;
 } descriptions[CALL_COUNT] = {FOR_EACH_CALL(DESCRIPTION)};
+
+static __thread struct {
+    const void *site;
+    any_function tool;
+} handed_over;
 
 static enum operation operation_of(MPI_Op op)
 {
     const MPI_Op predefined[OPERATION_COUNT] = {
-        [OPERATION_MAX] = MPI_MAX,       [OPERATION_MIN] = MPI_MIN,
-        [OPERATION_SUM] = MPI_SUM,       [OPERATION_PROD] = MPI_PROD,
-        [OPERATION_LAND] = MPI_LAND,     [OPERATION_BAND] = MPI_BAND,
-        [OPERATION_LOR] = MPI_LOR,       [OPERATION_BOR] = MPI_BOR,
-        [OPERATION_LXOR] = MPI_LXOR,     [OPERATION_BXOR] = MPI_BXOR,
-        [OPERATION_MAXLOC] = MPI_MAXLOC, [OPERATION_MINLOC] = MPI_MINLOC,
+        [OPERATION_MAX] = MPI_MAX,         [OPERATION_MIN] = MPI_MIN,
+        [OPERATION_SUM] = MPI_SUM,         [OPERATION_PROD] = MPI_PROD,
+        [OPERATION_LAND] = MPI_LAND,       [OPERATION_BAND] = MPI_BAND,
+        [OPERATION_LOR] = MPI_LOR,         [OPERATION_BOR] = MPI_BOR,
+        [OPERATION_LXOR] = MPI_LXOR,       [OPERATION_BXOR] = MPI_BXOR,
+        [OPERATION_MAXLOC] = MPI_MAXLOC,   [OPERATION_MINLOC] = MPI_MINLOC,
+        [OPERATION_REPLACE] = MPI_REPLACE, [OPERATION_NO_OP] = MPI_NO_OP,
     };
     for (enum operation operation = OPERATION_NONE; operation < OPERATION_COUNT; operation++) {
         if (predefined[operation] == op)
@@ -30,27 +39,57 @@ static enum operation operation_of(MPI_Op op)
     return OPERATION_USER;
 }
 
-struct shape *call_find_shape(struct recorder *recorder, enum call_id id, const void *site,
-                              MPI_Comm comm, MPI_Op op)
+static void define_shape(struct recorder *recorder, struct shape *slot, const struct shape_key *key,
+                         enum call_id id, const struct user_site *site, MPI_Op op)
 {
-    struct shape_key key = {site, (uintptr_t)comm, (uintptr_t)op, shape_stamp(id)};
-    struct shape *shape = recorder_probe_shape(recorder, &key);
-    if (shape_matches(shape, key))
-        return shape;
-
-    int saved_errno = errno;
-    struct communicator *communicator = communicator_of(comm);
+    struct communicator *communicator = scope_communicator(descriptions[id].scope_kind, key->scope);
+    struct code_place place =
+        site->script_place.module ? site->script_place : modules_locate(site->address);
     definitions_add_call(id, descriptions[id].call_class, descriptions[id].name);
-    recorder_define_shape(recorder, shape, &key,
-                          (struct shape_definition){
+    recorder_define_shape(recorder, slot, key,
+                          &(struct shape_definition){
                               .call = id,
                               .layout = descriptions[id].layout,
+                              .module = place.module,
+                              .offset = place.offset,
                               .communicator = communicator->id,
                               .operation = operation_of(op),
                           });
-    shape->scope_data = communicator;
+    slot->scope_data = communicator;
+}
+
+void call_hand_over(const void *site, any_function tool)
+{
+    handed_over.site = site;
+    handed_over.tool = tool;
+    this_recorder = NULL;
+}
+
+struct prepared_call call_prepare(enum call_id id, const void *site, const void *frame,
+                                  uintptr_t scope, MPI_Op op)
+{
+    int saved_errno = errno;
+    struct prepared_call call = {handed_over.tool ? handed_over.tool : real_functions[id]};
+    site = handed_over.tool ? handed_over.site : site;
+    handed_over.tool = NULL;
+
+    struct recorder *recorder = recorder_of_thread();
+    if (recorder && recorder_is_inside_call(recorder, frame)) {
+        /* Its time is the outer call's. */
+        recorder->stream.live->position.unrecorded_calls += call_site_is_callback(recorder, site);
+    } else if (recorder) {
+        /* Before making room: finding a script's line can run its code, and so other calls. */
+        struct user_site user = call_site_of_user(recorder, site);
+        recorder->is_in_tool = call.real != real_functions[id];
+        call.recorder = recorder_make_room(recorder) ? recorder : NULL;
+        struct shape_key key = {user.address, scope, (uintptr_t)op ^ user.script_place.offset << 44,
+                                shape_stamp(id)};
+        call.shape = recorder_probe_shape(recorder, &key);
+        if (call.recorder && !shape_matches(call.shape, key))
+            define_shape(recorder, call.shape, &key, id, &user, op);
+    }
     errno = saved_errno;
-    return shape;
+    return call;
 }
 
 bool error_is_truncation(int result)

@@ -9,18 +9,20 @@
 extern any_function real_functions[CALL_COUNT] __attribute__((visibility("hidden")));
 extern const any_function wrappers[CALL_COUNT];
 
-#define REAL(name) ((__typeof__(&(name)))real_functions[CALL_##name])
+#define REAL(call, name) ((__typeof__(&(name)))(call)->real)
 
 /* Has the compiler check a description's prototype against mpi.h. */
 #define WRAPPER(name, wrapper) _Generic(&(wrapper), __typeof__(&(name)) : (any_function)(wrapper))
 
 /* Lives in registers: every step is inlined, and what a wrapper does not use folds away. */
 struct call {
+    any_function real;
     struct recorder *recorder;
     struct shape *shape;
     struct communicator *collective_group;
     const void *frame;
     uint8_t *next;
+    uint64_t begin_time; /* of a poll that may be folded, if it was timed */
     uint64_t end_time;
     int result;
     enum token leave_token;
@@ -29,36 +31,45 @@ struct call {
     bool is_receive;
     bool is_wildcard;
     bool is_probe;
+    bool may_fold;
     uint64_t offered_bytes;
 };
 
-struct shape *call_find_shape(struct recorder *recorder, enum call_id id, const void *site,
-                              MPI_Comm comm, MPI_Op op);
+struct prepared_call {
+    any_function real;
+    struct recorder *recorder; /* NULL if the call is not to be recorded */
+    struct shape *shape;
+};
 
-#define CALL_BEGIN(call, id, comm, op)                                                             \
-    call_begin(call, id, __builtin_return_address(0), __builtin_frame_address(0), comm, op)
+/* Everything that the common case leaves out: a new thread, block or shape, a call from inside a
+ * call, a call through another language's bindings, and a second tool. */
+struct prepared_call call_prepare(enum call_id id, const void *site, const void *frame,
+                                  uintptr_t scope, MPI_Op op);
+void call_hand_over(const void *site, any_function tool);
+
+#define CALL_BEGIN(call, id, scope, op)                                                            \
+    call_begin(call, id, __builtin_return_address(0), __builtin_frame_address(0),                  \
+               (uintptr_t)(scope), op)
 
 /* False if the call is not to be recorded. Nothing is written until call_enter(). */
 HOT_INLINE bool call_begin(struct call *call, enum call_id id, const void *site, const void *frame,
-                           MPI_Comm comm, MPI_Op op)
+                           uintptr_t scope, MPI_Op op)
 {
-    struct recorder *recorder = this_recorder;
-    if (UNLIKELY(!recorder) || UNLIKELY(recorder->open_frame) ||
-        !stream_has_room(&recorder->stream)) {
-        recorder = recorder_prepare(frame);
-        if (!recorder)
+    struct shape_key key = {site, scope, (uintptr_t)op, shape_stamp(id)};
+    *call = (struct call){.real = real_functions[id], .recorder = this_recorder, .frame = frame};
+    bool is_ready = LIKELY(call->recorder) && LIKELY(!call->recorder->open_frame) &&
+                    stream_has_room(&call->recorder->stream);
+    if (LIKELY(is_ready))
+        call->shape = &call->recorder->shapes[shape_home(key)];
+    if (UNLIKELY(!is_ready || !shape_matches(call->shape, key))) {
+        struct prepared_call prepared = call_prepare(id, site, frame, scope, op);
+        call->real = prepared.real;
+        call->recorder = prepared.recorder;
+        call->shape = prepared.shape;
+        if (!prepared.recorder)
             return false;
     }
-    struct shape_key key = {site, (uintptr_t)comm, (uintptr_t)op, shape_stamp(id)};
-    struct shape *shape = &recorder->shapes[shape_home(key)];
-    if (UNLIKELY(!shape_matches(shape, key)))
-        shape = call_find_shape(recorder, id, site, comm, op);
-    *call = (struct call){
-        .recorder = recorder,
-        .shape = shape,
-        .frame = frame,
-        .next = varint_put(recorder->stream.next_token, shape->token),
-    };
+    call->next = varint_put(call->recorder->stream.next_token, call->shape->token);
     return true;
 }
 
@@ -69,12 +80,12 @@ HOT_INLINE struct communicator *call_communicator(const struct call *call)
 
 HOT_INLINE void call_put_send(struct call *call, int peer, int tag, uint64_t size_bytes)
 {
-    call->next = encode_transfer(call->next, peer, tag, size_bytes);
+    call->next = encode_transfer(call->next, recorded_peer(peer), tag, size_bytes);
 }
 
 HOT_INLINE void call_put_receive(struct call *call, int peer, int tag, uint64_t offered_bytes)
 {
-    call->next = encode_transfer(call->next, peer, tag, offered_bytes);
+    call->next = encode_transfer(call->next, recorded_peer(peer), tag, offered_bytes);
     call->is_receive = true;
     call->is_wildcard = (peer == MPI_ANY_SOURCE) | (tag == MPI_ANY_TAG);
     call->offered_bytes = offered_bytes;
@@ -82,7 +93,7 @@ HOT_INLINE void call_put_receive(struct call *call, int peer, int tag, uint64_t 
 
 HOT_INLINE void call_put_probe(struct call *call, int peer, int tag)
 {
-    call->next = encode_transfer(call->next, peer, tag, 0);
+    call->next = encode_transfer(call->next, recorded_peer(peer), tag, 0);
     call->is_probe = true;
 }
 
@@ -93,13 +104,25 @@ HOT_INLINE void call_put_collective(struct call *call, struct communicator *grou
     call->collective_group = group;
     uint64_t step = ordinal - call->shape->last_ordinal;
     call->shape->last_ordinal = ordinal;
-    call->next = encode_collective(call->next, step, root, sent_bytes, received_bytes);
+    call->next =
+        encode_collective(call->next, step, recorded_peer(root), sent_bytes, received_bytes);
+}
+
+HOT_INLINE void call_put_move(struct call *call, int peer, uint64_t given_bytes,
+                              uint64_t taken_bytes)
+{
+    call->next = encode_move(call->next, recorded_peer(peer), given_bytes, taken_bytes);
+}
+
+HOT_INLINE void call_mark_open(struct call *call)
+{
+    call->recorder->open_frame = call->frame;
+    call->recorder->open_return_address = frame_return_address(call->frame);
 }
 
 HOT_INLINE void call_enter_at(struct call *call, uint64_t time)
 {
-    call->recorder->open_frame = call->frame;
-    call->recorder->open_return_address = frame_return_address(call->frame);
+    call_mark_open(call);
     stream_put_time(&call->recorder->stream, time);
     stream_commit(&call->recorder->stream, call->next);
 }
@@ -109,9 +132,9 @@ HOT_INLINE void call_enter(struct call *call)
     call_enter_at(call, clock_now());
 }
 
-HOT_INLINE void call_returned(struct call *call, int result)
+HOT_INLINE void call_returned_at(struct call *call, int result, uint64_t time)
 {
-    call->end_time = clock_now();
+    call->end_time = time;
     call->result = result;
     call->leave_token = result == MPI_SUCCESS ? TOKEN_LEAVE : TOKEN_LEAVE_FAILED;
     call->next = call->recorder->stream.next_token;
@@ -120,13 +143,18 @@ HOT_INLINE void call_returned(struct call *call, int result)
         call->collective_group->collective_count--;
 }
 
+HOT_INLINE void call_returned(struct call *call, int result)
+{
+    call_returned_at(call, result, clock_now());
+}
+
 /* Writes only what the receive's own arguments do not tell. */
 HOT_INLINE uint8_t *encode_status(uint8_t *to, const MPI_Status *status, bool is_wildcard,
                                   uint64_t offered_bytes)
 {
     if (is_wildcard)
-        return encode_transfer(encode_token(to, TOKEN_GOT), status->MPI_SOURCE, status->MPI_TAG,
-                               status_bytes(status));
+        return encode_transfer(encode_token(to, TOKEN_GOT), recorded_peer(status->MPI_SOURCE),
+                               status->MPI_TAG, status_bytes(status));
     if (status_bytes(status) != offered_bytes)
         return varint_put(encode_token(to, TOKEN_GOT_BYTES), status_bytes(status));
     return to;

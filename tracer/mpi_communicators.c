@@ -4,10 +4,10 @@
 #include "collector/definitions.h"
 #include "collector/recorder.h"
 #include "formats/checksum.h"
+#include "tracer/handle_map.h"
 
 #include <errno.h>
 #include <pthread.h>
-#include <search.h>
 #include <stdlib.h>
 
 enum {
@@ -20,9 +20,11 @@ static _Atomic uint64_t last_id;
 static struct communicator no_communicator;
 static __thread MPI_Comm being_duplicated;
 
-/* Guards `memberships`, and the naming of a communicator that two threads meet at once. */
+/* How many communicators with the same members have been joined. */
+static struct handle_map memberships = HANDLE_MAP_INITIALIZER;
+
+/* Guards the naming of a communicator that two threads meet at once. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *memberships;
 
 static struct communicator *define(struct communicator described)
 {
@@ -62,6 +64,13 @@ static uint64_t next_child_key(struct communicator *parent)
     return hash_number(parent->child_count++, parent->key);
 }
 
+struct communicator *communicator_clone(struct communicator *parent)
+{
+    struct communicator child = *parent;
+    child.key = next_child_key(parent);
+    return define(child);
+}
+
 static int on_duplicate(MPI_Comm comm, int key, void *extra, void *parent, void *copy,
                         int *is_copied)
 {
@@ -69,9 +78,7 @@ static int on_duplicate(MPI_Comm comm, int key, void *extra, void *parent, void 
     *is_copied = false;
     if (comm != being_duplicated)
         return MPI_SUCCESS;
-    struct communicator child = *(struct communicator *)parent;
-    child.key = next_child_key(parent);
-    *(void **)copy = define(child);
+    *(void **)copy = communicator_clone(parent);
     *is_copied = *(void **)copy != NULL;
     return MPI_SUCCESS;
 }
@@ -100,6 +107,22 @@ static uint64_t hash_members(MPI_Group group, int count)
     return hash;
 }
 
+static void count_neighbours(MPI_Comm comm, struct communicator *described)
+{
+    int topology, unused;
+    PMPI_Topo_test(comm, &topology);
+    if (topology == MPI_DIST_GRAPH) {
+        PMPI_Dist_graph_neighbors_count(comm, &described->in_degree, &described->out_degree,
+                                        &unused);
+        return;
+    }
+    if (topology == MPI_GRAPH)
+        PMPI_Graph_neighbors_count(comm, described->rank, &described->in_degree);
+    if (topology == MPI_CART && PMPI_Cartdim_get(comm, &described->in_degree) == MPI_SUCCESS)
+        described->in_degree *= 2;
+    described->out_degree = described->in_degree;
+}
+
 /* Translating a rank searches the whole world. So where the first members tell a communicator from
  * its siblings, its key covers only those. */
 static struct communicator describe(MPI_Comm comm, bool hash_all_members)
@@ -113,6 +136,7 @@ static struct communicator describe(MPI_Comm comm, bool hash_all_members)
     PMPI_Comm_group(comm, &group);
     described.key = hash_members(group, hash_all_members ? described.size : 1);
     described.peer_count = described.size;
+    count_neighbours(comm, &described);
     if (is_inter) {
         PMPI_Comm_remote_size(comm, &described.remote_size);
         PMPI_Comm_remote_group(comm, &group);
@@ -145,7 +169,7 @@ static struct communicator *find_attached(MPI_Comm comm)
 
 struct communicator *communicator_of(MPI_Comm comm)
 {
-    if (!comm || comm == MPI_COMM_NULL)
+    if (!comm_may_be_asked(comm))
         return &no_communicator;
     struct communicator *found = find_attached(comm);
     if (found)
@@ -176,39 +200,13 @@ void communicator_made(MPI_Comm parent, MPI_Comm made)
     attach(made, described);
 }
 
-struct membership {
-    uint64_t key;
-    uint64_t use_count;
-};
-
-static int compare_memberships(const void *left, const void *right)
-{
-    uint64_t left_key = ((const struct membership *)left)->key;
-    uint64_t right_key = ((const struct membership *)right)->key;
-    return (left_key > right_key) - (left_key < right_key);
-}
-
-/* How many communicators with these members have been joined, this one included. */
-static uint64_t count_membership(uint64_t key)
-{
-    struct membership *added = calloc(1, sizeof *added), **found = NULL;
-    pthread_mutex_lock(&lock);
-    if (added) {
-        added->key = key;
-        found = tsearch(added, &memberships, compare_memberships);
-    }
-    uint64_t use_count = found ? ++(*found)->use_count : 0;
-    pthread_mutex_unlock(&lock);
-    if (use_count != 1)
-        free(added);
-    return use_count;
-}
-
 void communicator_joined(MPI_Comm made)
 {
     if (!rank_file_is_open() || made == MPI_COMM_NULL)
         return;
     struct communicator described = describe(made, true);
-    described.key = hash_number(count_membership(described.key), described.key);
+    uintptr_t use_count = handle_map_get(&memberships, described.key) + 1;
+    handle_map_set(&memberships, described.key, use_count);
+    described.key = hash_number(use_count, described.key);
     attach(made, described);
 }

@@ -14,6 +14,8 @@ struct communicator {
     int rank;
     int remote_size;
     int peer_count; /* how many ranks can be addressed */
+    int in_degree;  /* of its topology */
+    int out_degree;
     bool is_second_group;
     bool has_world_order;
 };
@@ -32,3 +34,6 @@ void communicator_expect_copy(MPI_Comm parent);
 
 /* After a call that only the members of `made` make. */
 void communicator_joined(MPI_Comm made);
+
+/* A child of `parent` with the same members, which the caller frees. NULL without memory. */
+struct communicator *communicator_clone(struct communicator *parent);

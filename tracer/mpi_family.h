@@ -1,4 +1,4 @@
-/* What the wrappers need to know of Open MPI beyond the standard. */
+/* What the wrappers need to know of an MPI family beyond the standard. */
 #pragma once
 
 #include "formats/compiler.h"
@@ -6,21 +6,34 @@
 
 #include <mpi.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
-_Static_assert(MPI_ANY_SOURCE == PEER_ANY && MPI_PROC_NULL == PEER_NONE &&
-                   MPI_ROOT == PEER_THIS_ROOT && MPI_ANY_TAG == TAG_ANY,
-               "peers and tags are recorded as they are passed");
+_Static_assert(MPI_ANY_TAG == TAG_ANY, "tags are recorded as they are passed");
 
-#define NO_HANDLE NULL
+#define NO_HANDLE 0
 
-/* MPI_Get_count() and MPI_Test_cancelled() would each cost a call. */
-HOT_INLINE uint64_t status_bytes(const MPI_Status *status)
+HOT_INLINE int recorded_peer(int peer)
 {
-    return status->_ucount;
+    if (MPI_ANY_SOURCE == PEER_ANY && MPI_PROC_NULL == PEER_NONE && MPI_ROOT == PEER_THIS_ROOT)
+        return peer;
+    if (LIKELY(peer >= 0))
+        return peer;
+    return peer == MPI_ANY_SOURCE ? PEER_ANY : peer == MPI_ROOT ? PEER_THIS_ROOT : PEER_NONE;
 }
 
-HOT_INLINE bool status_is_cancelled(const MPI_Status *status)
-{
-    return status->_cancelled;
-}
+/* Both are called once, after MPI has started. Equal ids mean one launch, and one world. */
+void family_start(void);
+void family_name_job(uint64_t *job_id, uint64_t *world_id);
+
+/* Each family gives:
+ *
+ *   HANDLE_BITS           a request's or message's handle as it lies in memory
+ *   status_bytes, status_is_cancelled   MPI_Get_count() and its like would each cost a call
+ *   request_is_ready      for the shared handles of requests that are complete from the start
+ *   comm_may_be_asked, type_may_be_asked   false where asking would raise an error of our own */
+#ifdef OPEN_MPI
+#include "tracer/family_openmpi.h"
+#else
+#include "tracer/family_mpich.h"
+#endif

@@ -8,27 +8,41 @@ enum {
     FEW_REQUESTS = 16,
 };
 
-/* The one handle that MPI gives to every request that is complete from the start. Such a request
- * is recorded as completed by the call that made it, which is the truth. */
-extern MPI_Request ready_request __attribute__((visibility("hidden")));
+#define FACT(bit) (1ULL << REQUEST_##bit##_BIT)
 
-HOT_INLINE void call_opened(struct call *call, const MPI_Request *request)
+HOT_INLINE void call_open_handle(struct call *call, uintptr_t handle, uint64_t facts)
 {
-    if (UNLIKELY(call->result != MPI_SUCCESS) || *request == ready_request)
-        return;
     struct stream *stream = &call->recorder->stream;
-    uint64_t facts = stream->next_request;
-    stream->next_request = (facts & ~REQUEST_NUMBER_MASK) | ((facts + 1) & REQUEST_NUMBER_MASK);
-    if (call->is_receive) {
-        uint64_t offered_bytes = call->offered_bytes;
-        offered_bytes =
-            offered_bytes < REQUEST_UNKNOWN_BYTES ? offered_bytes : REQUEST_UNKNOWN_BYTES;
-        facts |= 1ULL << REQUEST_IS_RECEIVE_BIT |
-                 (uint64_t)call->is_wildcard << REQUEST_IS_WILDCARD_BIT |
-                 offered_bytes << REQUEST_OFFERED_BYTES_BIT;
-    }
-    request_table_put((struct request_slot){(uintptr_t)*request, facts});
+    uint64_t name = stream->next_request;
+    stream->next_request = (name & ~REQUEST_NUMBER_MASK) | ((name + 1) & REQUEST_NUMBER_MASK);
+    request_table_put((struct request_slot){handle, name | facts});
     call->leave_token = TOKEN_LEAVE_REQUEST;
+}
+
+/* A request that is complete from the start has no handle of its own. It is recorded as completed
+ * by the call that made it, which is the truth. */
+HOT_INLINE void call_opened(struct call *call, const MPI_Request *request, bool is_persistent)
+{
+    if (UNLIKELY(call->result != MPI_SUCCESS) || request_is_ready(*request))
+        return;
+    uint64_t facts = is_persistent ? FACT(IS_PERSISTENT) : 0, offered_bytes = call->offered_bytes;
+    if (call->is_receive)
+        facts |= FACT(IS_RECEIVE) | (call->is_wildcard ? FACT(IS_WILDCARD) : 0) |
+                 (offered_bytes < REQUEST_UNKNOWN_BYTES ? offered_bytes : REQUEST_UNKNOWN_BYTES)
+                     << REQUEST_OFFERED_BYTES_BIT;
+    call_open_handle(call, HANDLE_BITS(*request), facts);
+}
+
+/* The probe has taken its message out of matching, and its status has said all about it. */
+HOT_INLINE void call_claimed(struct call *call, const MPI_Message *message, const int *flag)
+{
+    if (call->result == MPI_SUCCESS && (!flag || *flag) && *message != MPI_MESSAGE_NO_PROC)
+        call_open_handle(call, HANDLE_BITS(*message), 0);
+}
+
+HOT_INLINE uint64_t displaced_so_far(void)
+{
+    return atomic_load_explicit(&request_table.displaced_count, memory_order_relaxed);
 }
 
 HOT_INLINE MPI_Request *awaited_handles(const struct recorder *recorder)
@@ -51,11 +65,10 @@ HOT_INLINE bool call_await(struct call *call, int count, const MPI_Request *requ
     for (int index = 0; count <= FEW_REQUESTS && index < count; index++)
         awaited_handles(recorder)[index] = ((const volatile MPI_Request *)requests)[index];
     if (count == 1)
-        request_table_prefetch((uintptr_t)*requests);
+        request_table_prefetch(HANDLE_BITS(*requests));
     *recorder->awaited = (struct live_awaited){(uint32_t)count, sizeof *requests};
     call->awaited_count = count;
-    call->displaced_before =
-        atomic_load_explicit(&request_table.displaced_count, memory_order_relaxed);
+    call->displaced_before = displaced_so_far();
     return true;
 }
 
@@ -88,31 +101,81 @@ HOT_INLINE uint8_t *encode_completion(uint8_t *to, uint64_t next_request, uint64
                          offered_bytes != REQUEST_UNKNOWN_BYTES ? offered_bytes : UINT64_MAX);
 }
 
-/* A request is over when MPI has cleared its handle, which also holds after an error. Without
- * `statuses` it was freed. */
+/* False if the recording has stopped. */
+HOT_INLINE bool call_make_room(struct call *call)
+{
+    struct stream *stream = &call->recorder->stream;
+    if (LIKELY(call->next < stream->token_limit))
+        return true;
+    stream_commit(stream, call->next);
+    bool has_room = recorder_flush(call->recorder);
+    call->next = stream->next_token;
+    return has_room;
+}
+
+HOT_INLINE void call_put_request(struct call *call, enum token token, uint64_t facts)
+{
+    call->next = encode_request(encode_token(call->next, token),
+                                call->recorder->stream.next_request, facts & REQUEST_NAME_MASK);
+}
+
+/* A request is over when MPI has cleared its handle, which also holds after an error. A persistent
+ * one keeps its handle. Without `statuses` it was freed. */
 HOT_INLINE void call_completed(struct call *call, const MPI_Request *requests, int done_count,
                                const int *indices, const MPI_Status *statuses)
 {
     struct recorder *recorder = call->recorder;
-    struct stream *stream = &recorder->stream;
     done_count = done_count < call->awaited_count ? done_count : call->awaited_count;
     for (int done = 0; done < done_count; done++) {
         int index = indices ? indices[done] : done;
         if ((unsigned)index >= (unsigned)call->awaited_count)
             continue;
         MPI_Request handle = awaited_handles(recorder)[index];
-        if (handle == ready_request || requests[index] == handle || UNLIKELY(!handle))
+        if (request_is_ready(handle) || UNLIKELY(!handle || handle == MPI_REQUEST_NULL))
             continue;
-        struct request_slot request = request_table_take((uintptr_t)handle, call->displaced_before);
+        bool is_kept = requests[index] == handle;
+        if (UNLIKELY(is_kept) && call->result != MPI_SUCCESS)
+            continue;
+        struct request_slot request =
+            request_table_take(HANDLE_BITS(handle), call->displaced_before);
         if (UNLIKELY(!request.handle))
             continue;
-        if (UNLIKELY(call->next >= stream->token_limit)) {
-            stream_commit(stream, call->next);
-            if (!recorder_flush(recorder))
-                return;
-            call->next = stream->next_token;
+        if (UNLIKELY(is_kept)) {
+            request_table_put(
+                (struct request_slot){request.handle, request.facts & ~FACT(IS_ACTIVE)});
+            if (!(request.facts & FACT(IS_ACTIVE)))
+                continue;
         }
-        call->next = encode_completion(call->next, stream->next_request, request.facts,
-                                       statuses ? &statuses[done] : NULL);
+        if (call_make_room(call))
+            call->next = encode_completion(call->next, recorder->stream.next_request, request.facts,
+                                           statuses ? &statuses[done] : NULL);
     }
+}
+
+/* Starting may give a request a new handle. */
+HOT_INLINE void call_started(struct call *call, const MPI_Request *requests)
+{
+    for (int index = 0; call->result == MPI_SUCCESS && index < call->awaited_count; index++) {
+        struct request_slot request = request_table_take(
+            HANDLE_BITS(awaited_handles(call->recorder)[index]), call->displaced_before);
+        if (!request.handle)
+            continue;
+        request_table_put(
+            (struct request_slot){HANDLE_BITS(requests[index]), request.facts | FACT(IS_ACTIVE)});
+        if (call_make_room(call))
+            call_put_request(call, TOKEN_STARTED, request.facts);
+    }
+}
+
+/* The probe's request ends here, or goes on under the handle of a non-blocking receive. */
+HOT_INLINE void call_took(struct call *call, MPI_Message claimed, const MPI_Message *message,
+                          const MPI_Request *request)
+{
+    if (!claimed || !message || *message == claimed)
+        return;
+    struct request_slot probe = request_table_take(HANDLE_BITS(claimed), call->displaced_before);
+    if (probe.handle && request && call->result == MPI_SUCCESS && !request_is_ready(*request))
+        request_table_put((struct request_slot){HANDLE_BITS(*request), probe.facts});
+    else if (probe.handle)
+        call_put_request(call, TOKEN_COMPLETED, probe.facts);
 }

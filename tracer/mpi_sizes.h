@@ -18,8 +18,21 @@ extern struct known_type known_types[1 << KNOWN_TYPE_BITS] __attribute__((visibi
 
 void sizes_start(void);
 uint64_t ask_type_bytes(MPI_Datatype type);
-uint64_t all_bytes(int peer_count, const int *counts, MPI_Datatype type);
-uint64_t mixed_bytes(int peer_count, const int *counts, const MPI_Datatype *types);
+
+/* Counts are ints, or MPI_Counts in a large-count call. */
+struct counts {
+    const void *values;
+    size_t value_bytes;
+};
+
+#define COUNTS(array) ((struct counts){array, sizeof *(array)})
+#define all_bytes(peer_count, counts, type) range_bytes(0, peer_count, COUNTS(counts), type)
+#define own_bytes(group, counts, type)                                                             \
+    range_bytes((group)->rank, (group)->size > 0, COUNTS(counts), type)
+#define mixed_bytes(peer_count, counts, types) typed_bytes(peer_count, COUNTS(counts), types)
+
+uint64_t range_bytes(int first_peer, int peer_count, struct counts counts, MPI_Datatype type);
+uint64_t typed_bytes(int peer_count, struct counts counts, const MPI_Datatype *types);
 
 HOT_INLINE struct known_type *known_type_slot(MPI_Datatype type)
 {
@@ -33,12 +46,6 @@ HOT_INLINE uint64_t bytes(int64_t count, MPI_Datatype type)
     const struct known_type *known = known_type_slot(type);
     return (uint64_t)count *
            (LIKELY(known->type == type) ? known->size_bytes : ask_type_bytes(type));
-}
-
-static inline uint64_t own_bytes(const struct communicator *group, const int *counts,
-                                 MPI_Datatype type)
-{
-    return counts && group->size > 0 ? bytes(counts[group->rank], type) : 0;
 }
 
 static inline bool is_root(const struct communicator *group, int root)

@@ -9,15 +9,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-MPI_Request ready_request;
-
-/* Only the hash is kept: Open MPI's value is a key. */
-static uint64_t hash_variable(const char *name, uint64_t hash)
-{
-    const char *value = getenv(name);
-    return value ? hash_bytes(value, strlen(value), hash) : hash;
-}
-
 static void identify_job(struct recording_header *header)
 {
     int rank, rank_count;
@@ -29,23 +20,10 @@ static void identify_job(struct recording_header *header)
     PMPI_Comm_get_parent(&parent);
     header->is_spawned = parent != MPI_COMM_NULL;
 
-    header->job_id = hash_variable("OMPI_MCA_orte_precondition_transports", 0);
-    header->job_id = hash_variable("SLURM_JOB_ID", header->job_id);
-    header->world_id = hash_variable("PMIX_NAMESPACE", header->job_id);
-    /* mpirun starts its daemons with srun, so only then do the ranks' steps differ. */
-    if (!getenv("OMPI_COMM_WORLD_SIZE"))
-        header->world_id = hash_variable("SLURM_STEP_ID", header->world_id);
+    family_name_job(&header->job_id, &header->world_id);
     header->world_id = hash_number(header->rank_count, header->world_id);
     if (rank_count == 1)
         header->world_id = hash_number((uint64_t)header->start_unix_ns, header->world_id);
-}
-
-static void find_ready_request(void)
-{
-    MPI_Request request;
-    PMPI_Isend(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, MPI_COMM_SELF, &request);
-    ready_request = request;
-    PMPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
 static bool start_recording(const struct startup_call *startup, struct recording_header *header)
@@ -61,11 +39,10 @@ static bool start_recording(const struct startup_call *startup, struct recording
         !communicators_start())
         return false;
     sizes_start();
-    find_ready_request();
+    family_start();
 
     struct call call;
-    if (!call_begin(&call, startup->id, startup->site, __builtin_frame_address(0), NO_HANDLE,
-                    NO_HANDLE))
+    if (!call_begin(&call, startup->id, startup->site, __builtin_frame_address(0), 0, NO_HANDLE))
         return false;
     call_enter_at(&call, header->anchors[0].ticks >> header->tick_shift);
     call_returned(&call, MPI_SUCCESS);
@@ -73,22 +50,19 @@ static bool start_recording(const struct startup_call *startup, struct recording
     return true;
 }
 
-static int start(const struct startup_call *startup, const any_function real[CALL_COUNT],
-                 any_function routes[CALL_COUNT])
+static int start(const struct startup_call *startup, bool *is_recording)
 {
-    memcpy(real_functions, real, sizeof real_functions);
     struct recording_header header = {.process_id = (uint32_t)getpid()};
     gethostname(header.host, sizeof header.host - 1);
     snprintf(header.program, sizeof header.program, "%s", program_invocation_short_name);
     clock_start(&header);
 
-    int result = startup_call_through(startup, real);
+    int result = startup_call_through(startup);
     int saved_errno = errno;
-    bool is_recording = result == MPI_SUCCESS && start_recording(startup, &header);
-    for (enum call_id id = 0; id < CALL_COUNT; id++)
-        routes[id] = is_recording ? wrappers[id] : real[id];
+    *is_recording = result == MPI_SUCCESS && start_recording(startup, &header);
     errno = saved_errno;
     return result;
 }
 
-EXPORTED const struct backend ranktape_backend = {(any_function)PMPI_Init, start, shapes_forget};
+EXPORTED const struct backend ranktape_backend = {wrappers, real_functions, start, call_hand_over,
+                                                  shapes_forget};

@@ -106,6 +106,28 @@ static uint32_t add_communicator(struct description *about, int64_t id)
     return communicator.size;
 }
 
+static void add_move(struct description *about, const struct transfer *move)
+{
+    g_autofree char *size = size_text(move->size_bytes);
+    g_autofree char *peer = peer_text(move->peer);
+    if (move->peer == PEER_NONE)
+        add(about, move->role == ROLE_GIVE ? "Writes" : "Reads", "%s", size);
+    else if (move->size_bytes)
+        add(about, move->role == ROLE_GIVE ? "Puts to" : "Gets from", "%s, %s", peer, size);
+    else
+        add(about, "Target", "%s", peer);
+}
+
+static void add_fold(struct description *about)
+{
+    for (size_t index = 0; index < about->block.folds.count; index++) {
+        const struct fold *fold = &about->block.folds.items[index];
+        if ((size_t)fold->call == about->stretch.index)
+            add(about, "Failed polls", "%" PRId64 " around here; their time is estimated",
+                fold->count);
+    }
+}
+
 static void add_transfers(struct description *about)
 {
     static const char *const labels[] = {
@@ -125,7 +147,9 @@ static void add_transfers(struct description *about)
         g_autofree char *text =
             transfer_text(transfer->peer, transfer->tag,
                           transfer->role == ROLE_PROBE ? -1 : transfer->size_bytes);
-        if ((uint64_t)transfer->role < G_N_ELEMENTS(labels))
+        if (transfer->role == ROLE_GIVE || transfer->role == ROLE_TAKE)
+            add_move(about, transfer);
+        else if ((uint64_t)transfer->role < G_N_ELEMENTS(labels))
             add(about, labels[transfer->role], "%s", text);
         else if (transfer->role == ROLE_FAILED)
             add(about, "Result", "an error");
@@ -153,9 +177,9 @@ static void add_partners(struct description *about, const struct collective_part
 static void add_collective(struct description *about)
 {
     static const char *const operations[OPERATION_COUNT] = {
-        NULL,       "the program's own", "MPI_MAX",    "MPI_MIN",    "MPI_SUM",
-        "MPI_PROD", "MPI_LAND",          "MPI_BAND",   "MPI_LOR",    "MPI_BOR",
-        "MPI_LXOR", "MPI_BXOR",          "MPI_MAXLOC", "MPI_MINLOC",
+        NULL,         "the program's own", "MPI_MAX",     "MPI_MIN",   "MPI_SUM",  "MPI_PROD",
+        "MPI_LAND",   "MPI_BAND",          "MPI_LOR",     "MPI_BOR",   "MPI_LXOR", "MPI_BXOR",
+        "MPI_MAXLOC", "MPI_MINLOC",        "MPI_REPLACE", "MPI_NO_OP",
     };
     for (size_t index = 0; index < about->block.collectives.count; index++) {
         const struct collective_part *part = &about->block.collectives.items[index];
@@ -189,11 +213,12 @@ static void add_completion(struct description *about, const struct completion *c
     if (opening >= block.calls.count)
         return;
 
+    size_t listed_count = 0;
     g_autoptr(GString) text = g_string_new(
         timeline_kind_name(timeline, timeline->sites[block.calls.items[opening].site].kind));
     for (size_t index = 0; index < block.transfers.count; index++) {
         const struct transfer *transfer = &block.transfers.items[index];
-        if ((size_t)transfer->call != opening)
+        if ((size_t)transfer->call != opening || transfer->role > ROLE_RECEIVE || listed_count++)
             continue;
         g_autofree char *partner = transfer_text(transfer->peer, transfer->tag, -1);
         g_string_append_printf(text, " %s %s", transfer->role == ROLE_SEND ? "to" : "from",
@@ -255,6 +280,7 @@ struct details details_query(const struct timeline *timeline, uint32_t row, int6
     add_place_and_time(&about);
     if (about.stretch.is_call) {
         add_site(&about);
+        add_fold(&about);
         add_transfers(&about);
         add_collective(&about);
         add_completions(&about);

@@ -55,9 +55,11 @@ static void add_trust(struct table *table, const struct timeline *timeline)
     add_count(table, "damaged_blocks", trust->damaged_blocks);
     add_count(table, "calls_in_progress", trust->calls_in_progress);
     add_count(table, "unrecorded_calls", trust->unrecorded_calls);
+    add_count(table, "folded_polls", trust->folded_polls);
     add_count(table, "matched_messages", trust->matched_messages);
     add_count(table, "unmatched_messages", trust->unmatched_messages);
     add_count(table, "uncertain_messages", trust->uncertain_messages);
+    add_count(table, "ambiguous_messages", trust->ambiguous_messages);
     add_count(table, "backward_messages", trust->backward_messages);
     add_count(table, "matched_collectives", trust->matched_collectives);
     add_count(table, "unmatched_collectives", trust->unmatched_collectives);

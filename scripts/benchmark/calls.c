@@ -77,6 +77,44 @@ static long irregular(long calls)
     return rounds * 4 * OPEN_MESSAGES;
 }
 
+static long polls(long calls)
+{
+    MPI_Request request;
+    int value, flag;
+    MPI_Irecv(&value, 1, MPI_INT, rank, 0, MPI_COMM_WORLD, &request);
+    for (long step = 0; step < calls; step++)
+        MPI_Test(&request, &flag, MPI_STATUS_IGNORE);
+    MPI_Send(&rank, 1, MPI_INT, rank, 0, MPI_COMM_WORLD);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    return calls;
+}
+
+/* For a second, polls after each `work_ns` of work. Prints the seconds of work by its own clock. */
+static long polls_with_work(long work_ns)
+{
+    MPI_Request request;
+    int value, flag;
+    double work_s = 0;
+    long calls = 0;
+    double wtime_s = -MPI_Wtime();
+    for (int read = 1; read < CLOCK_READS; read++)
+        MPI_Wtime();
+    wtime_s = (wtime_s + MPI_Wtime()) / CLOCK_READS;
+    MPI_Irecv(&value, 1, MPI_INT, rank, 0, MPI_COMM_WORLD, &request);
+    for (; work_s < 1; calls++) {
+        double start_s = MPI_Wtime(), now_s;
+        while ((now_s = MPI_Wtime()) < start_s + (double)work_ns / 1e9)
+            continue;
+        /* One more clock read lies outside the two that bracket the work. */
+        work_s += now_s - start_s + wtime_s;
+        MPI_Test(&request, &flag, MPI_STATUS_IGNORE);
+    }
+    MPI_Send(&rank, 1, MPI_INT, rank, 0, MPI_COMM_WORLD);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    printf("worked %.6f\n", work_s);
+    return calls;
+}
+
 static uint64_t read_counter(void)
 {
 #if defined(__x86_64__)
@@ -100,13 +138,15 @@ static double two_reads_ns(void)
 
 int main(int argc, char **argv)
 {
-    long (*pattern)(long) = argc != 3                        ? NULL
-                            : !strcmp(argv[1], "halo")       ? halo
-                            : !strcmp(argv[1], "collective") ? collective
-                            : !strcmp(argv[1], "random")     ? irregular
-                                                             : NULL;
+    static const struct {
+        const char *name;
+        long (*run)(long);
+    } patterns[] = {{"halo", halo}, {"collective", collective}, {"random", irregular}, {"polls", polls}, {"work", polls_with_work}};
+    long (*pattern)(long) = NULL;
+    for (size_t index = 0; argc == 3 && index < sizeof patterns / sizeof *patterns; index++)
+        pattern = strcmp(argv[1], patterns[index].name) == 0 ? patterns[index].run : pattern;
     if (!pattern) {
-        fputs("usage: calls halo|collective|random CALLS_PER_RANK\n", stderr);
+        fputs("usage: calls halo|collective|random|polls CALLS_PER_RANK, or: calls work NS\n", stderr);
         return 2;
     }
     MPI_Init(&argc, &argv);

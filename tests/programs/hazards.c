@@ -1,6 +1,7 @@
 /* Programs that die, err, or do what a tracer might not expect. */
 #include "tests/programs/scenario.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
@@ -82,7 +83,11 @@ static void errors(void)
     print_class(MPI_Iprobe(99, 0, WORLD, &value, MPI_STATUS_IGNORE));
     print_class(MPI_Bcast(&value, 1, MPI_INT, 99, WORLD));
     print_class(MPI_Allreduce(&value, values, 1, MPI_INT, MPI_OP_NULL, WORLD));
+#ifdef OPEN_MPI /* MPICH crashes on this. */
     print_class(MPI_Alltoallv(values, NULL, NULL, MPI_INT, values, NULL, NULL, MPI_INT, WORLD));
+#else
+    print_class(MPI_Send(&value, 1, WORLD, 0, 0, MPI_INT));
+#endif
     print_class(MPI_Barrier(MPI_COMM_NULL));
     print_class(MPI_Comm_split(MPI_COMM_NULL, 0, 0, &comm));
     print_class(MPI_Comm_free(&comm));
@@ -146,12 +151,16 @@ static void watchdog(void)
 /* Requests end where the tracer cannot see it, and their handle comes back each time. */
 static void unseen_waits(void)
 {
+    Dl_info mpi;
+    EXPECT(dladdr(dlsym(RTLD_DEFAULT, "PMPI_Initialized"), &mpi));
+    int (*own_wait)(MPI_Request *, MPI_Status *) =
+        dlsym(dlopen(mpi.dli_fname, RTLD_LAZY), "PMPI_Wait");
     for (int step = 0; step <= 1000000; step++) {
         MPI_Request request;
         MPI_Irecv(&value, 1, MPI_INT, 0, 0, WORLD, &request);
         MPI_Send(values, 1, MPI_INT, 0, 0, WORLD);
         MPI_Waitall(step == 1000000, &request, MPI_STATUSES_IGNORE);
-        PMPI_Wait(&request, MPI_STATUS_IGNORE);
+        own_wait(&request, MPI_STATUS_IGNORE);
     }
 }
 

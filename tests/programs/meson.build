@@ -1,11 +1,24 @@
 # Unoptimised, so that each call keeps its own line.
-foreach name : ['calls', 'hazards']
-  executable(name, name + '.c',
-    include_directories: root,
-    dependencies: [mpi, threads],
-    override_options: ['optimization=0', 'b_sanitize=none'],
-  )
+plain = ['optimization=0', 'b_sanitize=none']
+foreach family, library : mpi_families
+  suffix = family == 'openmpi' ? '' : '-' + family
+  foreach name : ['calls', 'hazards', 'requests']
+    executable(name + suffix, name + '.c',
+      # GCC takes MPICH's MPI_STATUSES_IGNORE for an array that is too short.
+      c_args: cc.get_supported_arguments('-Wno-stringop-overflow'),
+      include_directories: root,
+      dependencies: [library, threads],
+      override_options: plain,
+    )
+  endforeach
 endforeach
+
+shared_library('tool', 'tool.c', dependencies: mpi, override_options: plain)
+executable('calls-with-tool', 'calls.c', 'tool.c',
+  include_directories: root,
+  dependencies: [mpi, threads],
+  override_options: plain,
+)
 foreach name : ['keep', 'one', 'two']
   shared_module(name, 'plugin.c',
     c_args: '-DNAME=' + name,
@@ -13,4 +26,4 @@ foreach name : ['keep', 'one', 'two']
     override_options: ['optimization=2', 'b_sanitize=none'],
   )
 endforeach
-executable('host', 'host.c', dependencies: dependency('dl'), override_options: ['b_sanitize=none'])
+executable('host', 'host.c', dependencies: dependency('dl'), override_options: plain)

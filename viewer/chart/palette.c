@@ -21,9 +21,10 @@ static const struct {
 };
 
 static const uint32_t class_colours[] = {
-    [CLASS_OTHER] = 0xa08c78, [CLASS_STARTUP] = 0x8d949c,    [CLASS_SHUTDOWN] = 0x666c74,
-    [CLASS_SEND] = 0x2596be,  [CLASS_RECEIVE] = 0x3aa655,    [CLASS_WAIT] = 0xe8823a,
-    [CLASS_POLL] = 0xd4bc3c,  [CLASS_COLLECTIVE] = 0xc266d1, [CLASS_COMMUNICATOR] = 0x8f9a35,
+    [CLASS_OTHER] = 0xa08c78,     [CLASS_STARTUP] = 0x8d949c,    [CLASS_SHUTDOWN] = 0x666c74,
+    [CLASS_SEND] = 0x2596be,      [CLASS_RECEIVE] = 0x3aa655,    [CLASS_WAIT] = 0xe8823a,
+    [CLASS_POLL] = 0xd4bc3c,      [CLASS_COLLECTIVE] = 0xc266d1, [CLASS_COMMUNICATOR] = 0x8f9a35,
+    [CLASS_ONE_SIDED] = 0x1fa89a, [CLASS_FILE] = 0x9a6a3c,
 };
 
 uint32_t palette_call_colour(const char *name, enum call_class call_class)

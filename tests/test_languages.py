@@ -1,0 +1,92 @@
+"""Fortran, Python and other tools: each call is counted once, at the user's own line."""
+
+import re
+import shutil
+
+import pytest
+from conftest import ROOT, run
+
+PROGRAMS = ROOT / "tests/programs"
+
+
+def line_of(source, text):
+    return 1 + next(at for at, line in enumerate(source.read_text().splitlines()) if text in line)
+
+
+def compiled_line(program, name):
+    """By objdump, since gfortran gives some calls the line of their program's head."""
+    listing = run("objdump", "-dl", program).stdout
+    call = re.search(rf"call .*<{name.lower()}_(f08\w*)?@plt>", listing)
+    return int(re.findall(r"F90:(\d+)", listing[:call.start()])[-1])
+
+
+@pytest.mark.parametrize("binding", ["HEADER", "MODULE", "F08"])
+def test_fortran(tools, record, family, binding, tmp_path):
+    source, program = PROGRAMS / "ring.F90", tmp_path / f"ring-{family}"
+    if not (shutil.which("gfortran") and shutil.which(f"mpif90.{family}")):
+        pytest.skip("needs gfortran")
+    run(f"mpif90.{family}", "-g", "-w", "-fallow-argument-mismatch", f"-D{binding}", source,
+        "-o", program)
+    done = record([program], 2, tmp_path)
+    assert (done.stdout, done.stderr) == ("3\n", "")
+
+    calls, messages = tools.dump(tmp_path / "run")
+    names = [name for name in re.findall(r"call (MPI_\w+)", source.read_text())
+             if name != "MPI_Comm_rank"]
+    assert [(call["call"], call["file"], call["line"]) for call in calls if call["rank"] == 0] == [
+        (name, str(source), compiled_line(program, name)) for name in names]
+    assert [(m["sender_row"], m["tag"], m["bytes"]) for m in messages] == [(1, 5, 12), (0, 5, 12)]
+
+
+def test_python(tools, record, tmp_path):
+    source = PROGRAMS / "ring.py"
+    if run("/usr/bin/python3", "-c", "import mpi4py", status=None).returncode:
+        pytest.skip("needs python3-mpi4py")
+    done = record(["/usr/bin/python3", source], 2, tmp_path)
+    assert (done.stdout, done.stderr) == ("42\n", "")
+
+    calls, messages = tools.dump(tmp_path / "run")
+    assert [(call["call"], call["function"], call["line"])
+            for call in calls if call["file"] == str(source) and call["rank"] == 1] == [
+        ("MPI_Mprobe", "exchange", line_of(source, ".recv(")),
+        ("MPI_Mrecv", "exchange", line_of(source, ".recv(")),
+        ("MPI_Recv", "exchange", line_of(source, ".Recv(")),
+        ("MPI_Barrier", "<module>", line_of(source, ".Barrier("))]
+    assert len(messages) == 2 and messages[1]["bytes"] == 24
+    assert tools.summary(tmp_path / "run")["complete"] == "yes"
+
+
+@pytest.mark.parametrize("place", ["after", "before", "linked in"])
+def test_a_second_tool_still_works(tools, record, place, tmp_path):
+    preload, tool = tools.preload().split(":"), str(tools.program("libtool.so"))
+    if place != "linked in":
+        preload.insert(len(preload) - (place == "before"), tool)
+    program = tools.program("calls-with-tool" if place == "linked in" else "calls")
+    done = record([program, "blocking"], 2, tmp_path, "-x", f"LD_PRELOAD={':'.join(preload)}",
+                  traced=False)
+    assert (done.stdout, done.stderr) == ("the tool saw 2 sends\n", "")
+
+    calls, messages = tools.dump(tmp_path / "run")
+    sends = [call["function"] for call in calls if call["call"] == "MPI_Send"]
+    assert sends == ["blocking" if place == "after" else "MPI_Send"] * 2
+    assert len(messages) == 8
+    assert tools.summary(tmp_path / "run")["unrecorded_calls"] == "0"
+
+
+def test_a_partly_traced_job_does_not_hang(tools, record, tmp_path):
+    program = [tools.program("calls"), "blocking"]
+    record([*program, ":", "-np", "1", *program], 1, tmp_path)
+    summary = tools.summary(tmp_path / "run")
+    assert (summary["ranks"], summary["missing_ranks"], summary["complete"]) == ("2", "1", "no")
+
+
+def test_an_unknown_mpi_runs_untraced_with_one_warning(tools, record, tmp_path):
+    (tmp_path / "stub.c").write_text("int MPI_Init() { return 0; } int MPI_Barrier() { return 5; }")
+    (tmp_path / "main.c").write_text(
+        "int MPI_Init(), MPI_Barrier(); int main() { return MPI_Init(0, 0) + MPI_Barrier(0); }")
+    run("cc", "-shared", "-fPIC", "stub.c", "-o", "libstub.so", cwd=tmp_path)
+    run("cc", "main.c", tmp_path / "libstub.so", "-o", "main", cwd=tmp_path)
+    done = run("./main", cwd=tmp_path, status=5,
+               env={"LD_PRELOAD": tools.preload(), "ASAN_OPTIONS": "detect_leaks=0"})
+    assert done.stderr.count("\n") == 1 and "neither Open MPI nor MPICH" in done.stderr
+    assert not (tmp_path / "run").exists()

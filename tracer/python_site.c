@@ -1,0 +1,81 @@
+#include "tracer/python_site.h"
+
+#include "tracer/handle_map.h"
+
+#include <dlfcn.h>
+
+#define PYTHON_FUNCTIONS(X)                                                                        \
+    X(int, Py_IsInitialized, void)                                                                 \
+    X(void *, PyGILState_GetThisThreadState, void)                                                 \
+    X(int, PyGILState_Ensure, void)                                                                \
+    X(void, PyGILState_Release, int)                                                               \
+    X(void, PyErr_Fetch, void **, void **, void **)                                                \
+    X(void, PyErr_Restore, void *, void *, void *)                                                 \
+    X(void *, PyEval_GetFrame, void)                                                               \
+    X(void *, PyFrame_GetCode, void *)                                                             \
+    X(int, PyFrame_GetLineNumber, void *)                                                          \
+    X(void *, PyObject_GetAttrString, void *, const char *)                                        \
+    X(const char *, PyUnicode_AsUTF8, void *)                                                      \
+    X(void, Py_DecRef, void *)
+
+#define DECLARE(result, name, ...)                                                                 \
+    result (*name)(__VA_ARGS__); /* NOLINT(bugprone-macro-parentheses) */
+static struct {
+    PYTHON_FUNCTIONS(DECLARE)
+    bool is_whole;
+} python;
+
+/* Code objects to module ids. Each is kept alive, so that its address is never another's. */
+static struct handle_map functions = HANDLE_MAP_INITIALIZER;
+
+static void find_functions(void)
+{
+#define FIND(result, name, ...)                                                                    \
+    python.is_whole &= (python.name = dlsym(RTLD_DEFAULT, #name)) != NULL;
+    python.is_whole = true;
+    PYTHON_FUNCTIONS(FIND)
+}
+
+static const char *text_of(void *object)
+{
+    const char *text = object ? python.PyUnicode_AsUTF8(object) : NULL;
+    return text ? text : "";
+}
+
+/* Takes over the reference to `code`. */
+static uint32_t module_of(void *code)
+{
+    uint32_t module = (uint32_t)handle_map_get(&functions, (uintptr_t)code);
+    if (module) {
+        python.Py_DecRef(code);
+        return module;
+    }
+    void *name = python.PyObject_GetAttrString(code, "co_name");
+    void *path = python.PyObject_GetAttrString(code, "co_filename");
+    module = modules_add_script(text_of(name), text_of(path));
+    python.Py_DecRef(name);
+    python.Py_DecRef(path);
+    handle_map_set(&functions, (uintptr_t)code, module);
+    return module;
+}
+
+void python_site_find(struct user_site *site)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_functions);
+    if (!python.is_whole || !python.Py_IsInitialized() || !python.PyGILState_GetThisThreadState())
+        return;
+
+    /* mpi4py gives up the interpreter's lock around most calls. */
+    int lock_state = python.PyGILState_Ensure();
+    void *error[3];
+    python.PyErr_Fetch(&error[0], &error[1], &error[2]);
+    void *frame = python.PyEval_GetFrame();
+    if (frame) {
+        void *code = python.PyFrame_GetCode(frame);
+        *site = (struct user_site){
+            code, {module_of(code), (uint32_t)python.PyFrame_GetLineNumber(frame)}};
+    }
+    python.PyErr_Restore(error[0], error[1], error[2]);
+    python.PyGILState_Release(lock_state);
+}
