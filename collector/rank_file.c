@@ -1,6 +1,8 @@
 #include "collector/rank_file.h"
 
+#include "collector/disk_space.h"
 #include "collector/job_folder.h"
+#include "collector/settings.h"
 #include "collector/signals.h"
 #include "collector/warn.h"
 #include "formats/file_io.h"
@@ -26,6 +28,8 @@ static struct {
     int fd;
     struct stat identity;
     uint64_t size_bytes;
+    uint64_t max_bytes;
+    struct disk_space space;
     struct recording_header header;
     struct block_packer *packer;
     struct job_folder folder;
@@ -60,6 +64,7 @@ static bool still_owns_descriptor(void)
     return false;
 }
 
+/* Otherwise `errno` holds the cause for stop(). */
 static bool may_grow_by(size_t size_bytes)
 {
     /* Writing past this limit would kill the program with SIGXFSZ. */
@@ -68,7 +73,15 @@ static bool may_grow_by(size_t size_bytes)
         errno = EFBIG;
         return false;
     }
-    return still_owns_descriptor();
+    if (!still_owns_descriptor())
+        return false;
+    if (file.size_bytes + size_bytes > file.max_bytes)
+        errno = STOPPED_AT_MAX_SIZE;
+    else if (!disk_space_take(&file.space, file.fd, size_bytes))
+        errno = STOPPED_AT_RESERVE;
+    else
+        return true;
+    return false;
 }
 
 static bool write_header(int fd, enum recording_state state, uint64_t final_bytes)
@@ -88,8 +101,8 @@ static bool stop(int cause)
     if (kept_some && still_owns_descriptor())
         (void)write_header(file.fd, RECORDING_STOPPED, 0);
     if (job_folder_claim_warning(&file.folder))
-        warn_user("cannot write %s: %s. The program runs on, %s", file.folder.path, strerror(cause),
-                  kept_some ? "but its recording ends here" : "unrecorded");
+        warn_user("cannot write %s: %s. The program runs on, %s", file.folder.path,
+                  stop_cause_text(cause), kept_some ? "but its recording ends here" : "unrecorded");
     return false;
 }
 
@@ -98,6 +111,8 @@ bool rank_file_create(const struct recording_header *header)
     LOCK_FILE;
     file.is_open = true;
     file.header = *header;
+    file.max_bytes = settings_max_file_bytes();
+    file.space.rank_count = header->rank_count;
     file.fd = job_folder_create_file(&file.folder, header, file.path);
     if (file.fd < 0 || fstat(file.fd, &file.identity) != 0 || !may_grow_by(sizeof *header) ||
         !write_header(file.fd, RECORDING_RUNNING, 0))

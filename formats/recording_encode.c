@@ -59,6 +59,13 @@ uint8_t *encode_communicator_definition(uint8_t *to, const struct communicator_d
     return varint_put(to, made->made_time);
 }
 
+const char *stop_cause_text(int cause)
+{
+    return cause == STOPPED_AT_MAX_SIZE  ? "a rank's file has reached TRACE_MAX_SIZE"
+           : cause == STOPPED_AT_RESERVE ? "the file system is nearly full"
+                                         : strerror(cause);
+}
+
 void seal_recording_header(struct recording_header *header)
 {
     memcpy(header->magic, RECORDING_MAGIC, sizeof header->magic);

@@ -73,6 +73,8 @@ uint8_t *encode_module_definition(uint8_t *to, uint32_t id, const uint8_t *build
 uint8_t *encode_script_definition(uint8_t *to, uint32_t id, const char *function, const char *path);
 uint8_t *encode_communicator_definition(uint8_t *to, const struct communicator_definition *made);
 
+const char *stop_cause_text(int cause);
+
 /* Each fills in the magic and the checksum. */
 void seal_recording_header(struct recording_header *header);
 void seal_chunk_header(struct chunk_header *header);

@@ -26,7 +26,12 @@ enum {
 enum recording_state {
     RECORDING_RUNNING,
     RECORDING_FINISHED,
-    RECORDING_STOPPED, /* by a failure, whose errno is in `stop_cause` */
+    RECORDING_STOPPED, /* by a failure, whose errno is in `stop_cause`, or by a limit */
+};
+
+enum {
+    STOPPED_AT_MAX_SIZE = 1 << 16,
+    STOPPED_AT_RESERVE,
 };
 
 /* The recording's clock beside CLOCK_MONOTONIC. */

@@ -1,6 +1,7 @@
 /* Learns what must be known of all ranks before any rank's calls are read. */
 #include "formats/checksum.h"
 #include "formats/definition_reader.h"
+#include "formats/recording_encode.h"
 #include "merger/merge.h"
 #include "merger/workers.h"
 
@@ -81,7 +82,7 @@ static void take_file(struct merge *merge, const struct recording_file *file)
     g_mutex_unlock(&merge->lock);
     if (header->state == RECORDING_STOPPED)
         problems_add(&merge->problems, header->rank, "%s: recording stopped early: %s", file->path,
-                     g_strerror((int)header->stop_cause));
+                     stop_cause_text((int)header->stop_cause));
 }
 
 static void survey_ranks(struct tasks *tasks, void *data)

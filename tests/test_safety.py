@@ -169,15 +169,23 @@ def test_a_file_size_limit_stops_only_the_recording(tools, record, tmp_path):
 
 
 @pytest.mark.usefixtures("record")
-def test_a_full_disk_stops_only_the_recording(tools, tmp_path):
+def test_a_filling_disk_stops_the_recording_in_time_for_the_programs_output(tools, tmp_path):
     private = ["unshare", "--map-root-user", "--mount"]
     if run(*private, "mount", "-t", "tmpfs", "small", tmp_path, status=None).returncode:
         pytest.skip("a small file system cannot be mounted here")
     (tmp_path / "run").mkdir()
-    script = 'mount -t tmpfs -o size=900k small run && "$@" && cp -r run kept'
+    script = ('mount -t tmpfs -o size=1200k small run && "$@" && cp -r run kept && '
+              "head -c 65536 /dev/zero > run/output")
     job = tools.mpirun([tools.program("hazards"), "long_run"], 2)
     done = run(*private, "sh", "-c", script, "sh", *job, cwd=tmp_path)
-    check_stopped_early(tools, done, tmp_path / "kept", "No space left on device")
+    check_stopped_early(tools, done, tmp_path / "kept", "the file system is nearly full")
+
+
+@pytest.mark.parametrize("size", ["1M", " 1.0 mib", "1024kB"])
+def test_a_ranks_file_stays_under_its_cap(tools, record, tmp_path, size):
+    done = record([tools.program("hazards"), "long_run"], 2, tmp_path, "-x", f"TRACE_MAX_SIZE={size}")
+    check_stopped_early(tools, done, tmp_path / "run", "TRACE_MAX_SIZE")
+    assert all(1 << 19 < path.stat().st_size <= 1 << 20 for path in tmp_path.glob("run/*/*.tape"))
 
 
 def test_a_second_run_leaves_the_first_and_the_users_files(tools, record, tmp_path):
@@ -203,8 +211,13 @@ def test_runs_that_the_launcher_names_alike_stay_apart(tools, record, tmp_path):
     assert sorted(tools.summary(job)["matched_messages"] for job in jobs) == ["22", "8"]
 
 
-def test_a_misspelt_setting_gets_one_warning(tools, record, tmp_path):
-    done = record([tools.program("calls"), "blocking"], 2, tmp_path, "-x", "TRACE_DIRR=x")
+@pytest.mark.parametrize("setting, advice", [
+    ("TRACE_DIRR=x", "TRACE_DIR, TRACE_MAX_SIZE"),
+    ("TRACE_MAX_SIZE=1,5G", "500M or 2G"),
+    ("TRACE_MAX_SIZE=100", "500M or 2G"),
+])
+def test_a_wrong_setting_gets_one_warning(tools, record, tmp_path, setting, advice):
+    done = record([tools.program("calls"), "blocking"], 2, tmp_path, "-x", setting)
     (warning,) = warnings(done)
-    assert "TRACE_DIRR" in warning and warning.endswith("TRACE_DIR")
+    assert setting.partition("=")[0] in warning and warning.endswith(advice)
     assert tools.summary(tmp_path / "run")["complete"] == "yes"

@@ -206,7 +206,7 @@ def wrapper(call: Call) -> str:
         middle = [
             "poll_enter(&call);",
             real,
-            f"bool has_failed = result == MPI_SUCCESS && ({call.clauses['fails_if'][0]});",
+            f"bool has_failed = LIKELY(result == MPI_SUCCESS && ({call.clauses['fails_if'][0]}));",
             "if (poll_returned(&call, result, has_failed))\n        return result;",
             *call.stage("returned"),
             "poll_leave(&call, has_failed);",

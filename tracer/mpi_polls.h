@@ -13,7 +13,7 @@ enum {
     SLOW_POLL_PERIOD = 256,   /* above this, timing every poll costs about 1% */
     UNUSUAL_POLL_TIME = 1024, /* such a poll stands only for itself */
     MAX_POLL_RUN_TIME = 1 << 20,
-    LEAST_POLL_STRIDE = 16,
+    LEAST_POLL_STRIDE = 32,
 };
 
 HOT_INLINE void poll_enter(struct call *call)
@@ -52,7 +52,7 @@ static inline bool poll_fold_timed(struct recorder *recorder, struct shape *shap
     run->timed_end = end_time;
     /* A fixed stride could fall in step with the program's loop. */
     run->countdown = run->stride =
-        is_slow ? 1 : LEAST_POLL_STRIDE + (uint32_t)(end_time * 0x9e3779b97f4a7c15ULL >> 60);
+        is_slow ? 1 : LEAST_POLL_STRIDE + (uint32_t)(end_time * 0x9e3779b97f4a7c15ULL >> 59);
     if (span > MAX_POLL_RUN_TIME || length > span || (stride > 1 && length > UNUSUAL_POLL_TIME))
         return false;
 

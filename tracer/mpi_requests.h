@@ -54,18 +54,21 @@ HOT_INLINE MPI_Request *awaited_handles(const struct recorder *recorder)
 HOT_INLINE bool call_await(struct call *call, int count, const MPI_Request *requests)
 {
     struct recorder *recorder = call->recorder;
-    count = count > 0 && requests ? count : 0;
+    count = LIKELY(count > 0 && requests) ? count : 0;
     size_t size_bytes = (size_t)count * sizeof *requests;
     if (UNLIKELY(size_bytes >= recorder->awaited_capacity_bytes) &&
         !recorder_grow_awaited(recorder, size_bytes))
         return false;
-    /* memcpy()'s wide loads would stall on handles that were stored a moment ago. */
-    if (count > FEW_REQUESTS)
-        memcpy(awaited_handles(recorder), requests, size_bytes);
-    for (int index = 0; count <= FEW_REQUESTS && index < count; index++)
-        awaited_handles(recorder)[index] = ((const volatile MPI_Request *)requests)[index];
-    if (count == 1)
-        request_table_prefetch(HANDLE_BITS(*requests));
+    MPI_Request *handles = awaited_handles(recorder);
+    if (LIKELY(count == 1)) {
+        request_table_prefetch(HANDLE_BITS(*handles = *requests));
+    } else if (count > FEW_REQUESTS) {
+        memcpy(handles, requests, size_bytes);
+    } else {
+        /* memcpy()'s wide loads would stall on handles that were stored a moment ago. */
+        for (int index = 0; index < count; index++)
+            handles[index] = ((const volatile MPI_Request *)requests)[index];
+    }
     *recorder->awaited = (struct live_awaited){(uint32_t)count, sizeof *requests};
     call->awaited_count = count;
     call->displaced_before = displaced_so_far();

@@ -31,7 +31,7 @@ static bool start_recording(const struct startup_call *startup, struct recording
     clock_calibrate(header);
     identify_job(header);
     if (header->rank == 0)
-        settings_check_names();
+        settings_check();
 
     int thread_level;
     PMPI_Query_thread(&thread_level);

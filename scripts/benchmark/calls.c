@@ -141,12 +141,17 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         long (*run)(long);
-    } patterns[] = {{"halo", halo}, {"collective", collective}, {"random", irregular}, {"polls", polls}, {"work", polls_with_work}};
+    } patterns[] = {{"halo", halo},
+                    {"collective", collective},
+                    {"random", irregular},
+                    {"polls", polls},
+                    {"work", polls_with_work}};
     long (*pattern)(long) = NULL;
     for (size_t index = 0; argc == 3 && index < sizeof patterns / sizeof *patterns; index++)
         pattern = strcmp(argv[1], patterns[index].name) == 0 ? patterns[index].run : pattern;
     if (!pattern) {
-        fputs("usage: calls halo|collective|random|polls CALLS_PER_RANK, or: calls work NS\n", stderr);
+        fputs("usage: calls halo|collective|random|polls CALLS_PER_RANK, or: calls work NS\n",
+              stderr);
         return 2;
     }
     MPI_Init(&argc, &argv);

@@ -207,7 +207,7 @@ static void steals_descriptor(void)
 
 static void long_run(void)
 {
-    barriers(3000000);
+    barriers(10000000);
     MPI_Allreduce(&rank, &value, 1, MPI_INT, MPI_SUM, WORLD);
     if (rank == 0)
         printf("sum %d\n", value);
