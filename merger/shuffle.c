@@ -164,18 +164,20 @@ bool bucket_next_address(const struct bucket_pieces *bucket, const struct piece 
     return *first < all_end;
 }
 
-bool piece_reader_load(struct piece_reader *reader, const struct bucket_pieces *bucket)
+const uint8_t *piece_reader_load(struct piece_reader *reader, const struct bucket_pieces *bucket)
 {
+    reader->end = NULL;
     if (reader->next_piece == reader->end_piece)
-        return false;
+        return NULL;
     const struct piece *piece = reader->next_piece++;
-    if (!piece->is_held &&
-        !read_scratch(bucket->shuffle, &reader->buffer, piece->size_bytes, piece->offset))
-        return false;
-    reader->next = piece->is_held ? bucket->held.items + piece->offset : reader->buffer.items;
-    reader->end = reader->next + piece->size_bytes;
-    reader->last_ns = 0;
-    if (!piece->is_held)
+    if (!piece->is_held) {
+        if (!read_scratch(bucket->shuffle, &reader->buffer, piece->size_bytes, piece->offset))
+            return NULL;
         progress_advance(bucket->shuffle->progress, piece->size_bytes);
-    return true;
+    }
+    const uint8_t *start =
+        piece->is_held ? bucket->held.items + piece->offset : reader->buffer.items;
+    reader->end = start + piece->size_bytes;
+    reader->last_ns = 0;
+    return start;
 }

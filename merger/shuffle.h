@@ -64,12 +64,15 @@ struct piece_reader {
     ByteVector buffer;
 };
 
-bool piece_reader_load(struct piece_reader *reader, const struct bucket_pieces *bucket);
+/* Returns the start of the next piece, and sets `end`. Both are NULL after the last. */
+const uint8_t *piece_reader_load(struct piece_reader *reader, const struct bucket_pieces *bucket);
 
 HOT_INLINE bool piece_reader_has_more(struct piece_reader *reader,
                                       const struct bucket_pieces *bucket)
 {
-    return LIKELY(reader->next && reader->next != reader->end) || piece_reader_load(reader, bucket);
+    if (UNLIKELY(reader->next == reader->end))
+        reader->next = piece_reader_load(reader, bucket);
+    return reader->next != NULL;
 }
 
 static inline void piece_reader_start(struct piece_reader *reader, const struct piece *first,

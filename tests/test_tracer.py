@@ -28,7 +28,8 @@ def recorded(tools, record, family, tmp_path_factory):
             folder = tmp_path_factory.mktemp(name)
             program = tools.program("calls" if name in RANKS else "requests", family)
             # Open MPI's treematch hangs now and then in MPI_Dist_graph_create, also untraced.
-            done = record([program, name], (RANKS | MORE_RANKS)[name], folder, "--mca", "topo", "basic")
+            done = record([program, name], (RANKS | MORE_RANKS)[name], folder,
+                          "--mca", "topo", "basic")
             assert done.stderr == ""
             known[name] = (*tools.dump(folder / "run"), tools.summary(folder / "run"))
         return known[name]
@@ -57,7 +58,7 @@ def test_every_exported_function_is_recorded_or_left_out_on_purpose(tools, famil
 
     backend = tools.libtrace.parent / f"libtrace-{family}.so"
     theirs = exported(re.search(r"=> (\S+/libmpi(ch)?\.so\S*)", run("ldd", backend).stdout)[1])
-    wrapped = set(re.findall(r" wrap_MPI_(\w+)", run("nm", backend).stdout)) | {"Init", "Init_thread"}
+    wrapped = {"Init", "Init_thread", *re.findall(r" wrap_MPI_(\w+)", run("nm", backend).stdout)}
     patterns = re.sub("#.*", "", (ROOT / "tracer/left_out.txt").read_text()).split()
     left_out = {name for pattern in patterns for name in fnmatch.filter(theirs, pattern)}
     assert len(theirs) > 400 and wrapped <= exported(tools.libtrace)
@@ -232,7 +233,7 @@ def test_failed_polls_fold_and_keep_their_exact_count(tools, record, family, tmp
     assert int(summary["folded_polls"]) > 1990000
 
     cut = f"{float(summary['elapsed_s']) - float(summary['measured_s']) / 2:.9f}"
-    halves = [tools.summary(tmp_path / "run", option, cut)["calls"] for option in ("--to", "--from")]
+    halves = [tools.summary(tmp_path / "run", side, cut)["calls"] for side in ("--to", "--from")]
     assert sum(map(int, halves)) == int(summary["calls"])
 
 

@@ -61,7 +61,9 @@ CLAUSES = {
         uses_request=True,
     ),
     "starts": Clause(
-        guard="!call_await(&call, {0}, {1})", returned="call_started(&call, {1});", uses_request=True
+        guard="!call_await(&call, {0}, {1})",
+        returned="call_started(&call, {1});",
+        uses_request=True,
     ),
     "frees": Clause(
         guard="!call_await(&call, 1, {0})",
@@ -115,8 +117,8 @@ class Call:
 
     def stage(self, name: str) -> list[str]:
         """Each clause's C for one stage. An argument that was left out is NULL."""
-        used = ((getattr(CLAUSES[key], name), self.clauses.get(key)) for key in CLAUSES)
-        return [text.format(*values, "NULL") for text, values in used if text and values is not None]
+        texts = {key: getattr(CLAUSES[key], name) for key in CLAUSES if key in self.clauses}
+        return [text.format(*self.clauses[key], "NULL") for key, text in texts.items() if text]
 
 
 def split_arguments(text: str) -> list[str]:
