@@ -10,7 +10,6 @@
 
 enum {
     COARSEST_UNIT_NS = 10,
-    CALIBRATION_READS = 32,
     LEAST_CALIBRATION_NS = 1000000,
 };
 
@@ -94,13 +93,4 @@ void clock_calibrate(struct recording_header *header)
     uint64_t ticks_per_unit = ticks * COARSEST_UNIT_NS / (uint64_t)elapsed_ns;
     header->tick_shift = ticks_per_unit ? 63 - (uint32_t)__builtin_clzll(ticks_per_unit) : 0;
     clock_settings.tick_shift = header->tick_shift;
-
-    uint64_t least_ticks = UINT32_MAX;
-    for (int attempt = 0; attempt < 8; attempt++) {
-        uint64_t before = clock_ticks(), after = before;
-        for (int read = 0; read < CALIBRATION_READS; read++)
-            after = clock_ticks();
-        least_ticks = after - before < least_ticks ? after - before : least_ticks;
-    }
-    clock_settings.read_ticks = (uint32_t)(least_ticks / CALIBRATION_READS);
 }

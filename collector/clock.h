@@ -9,7 +9,6 @@
 struct clock_settings {
     bool uses_counter;
     uint32_t tick_shift;
-    uint32_t read_ticks; /* how far apart two reads in a row are */
 };
 
 extern struct clock_settings clock_settings __attribute__((visibility("hidden")));

@@ -25,12 +25,12 @@ struct rank_ends {
     struct timeline_trust trust;
 };
 
-/* Partitioned messages match only each other, so they get tags that no other message has. */
+/* Partitioned requests pair up in the order in which they were made, and only with each other. */
 HOT_INLINE struct recorded_transfer to_match(const struct recorded_call *call,
                                              struct recorded_transfer transfer)
 {
     if (UNLIKELY(call->shape.layout & LAYOUT_PARTITIONED))
-        transfer.tag |= INT32_MIN;
+        transfer.tag = (int32_t)partitioned_tag((uint32_t)transfer.tag, call->ordinal);
     return transfer;
 }
 

@@ -13,6 +13,21 @@ enum {
     SOURCE_LATE_RECEIVES,
 };
 
+enum {
+    PARTITIONED_TAG_BITS = 24,
+};
+
+/* No other message has a tag with the top bit set. */
+static inline uint32_t partitioned_tag(uint32_t tag, uint64_t ordinal)
+{
+    return 1U << 31 | ((uint32_t)ordinal << PARTITIONED_TAG_BITS ^ tag);
+}
+
+static inline int32_t shown_tag(uint32_t tag)
+{
+    return (int32_t)(tag >> 31 ? tag % (1U << PARTITIONED_TAG_BITS) : tag);
+}
+
 struct send_end {
     uint32_t thread;
     uint32_t communicator;

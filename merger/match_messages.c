@@ -36,8 +36,8 @@ static void add_lone_send(struct matcher *matcher, uint32_t first_row, struct se
     matcher->trust.unmatched_messages++;
     message_writer_add(&matcher->writer,
                        (struct message){first_row + send.thread, NO_ROW, send.sent_ns, send.sent_ns,
-                                        send.sent_ns, send.size_bytes,
-                                        (int32_t)(send.tag & INT32_MAX), send.communicator});
+                                        send.sent_ns, send.size_bytes, shown_tag(send.tag),
+                                        send.communicator});
 }
 
 /* No later send can be the one that a receive took. */
@@ -76,7 +76,7 @@ HOT_INLINE void match_receive(struct matcher *matcher, const struct receive_end 
         .posted_ns = receive->posted_ns,
         .received_ns = receive->received_ns,
         .size_bytes = receive->size_bytes,
-        .tag = (int32_t)(receive->tag & INT32_MAX),
+        .tag = shown_tag(receive->tag),
         .communicator = receive->communicator,
     };
     const struct int_map_entry *found = int_map_find(&matcher->sender_by_rank, receive->sender);

@@ -2,43 +2,66 @@
 #pragma once
 
 #include "formats/call_reader.h"
+#include "formats/checksum.h"
 #include "formats/int_map.h"
+
+/* A zeroed one is empty. */
+struct persistent_requests {
+    struct int_map by_name;
+    struct int_map partitioned_counts; /* by a hash of the channel */
+};
+
+static inline uint64_t next_partitioned_ordinal(struct persistent_requests *requests,
+                                                const struct recorded_call *made)
+{
+    const struct recorded_transfer *transfer =
+        made->shape.layout & LAYOUT_SENDS ? &made->send : &made->receive;
+    uint64_t channel[] = {made->shape.layout, (uintptr_t)made->shape.communicator,
+                          (uint64_t)transfer->peer, (uint64_t)transfer->tag};
+    return (uint64_t)int_map_get(&requests->partitioned_counts,
+                                 hash_bytes(channel, sizeof channel, 0) / 2)
+        ->first++;
+}
 
 /* Each is kept as the non-blocking call that it amounts to. A persistent collective is matched
  * where it is made, so its starts are only linked. */
-static inline void persistent_add(struct int_map *requests, const struct recorded_call *made)
+static inline void persistent_add(struct persistent_requests *requests,
+                                  const struct recorded_call *made)
 {
-    struct int_map_entry *entry = int_map_get(requests, made->request);
+    struct int_map_entry *entry = int_map_get(&requests->by_name, made->request);
     struct recorded_call *kept = g_renew(struct recorded_call, (void *)entry->first, 1);
     *kept = (struct recorded_call){
         .shape = made->shape,
         .ending = ENDING_OPENED_REQUEST,
         .send = made->send,
         .receive = made->receive,
+        .ordinal =
+            made->shape.layout & LAYOUT_PARTITIONED ? next_partitioned_ordinal(requests, made) : 0,
     };
     kept->shape.layout &= LAYOUT_SENDS | LAYOUT_RECEIVES | LAYOUT_PARTITIONED;
     entry->first = (intptr_t)kept;
 }
 
-static inline const struct recorded_call *persistent_find(const struct int_map *requests,
-                                                          uint64_t name)
+static inline const struct recorded_call *
+persistent_find(const struct persistent_requests *requests, uint64_t name)
 {
-    const struct int_map_entry *entry = int_map_find(requests, name);
+    const struct int_map_entry *entry = int_map_find(&requests->by_name, name);
     return entry ? (const struct recorded_call *)entry->first : NULL;
 }
 
-static inline void persistent_remove(struct int_map *requests, uint64_t name)
+static inline void persistent_remove(struct persistent_requests *requests, uint64_t name)
 {
-    struct int_map_entry *entry = int_map_find(requests, name);
+    struct int_map_entry *entry = int_map_find(&requests->by_name, name);
     if (entry) {
         g_free((void *)entry->first);
-        int_map_remove(requests, entry);
+        int_map_remove(&requests->by_name, entry);
     }
 }
 
-static inline void persistent_release(struct int_map *requests)
+static inline void persistent_release(struct persistent_requests *requests)
 {
-    for (struct int_map_entry *entry = NULL; (entry = int_map_next(requests, entry));)
+    for (struct int_map_entry *entry = NULL; (entry = int_map_next(&requests->by_name, entry));)
         g_free((void *)entry->first);
-    int_map_release(requests);
+    int_map_release(&requests->by_name);
+    int_map_release(&requests->partitioned_counts);
 }

@@ -35,7 +35,7 @@ struct rank_pass {
     struct rank_ids ids;
     VECTOR(struct thread_pass) threads;
     struct open_requests *open_requests;
-    struct int_map persistent_requests;
+    struct persistent_requests persistent_requests;
     struct rank_ends ends;
     struct timeline_trust trust;
 };

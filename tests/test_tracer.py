@@ -15,7 +15,7 @@ WORLD = 1
 RANKS = {"blocking": 2, "nonblocking": 2, "collectives": 3, "communicators": 4, "datatypes": 1,
          "threads": 2}
 MORE_RANKS = {"persistent": 2, "probes": 2, "neighbours": 3, "windows": 2, "files": 2,
-              "version_four": 2, "polls": 1}
+              "version_four": 2, "polls": 1, "mishaps": 2, "large_poll": 2}
 GIVE, TAKE = 6, 7
 
 
@@ -211,6 +211,7 @@ def test_file_calls_keep_their_bytes_and_hide_mpis_own_calls(recorded):
         ("MPI_File_write_at_all", GIVE, NO_PEER, 400), ("MPI_File_iwrite_at", GIVE, NO_PEER, 8),
         ("MPI_File_read", TAKE, NO_PEER, 28), ("MPI_File_read_all", TAKE, NO_PEER, 36)]
     assert (summary["calls"], summary["matched_collectives"]) == ("20", "5")
+    assert {outcome for call in calls for outcome, _, _ in call["completions"]} <= {COMPLETED}
 
 
 def test_large_counts_partitions_and_persistent_collectives(recorded, family):
@@ -218,10 +219,18 @@ def test_large_counts_partitions_and_persistent_collectives(recorded, family):
         pytest.skip("Open MPI 4 has no MPI 4")
     calls, messages, _ = recorded("version_four")
     assert [(m["tag"], m["bytes"]) for m in messages if m["receiver_row"] == 1] == [
-        (1, 4), (2, 8), (6, 24), (6, 24)]
+        (1, 4), (2, 8), (6, 24), (6, 24), (7, 4), (7, 8)]
+    assert messages[-2]["sent"] > messages[-1]["sent"]
     assert [(call["call"], *call["collectives"][0][4:])
             for call in calls_of(calls, 1) if call["collectives"]] == [
         ("MPI_Allgatherv_c", 8, 12), ("MPI_Allreduce_init", 16, 16)]
+
+
+def test_the_poll_that_copies_a_large_message_counts_as_mpi(recorded):
+    calls, (message,), _ = recorded("large_poll")
+    copying_ns = sum(call["end"] - call["begin"] for call in calls if call["call"] == "MPI_Test")
+    # No memory takes in 64 MB of new pages within two milliseconds.
+    assert message["bytes"] == 64 << 20 and copying_ns > 2000000
 
 
 def test_failed_polls_fold_and_keep_their_exact_count(tools, record, family, tmp_path):

@@ -67,10 +67,11 @@ CLAUSES = {
     ),
     "frees": Clause(
         guard="!call_await(&call, 1, {0})",
-        returned="call_completed(&call, {0}, 1, NULL, NULL);",
+        before="uint64_t cancelled_facts = request_if_cancelled({0});",
+        returned="call_freed(&call, {0}, cancelled_facts);",
         uses_request=True,
     ),
-    "touches": Clause(uses_request=True),
+    "cancels": Clause(before="request_add_facts({0}, FACT(IS_CANCELLING));", uses_request=True),
     "makes": Clause(after=IF_DONE + "communicator_made(scope, *{0});"),
     "joins": Clause(after=IF_DONE + "communicator_joined(*{0});"),
     "duplicates": Clause(

@@ -33,6 +33,7 @@ struct call {
     bool is_probe;
     bool may_fold;
     uint64_t offered_bytes;
+    uint64_t size_bits; /* all its sizes or-ed, which tells whether one is large */
 };
 
 struct prepared_call {
@@ -81,6 +82,7 @@ HOT_INLINE struct communicator *call_communicator(const struct call *call)
 HOT_INLINE void call_put_send(struct call *call, int peer, int tag, uint64_t size_bytes)
 {
     call->next = encode_transfer(call->next, recorded_peer(peer), tag, size_bytes);
+    call->size_bits |= size_bytes;
 }
 
 HOT_INLINE void call_put_receive(struct call *call, int peer, int tag, uint64_t offered_bytes)
@@ -89,6 +91,7 @@ HOT_INLINE void call_put_receive(struct call *call, int peer, int tag, uint64_t 
     call->is_receive = true;
     call->is_wildcard = (peer == MPI_ANY_SOURCE) | (tag == MPI_ANY_TAG);
     call->offered_bytes = offered_bytes;
+    call->size_bits |= offered_bytes;
 }
 
 HOT_INLINE void call_put_probe(struct call *call, int peer, int tag)
@@ -102,6 +105,7 @@ HOT_INLINE void call_put_collective(struct call *call, struct communicator *grou
 {
     uint64_t ordinal = group->collective_count++;
     call->collective_group = group;
+    call->size_bits |= sent_bytes | received_bytes;
     uint64_t step = ordinal - call->shape->last_ordinal;
     call->shape->last_ordinal = ordinal;
     call->next =
@@ -112,6 +116,7 @@ HOT_INLINE void call_put_move(struct call *call, int peer, uint64_t given_bytes,
                               uint64_t taken_bytes)
 {
     call->next = encode_move(call->next, recorded_peer(peer), given_bytes, taken_bytes);
+    call->size_bits |= given_bytes | taken_bytes;
 }
 
 HOT_INLINE void call_mark_open(struct call *call)
@@ -132,15 +137,21 @@ HOT_INLINE void call_enter(struct call *call)
     call_enter_at(call, clock_now());
 }
 
+/* A collective whose arguments MPI refused never met the other ranks. After other errors it has. */
+bool error_is_refusal(int result);
+
 HOT_INLINE void call_returned_at(struct call *call, int result, uint64_t time)
 {
     call->end_time = time;
     call->result = result;
     call->leave_token = result == MPI_SUCCESS ? TOKEN_LEAVE : TOKEN_LEAVE_FAILED;
     call->next = call->recorder->stream.next_token;
-    /* A collective that MPI refused never met the other ranks. */
-    if (call->collective_group && UNLIKELY(result != MPI_SUCCESS))
-        call->collective_group->collective_count--;
+    if (call->collective_group && UNLIKELY(result != MPI_SUCCESS)) {
+        if (error_is_refusal(result))
+            call->collective_group->collective_count--;
+        else
+            call->leave_token = TOKEN_LEAVE;
+    }
 }
 
 HOT_INLINE void call_returned(struct call *call, int result)
@@ -162,6 +173,9 @@ HOT_INLINE uint8_t *encode_status(uint8_t *to, const MPI_Status *status, bool is
 
 /* A truncated receive fails, but has taken its message. */
 bool error_is_truncation(int result);
+
+/* Whether the request of `status` is over, although its wait or test returned an error. */
+bool error_has_ended(int result, const MPI_Status *status);
 
 HOT_INLINE void call_got(struct call *call, const MPI_Status *status, const int *flag)
 {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "tracer/mpi_call.h"
+#include "tracer/request_table.h"
 
 /* In the recording's unit of 5 to 10 ns. */
 enum {
@@ -25,7 +26,9 @@ HOT_INLINE void poll_enter(struct call *call)
         return;
     }
     call_mark_open(call);
-    call->begin_time = LIKELY(run->countdown > 1) ? 0 : clock_now();
+    /* One poll may do all the copying of a large message, and must not be missed. */
+    bool has_large = atomic_load_explicit(&request_table.large_count, memory_order_relaxed);
+    call->begin_time = LIKELY(run->countdown > 1 && !has_large) ? 0 : clock_now();
 }
 
 HOT_INLINE struct folded_polls *poll_record(struct recorder *recorder, struct shape *shape)
@@ -46,7 +49,7 @@ static inline bool poll_fold_timed(struct recorder *recorder, struct shape *shap
                                    uint64_t begin_time, uint64_t end_time)
 {
     struct poll_run *run = &recorder->polls;
-    uint64_t length = end_time - begin_time, stride = run->stride;
+    uint64_t length = end_time - begin_time, stride = run->stride - run->countdown + 1;
     uint64_t span = end_time - recorder->stream.live->position.last_time;
     bool is_slow = end_time - run->timed_end > stride * SLOW_POLL_PERIOD;
     run->timed_end = end_time;
@@ -56,11 +59,11 @@ static inline bool poll_fold_timed(struct recorder *recorder, struct shape *shap
     if (span > MAX_POLL_RUN_TIME || length > span || (stride > 1 && length > UNUSUAL_POLL_TIME))
         return false;
 
-    /* The untimed ones did not read the clock. */
-    uint64_t reading = (stride - 1) * clock_settings.read_ticks >> clock_settings.tick_shift;
+    /* The length includes a clock read, which is about what the wrapper adds to the untimed ones.
+     * So a rank that only spins is not taken to compute. */
     struct folded_polls *polls = poll_record(recorder, shape);
     polls->count++;
-    polls->inside_time += (uint32_t)(length * stride > reading ? length * stride - reading : 0);
+    polls->inside_time += (uint32_t)(length * stride);
     polls->span_time = (uint32_t)span;
     run->timed_length = length < UNUSUAL_POLL_TIME ? length : run->timed_length;
     return true;

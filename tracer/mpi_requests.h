@@ -6,6 +6,7 @@
 
 enum {
     FEW_REQUESTS = 16,
+    LARGE_BYTES = 64 << 10,
 };
 
 #define FACT(bit) (1ULL << REQUEST_##bit##_BIT)
@@ -15,6 +16,10 @@ HOT_INLINE void call_open_handle(struct call *call, uintptr_t handle, uint64_t f
     struct stream *stream = &call->recorder->stream;
     uint64_t name = stream->next_request;
     stream->next_request = (name & ~REQUEST_NUMBER_MASK) | ((name + 1) & REQUEST_NUMBER_MASK);
+    if (UNLIKELY(call->size_bits >= LARGE_BYTES)) {
+        facts |= FACT(IS_LARGE);
+        request_table.large_count++;
+    }
     request_table_put((struct request_slot){handle, name | facts});
     call->leave_token = TOKEN_LEAVE_REQUEST;
 }
@@ -93,7 +98,8 @@ HOT_INLINE uint8_t *encode_completion(uint8_t *to, uint64_t next_request, uint64
                                       const MPI_Status *status)
 {
     uint64_t name = facts & REQUEST_NAME_MASK;
-    if (!status || UNLIKELY(status_is_cancelled(status)))
+    /* Open MPI leaves rubbish in that part of a file request's status. */
+    if (!status || (UNLIKELY(facts & FACT(IS_CANCELLING)) && status_is_cancelled(status)))
         return encode_request(encode_token(to, status ? TOKEN_CANCELLED : TOKEN_FREED),
                               next_request, name);
     to = encode_request(encode_token(to, TOKEN_COMPLETED), next_request, name);
@@ -137,7 +143,9 @@ HOT_INLINE void call_completed(struct call *call, const MPI_Request *requests, i
         if (request_is_ready(handle) || UNLIKELY(!handle || handle == MPI_REQUEST_NULL))
             continue;
         bool is_kept = requests[index] == handle;
-        if (UNLIKELY(is_kept) && call->result != MPI_SUCCESS)
+        const MPI_Status *status = statuses ? &statuses[done] : NULL;
+        if (UNLIKELY(is_kept) && call->result != MPI_SUCCESS &&
+            !error_has_ended(call->result, status))
             continue;
         struct request_slot request =
             request_table_take(HANDLE_BITS(handle), call->displaced_before);
@@ -148,10 +156,12 @@ HOT_INLINE void call_completed(struct call *call, const MPI_Request *requests, i
                 (struct request_slot){request.handle, request.facts & ~FACT(IS_ACTIVE)});
             if (!(request.facts & FACT(IS_ACTIVE)))
                 continue;
+        } else if (UNLIKELY(request.facts & FACT(IS_LARGE))) {
+            request_table.large_count--;
         }
         if (call_make_room(call))
-            call->next = encode_completion(call->next, recorder->stream.next_request, request.facts,
-                                           statuses ? &statuses[done] : NULL);
+            call->next =
+                encode_completion(call->next, recorder->stream.next_request, request.facts, status);
     }
 }
 
@@ -164,7 +174,8 @@ HOT_INLINE void call_started(struct call *call, const MPI_Request *requests)
         if (!request.handle)
             continue;
         request_table_put(
-            (struct request_slot){HANDLE_BITS(requests[index]), request.facts | FACT(IS_ACTIVE)});
+            (struct request_slot){HANDLE_BITS(requests[index]),
+                                  (request.facts & ~FACT(IS_CANCELLING)) | FACT(IS_ACTIVE)});
         if (call_make_room(call))
             call_put_request(call, TOKEN_STARTED, request.facts);
     }
@@ -181,4 +192,36 @@ HOT_INLINE void call_took(struct call *call, MPI_Message claimed, const MPI_Mess
         request_table_put((struct request_slot){HANDLE_BITS(*request), probe.facts});
     else if (probe.handle)
         call_put_request(call, TOKEN_COMPLETED, probe.facts);
+}
+
+/* Returns the request's facts, with `added`, or 0 if it is not one of ours. */
+static inline uint64_t request_add_facts(const MPI_Request *handle, uint64_t added)
+{
+    if (!handle || !*handle)
+        return 0;
+    struct request_slot request = request_table_take(HANDLE_BITS(*handle), displaced_so_far());
+    if (request.handle)
+        request_table_put((struct request_slot){request.handle, request.facts |= added});
+    return request.facts;
+}
+
+/* Before a request is freed, which hides whether its cancelling worked: its facts if so, or 0. */
+static inline uint64_t request_if_cancelled(const MPI_Request *handle)
+{
+    uint64_t facts = request_add_facts(handle, 0);
+    __typeof__(&MPI_Request_get_status) get_status =
+        (void *)real_functions[CALL_MPI_Request_get_status];
+    MPI_Status status;
+    int is_over = 0;
+    bool is_cancelled = facts & FACT(IS_CANCELLING) &&
+                        get_status(*handle, &is_over, &status) == MPI_SUCCESS && is_over &&
+                        status_is_cancelled(&status);
+    return is_cancelled ? facts : 0;
+}
+
+HOT_INLINE void call_freed(struct call *call, const MPI_Request *request, uint64_t cancelled_facts)
+{
+    if (cancelled_facts)
+        call_put_request(call, TOKEN_CANCELLED, cancelled_facts);
+    call_completed(call, request, 1, NULL, NULL);
 }

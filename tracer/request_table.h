@@ -13,6 +13,7 @@ struct request_table {
     size_t mask;
     size_t room;
     _Atomic uint64_t displaced_count;
+    _Atomic uint64_t large_count;
     unsigned shift;
     bool is_shared; /* threads may call MPI at once */
 };

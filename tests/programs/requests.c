@@ -1,6 +1,8 @@
 /* Persistent requests, matched probes, non-blocking collectives and polls. */
 #include "tests/programs/scenario.h"
 
+#include <unistd.h>
+
 static int out[4096], in[4096];
 
 /* Two ranks. A message's tag is its number of ints. */
@@ -134,7 +136,63 @@ static void version_four(void)
     }
     MPI_Request_free(&requests[0]);
     MPI_Request_free(&requests[1]);
+
+    /* These pair up as they were made, although the sender starts the second first. */
+    for (int index = 0; index < 2; index++) {
+        if (rank == 0)
+            MPI_Psend_init(out, 1, 1 + index, MPI_INT, 1, 7, WORLD, MPI_INFO_NULL,
+                           &requests[index]);
+        else
+            MPI_Precv_init(in + 8L * index, 1, 1 + index, MPI_INT, 0, 7, WORLD, MPI_INFO_NULL,
+                           &requests[index]);
+    }
+    for (int index = 0; index < 2; index++) {
+        MPI_Start(&requests[rank ? index : !index]);
+        if (rank == 0)
+            MPI_Pready(0, requests[!index]);
+    }
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    MPI_Request_free(&requests[0]);
+    MPI_Request_free(&requests[1]);
 #endif
+}
+
+/* Two ranks. Requests and collectives that end badly must not disturb the matching of later ones.
+ */
+static void mishaps(void)
+{
+    MPI_Request request;
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    MPI_Irecv(in, 9, MPI_INT, !rank, 1, WORLD, &request);
+    MPI_Cancel(&request);
+    MPI_Request_free(&request);
+    MPI_Barrier(WORLD);
+    MPI_Sendrecv(out, 1, MPI_INT, !rank, 1, in, 9, MPI_INT, !rank, 1, WORLD, MPI_STATUS_IGNORE);
+
+    MPI_Recv_init(in, 1, MPI_INT, !rank, 2, WORLD, &request);
+    MPI_Start(&request);
+    MPI_Send(out, 2, MPI_INT, !rank, 2, WORLD);
+    EXPECT(MPI_Wait(&request, MPI_STATUS_IGNORE) != MPI_SUCCESS);
+
+    EXPECT((MPI_Bcast(in, 2 - rank, MPI_INT, 0, WORLD) != MPI_SUCCESS) == rank);
+    MPI_Allreduce(out, in, 1, MPI_INT, MPI_SUM, WORLD);
+}
+
+/* Two ranks. Rank 1 only polls while 64 MB arrive. */
+static void large_poll(void)
+{
+    static char data[64 << 20];
+    MPI_Request request;
+    int flag = 0;
+    if (rank == 1)
+        MPI_Irecv(data, sizeof data, MPI_BYTE, 0, 0, WORLD, &request);
+    MPI_Barrier(WORLD);
+    if (rank == 0) {
+        usleep(1000);
+        MPI_Send(data, sizeof data, MPI_BYTE, 1, 0, WORLD);
+    }
+    while (rank == 1 && !flag)
+        MPI_Test(&request, &flag, MPI_STATUS_IGNORE);
 }
 
 /* One rank. Polls from two places by turns, a million times each. */
@@ -157,7 +215,8 @@ int main(int argc, char **argv)
         {"persistent", persistent}, {"probes", probes},
         {"neighbours", neighbours}, {"windows", windows},
         {"files", files},           {"version_four", version_four},
-        {"polls", polls},           {0},
+        {"polls", polls},           {"mishaps", mishaps},
+        {"large_poll", large_poll}, {0},
     };
     return run_scenario(scenarios, argc, argv);
 }
