@@ -163,7 +163,7 @@ HOT_INLINE void call_returned(struct call *call, int result)
 HOT_INLINE uint8_t *encode_status(uint8_t *to, const MPI_Status *status, bool is_wildcard,
                                   uint64_t offered_bytes)
 {
-    if (is_wildcard)
+    if (UNLIKELY(is_wildcard))
         return encode_transfer(encode_token(to, TOKEN_GOT), recorded_peer(status->MPI_SOURCE),
                                status->MPI_TAG, status_bytes(status));
     if (status_bytes(status) != offered_bytes)

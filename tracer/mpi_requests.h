@@ -137,15 +137,15 @@ HOT_INLINE void call_completed(struct call *call, const MPI_Request *requests, i
     done_count = done_count < call->awaited_count ? done_count : call->awaited_count;
     for (int done = 0; done < done_count; done++) {
         int index = indices ? indices[done] : done;
-        if ((unsigned)index >= (unsigned)call->awaited_count)
+        if (indices && UNLIKELY((unsigned)index >= (unsigned)call->awaited_count))
             continue;
         MPI_Request handle = awaited_handles(recorder)[index];
-        if (request_is_ready(handle) || UNLIKELY(!handle || handle == MPI_REQUEST_NULL))
+        if (request_is_ready(handle))
             continue;
         bool is_kept = requests[index] == handle;
         const MPI_Status *status = statuses ? &statuses[done] : NULL;
-        if (UNLIKELY(is_kept) && call->result != MPI_SUCCESS &&
-            !error_has_ended(call->result, status))
+        if (UNLIKELY(is_kept) && (handle == MPI_REQUEST_NULL || (call->result != MPI_SUCCESS &&
+            !error_has_ended(call->result, status))))
             continue;
         struct request_slot request =
             request_table_take(HANDLE_BITS(handle), call->displaced_before);

@@ -44,7 +44,7 @@ HOT_INLINE struct request_slot request_table_insert(struct request_slot request)
         return (struct request_slot){0};
     struct request_slot *slots = request_table.slots;
     size_t at = request_home(request.handle);
-    while (slots[at].handle && slots[at].handle != request.handle)
+    while (UNLIKELY(slots[at].handle) && slots[at].handle != request.handle)
         at = (at + 1) & request_table.mask;
     struct request_slot displaced = slots[at];
     request_table.room -= !displaced.handle;
@@ -61,6 +61,8 @@ HOT_INLINE struct request_slot request_table_remove(uint64_t handle)
             return (struct request_slot){0};
     }
     struct request_slot request = slots[hole];
+    if (UNLIKELY(!handle))
+        return request;
     for (size_t at = (hole + 1) & mask; UNLIKELY(slots[at].handle); at = (at + 1) & mask) {
         if (((at - request_home(slots[at].handle)) & mask) >= ((at - hole) & mask)) {
             slots[hole] = slots[at];
@@ -80,7 +82,7 @@ HOT_INLINE void request_table_put(struct request_slot request)
         request_table_insert(request);
 }
 
-/* The result's handle is 0 if the request is not one of ours. `handle` must not be 0.
+/* The result's handle is 0 if the request is not one of ours.
  * `displaced_before` is the table's `displaced_count` from before the call that ended it. */
 HOT_INLINE struct request_slot request_table_take(uint64_t handle, uint64_t displaced_before)
 {
