@@ -144,8 +144,9 @@ HOT_INLINE void call_completed(struct call *call, const MPI_Request *requests, i
             continue;
         bool is_kept = requests[index] == handle;
         const MPI_Status *status = statuses ? &statuses[done] : NULL;
-        if (UNLIKELY(is_kept) && (handle == MPI_REQUEST_NULL || (call->result != MPI_SUCCESS &&
-            !error_has_ended(call->result, status))))
+        if (UNLIKELY(is_kept) &&
+            (handle == MPI_REQUEST_NULL ||
+             (call->result != MPI_SUCCESS && !error_has_ended(call->result, status))))
             continue;
         struct request_slot request =
             request_table_take(HANDLE_BITS(handle), call->displaced_before);

@@ -4,7 +4,7 @@
 
 enum {
     MAX_BLOCKS_READ = 256,
-    MAX_RANKS_WALKED = 256,
+    MAX_RANKS_WALKED = 128,
     SLOTS_PER_SAMPLE = 4, /* a node that is no longer than this is shown by its sample */
 };
 
@@ -118,7 +118,7 @@ bool message_lines_query(const struct timeline *timeline,
     struct search search = {
         .request = request, .messages = messages, .blocks_left = MAX_BLOCKS_READ};
     struct message_walk walk = {timeline, from_ns, to_ns, enter_to_list, list, &search};
-    search.is_over_limit = rank_count > 16 * MAX_RANKS_WALKED;
+    search.is_over_limit = rank_count > 4 * MAX_RANKS_WALKED;
     for (uint32_t index = 0; index < rank_count && !search.is_over_limit; index++)
         message_tree_walk(&walk, first_rank + index);
     if (search.is_over_limit)
