@@ -34,7 +34,8 @@ struct shape {
 struct site_note {
     const void *address;
     uint32_t stamp;
-    uint32_t value;
+    uint16_t origin;
+    uint16_t frame_words;
 };
 
 /* A run of failed polls lasts for as long as nothing else is written. */

@@ -10,7 +10,9 @@ struct user_site {
     struct code_place script_place; /* its module is 0 unless the site is in a script */
 };
 
-struct user_site call_site_of_user(struct recorder *recorder, const void *return_address);
+/* `frame` is the wrapper's. */
+struct user_site call_site_of_user(struct recorder *recorder, const void *return_address,
+                                   const void *frame);
 
 /* For a call from inside a call: whether it is the program's, rather than MPI's or a tool's. */
 bool call_site_is_callback(struct recorder *recorder, const void *return_address);

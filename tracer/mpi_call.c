@@ -79,7 +79,7 @@ struct prepared_call call_prepare(enum call_id id, const void *site, const void 
         recorder->stream.live->position.unrecorded_calls += call_site_is_callback(recorder, site);
     } else if (recorder) {
         /* Before making room: finding a script's line can run its code, and so other calls. */
-        struct user_site user = call_site_of_user(recorder, site);
+        struct user_site user = call_site_of_user(recorder, site, frame);
         recorder->is_in_tool = call.real != real_functions[id];
         call.recorder = recorder_make_room(recorder) ? recorder : NULL;
         struct shape_key key = {user.address, scope, (uintptr_t)op ^ user.script_place.offset << 44,
