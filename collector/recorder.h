@@ -3,6 +3,7 @@
 #pragma once
 
 #include "collector/stream.h"
+#include "formats/checksum.h"
 
 enum {
     SHAPE_TABLE_BITS = 11,
@@ -104,7 +105,7 @@ HOT_INLINE uint32_t shape_stamp(uint32_t call)
 HOT_INLINE size_t shape_home(struct shape_key key)
 {
     uint64_t mixed = (uintptr_t)key.site + key.scope + key.detail;
-    return mixed * 0x9e3779b97f4a7c15ULL >> (64 - SHAPE_TABLE_BITS);
+    return hash_top_bits(mixed) >> (64 - SHAPE_TABLE_BITS);
 }
 
 HOT_INLINE bool shape_matches(const struct shape *shape, struct shape_key key)

@@ -16,6 +16,12 @@ static inline uint64_t hash_number(uint64_t number, uint64_t seed)
     return hash_bytes(&number, sizeof number, seed);
 }
 
+/* One multiplication, for hot paths. Only its top bits are well mixed. */
+static inline uint64_t hash_top_bits(uint64_t number)
+{
+    return number * 0x9e3779b97f4a7c15ULL;
+}
+
 /* The checksum of what follows the `checksum` member of `*structure`. */
 #define CHECKSUM_AFTER(structure)                                                                  \
     checksum_of(&(structure)->checksum + 1, (size_t)((const char *)((structure) + 1) -             \

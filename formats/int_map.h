@@ -2,6 +2,7 @@
  * afford GHashTable's calls. A zeroed map is empty. */
 #pragma once
 
+#include "formats/checksum.h"
 #include "formats/compiler.h"
 
 #include <glib.h>
@@ -27,7 +28,7 @@ void int_map_release(struct int_map *map);
 
 HOT_INLINE size_t int_map_home(const struct int_map *map, uint64_t stored_key)
 {
-    return stored_key * 0x9e3779b97f4a7c15ULL >> map->shift;
+    return hash_top_bits(stored_key) >> map->shift;
 }
 
 HOT_INLINE struct int_map_entry *int_map_slot(const struct int_map *map, uint64_t key)

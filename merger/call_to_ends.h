@@ -2,7 +2,6 @@
  * call. */
 #pragma once
 
-#include "formats/checksum.h"
 #include "merger/placed_call.h"
 #include "merger/receive_queue.h"
 
@@ -38,9 +37,7 @@ HOT_INLINE struct recorded_transfer to_match(const struct recorded_call *call,
 static inline void ends_count_race(struct rank_ends *ends, const struct placed_call *call,
                                    bool is_send, const struct recorded_transfer *transfer)
 {
-    uint64_t channel[] = {is_send, call->communicator->id, (uint64_t)transfer->peer,
-                          (uint64_t)transfer->tag};
-    uint64_t key = hash_bytes(channel, sizeof channel, 0);
+    uint64_t key = channel_hash(is_send, call->communicator, transfer);
     struct busy_channel *busy = &ends->busy[key % BUSY_CHANNELS];
     ends->trust.ambiguous_messages += busy->key == key && busy->until_ns > call->begin_ns;
     *busy = (struct busy_channel){key, busy->key == key ? MAX(busy->until_ns, call->end_ns)

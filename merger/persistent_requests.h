@@ -2,8 +2,8 @@
 #pragma once
 
 #include "formats/call_reader.h"
-#include "formats/checksum.h"
 #include "formats/int_map.h"
+#include "merger/placed_call.h"
 
 /* A zeroed one is empty. */
 struct persistent_requests {
@@ -14,13 +14,11 @@ struct persistent_requests {
 static inline uint64_t next_partitioned_ordinal(struct persistent_requests *requests,
                                                 const struct recorded_call *made)
 {
-    const struct recorded_transfer *transfer =
-        made->shape.layout & LAYOUT_SENDS ? &made->send : &made->receive;
-    uint64_t channel[] = {made->shape.layout, (uintptr_t)made->shape.communicator,
-                          (uint64_t)transfer->peer, (uint64_t)transfer->tag};
-    return (uint64_t)int_map_get(&requests->partitioned_counts,
-                                 hash_bytes(channel, sizeof channel, 0) / 2)
-        ->first++;
+    bool is_send = made->shape.layout & LAYOUT_SENDS;
+    uint64_t channel =
+        channel_hash(is_send, made->shape.communicator, is_send ? &made->send : &made->receive);
+    /* Halved, because UINT64_MAX is no key. */
+    return (uint64_t)int_map_get(&requests->partitioned_counts, channel / 2)->first++;
 }
 
 /* Each is kept as the non-blocking call that it amounts to. A persistent collective is matched

@@ -1,5 +1,6 @@
 #include "tracer/call_sites.h"
 
+#include "formats/checksum.h"
 #include "tracer/python_site.h"
 
 #define UNW_LOCAL_ONLY
@@ -33,7 +34,7 @@ static enum origin origin_of_module(const char *path)
 static struct site_note *note_of(struct recorder *recorder, const void *address)
 {
     struct site_note *note =
-        &recorder->site_notes[(uintptr_t)address * 0x9e3779b97f4a7c15ULL >> (64 - SITE_NOTE_BITS)];
+        &recorder->site_notes[hash_top_bits((uintptr_t)address) >> (64 - SITE_NOTE_BITS)];
     uint32_t stamp = shape_stamp(0);
     if (note->address != address || note->stamp != stamp)
         *note = (struct site_note){address, stamp, origin_of_module(modules_locate(address).path)};

@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "formats/checksum.h"
 #include "tracer/mpi_call.h"
 #include "tracer/request_table.h"
 
@@ -55,7 +56,7 @@ static inline bool poll_fold_timed(struct recorder *recorder, struct shape *shap
     run->timed_end = end_time;
     /* A fixed stride could fall in step with the program's loop. */
     run->countdown = run->stride =
-        is_slow ? 1 : LEAST_POLL_STRIDE + (uint32_t)(end_time * 0x9e3779b97f4a7c15ULL >> 59);
+        is_slow ? 1 : LEAST_POLL_STRIDE + (uint32_t)(hash_top_bits(end_time) >> 59);
     if (span > MAX_POLL_RUN_TIME || length > span || (stride > 1 && length > UNUSUAL_POLL_TIME))
         return false;
 

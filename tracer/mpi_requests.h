@@ -103,10 +103,10 @@ HOT_INLINE uint8_t *encode_completion(uint8_t *to, uint64_t next_request, uint64
         return encode_request(encode_token(to, status ? TOKEN_CANCELLED : TOKEN_FREED),
                               next_request, name);
     to = encode_request(encode_token(to, TOKEN_COMPLETED), next_request, name);
-    if (!(facts >> REQUEST_IS_RECEIVE_BIT & 1))
+    if (!(facts & FACT(IS_RECEIVE)))
         return to;
     uint64_t offered_bytes = facts >> REQUEST_OFFERED_BYTES_BIT;
-    return encode_status(to, status, facts >> REQUEST_IS_WILDCARD_BIT & 1,
+    return encode_status(to, status, facts & FACT(IS_WILDCARD),
                          offered_bytes != REQUEST_UNKNOWN_BYTES ? offered_bytes : UINT64_MAX);
 }
 

@@ -2,6 +2,7 @@
  * never read; and an invalid one counts as 0, and is left for MPI to report. */
 #pragma once
 
+#include "formats/checksum.h"
 #include "tracer/mpi_communicators.h"
 
 enum {
@@ -36,7 +37,7 @@ uint64_t typed_bytes(int peer_count, struct counts counts, const MPI_Datatype *t
 
 HOT_INLINE struct known_type *known_type_slot(MPI_Datatype type)
 {
-    return &known_types[(uintptr_t)type * 0x9e3779b97f4a7c15ULL >> (64 - KNOWN_TYPE_BITS)];
+    return &known_types[hash_top_bits((uintptr_t)type) >> (64 - KNOWN_TYPE_BITS)];
 }
 
 HOT_INLINE uint64_t bytes(int64_t count, MPI_Datatype type)

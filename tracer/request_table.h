@@ -2,6 +2,7 @@
  * wait that never returned can still be named. Its size follows the most that were open at once. */
 #pragma once
 
+#include "formats/checksum.h"
 #include "formats/compiler.h"
 #include "formats/recording_layout.h"
 
@@ -27,7 +28,7 @@ struct request_slot request_table_take_shared(uint64_t handle, uint64_t displace
 
 HOT_INLINE size_t request_home(uint64_t handle)
 {
-    return handle * 0x9e3779b97f4a7c15ULL >> request_table.shift;
+    return hash_top_bits(handle) >> request_table.shift;
 }
 
 /* Another thread may be moving the table. */

@@ -54,8 +54,8 @@ static void offer(struct message_walk *walk, const struct message *message)
     struct search *search = walk->data;
     int64_t slot = (message->received_ns >> search->slot_shift) - search->first_slot;
     struct choice *choice = &search->choices[CLAMP(slot, 0, search->slot_count - 1)];
-    uint64_t mixed = ((uint64_t)message->sent_ns + message->receiver_row) * 0x9e3779b97f4a7c15ULL;
-    uint64_t score = (mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15ULL | 1;
+    uint64_t mixed = message_hash(message);
+    uint64_t score = hash_top_bits(mixed ^ mixed >> 32) | 1;
     if (score > choice->score && is_in_rows(search, message))
         *choice = (struct choice){score, *message};
 }

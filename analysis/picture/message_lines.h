@@ -1,7 +1,14 @@
 /* The messages to draw over a range of time. */
 #pragma once
 
+#include "formats/checksum.h"
 #include "formats/timeline.h"
+
+/* For thinning: its top bits look random, and are the same in every frame. */
+static inline uint64_t message_hash(const struct message *message)
+{
+    return hash_top_bits((uint64_t)message->sent_ns + message->receiver_row);
+}
 
 struct message_lines_request {
     int64_t from_ns;

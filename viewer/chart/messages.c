@@ -1,5 +1,6 @@
 #include "viewer/chart/messages.h"
 
+#include "analysis/picture/message_lines.h"
 #include "viewer/chart/line.h"
 
 #include <math.h>
@@ -49,7 +50,7 @@ static bool place_message(const struct painter *painter, const struct message *m
     line->to_x = painter_x_of_time(painter, (double)message->received_ns) - plot->x;
     placed->shows_arrival = plot_holds(plot, plot->x + line->to_x, plot->y + line->to_y);
 
-    uint64_t hash = ((uint64_t)message->sent_ns + message->receiver_row) * 0x9e3779b97f4a7c15u;
+    uint64_t hash = message_hash(message);
     placed->lot = (double)(hash >> 40) / (1 << 24);
     return line_clip(line, plot->width, plot->height);
 }
