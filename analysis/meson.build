@@ -2,9 +2,11 @@ analysis = static_library('analysis',
   'registry.c', 'selection.c', 'units.c',
   'picture/details.c', 'picture/message_lines.c', 'picture/step.c', 'picture/stretch.c',
   'picture/strip.c',
-  'profile/calls.c', 'profile/efficiency.c', 'profile/messages.c', 'profile/rank_totals.c',
-  'profile/summary.c',
+  'machine/facts.c', 'machine/machine.c', 'machine/modules.c', 'machine/topology.c',
+  'profile/calls.c', 'profile/counters.c', 'profile/efficiency.c', 'profile/functions.c',
+  'profile/messages.c', 'profile/openmp.c', 'profile/rank_totals.c', 'profile/regions.c',
+  'profile/series_sums.c', 'profile/summary.c', 'profile/threads.c', 'profile/values.c',
   'table/write_csv.c', 'table/write_json.c', 'table/write_text.c', 'table/writers.c',
-  dependencies: [merger_dep, maths],
+  dependencies: [merger_dep, maths, hwloc],
 )
-analysis_dep = declare_dependency(link_with: analysis, dependencies: [merger_dep, maths])
+analysis_dep = declare_dependency(link_with: analysis, dependencies: [merger_dep, maths, hwloc])

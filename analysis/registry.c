@@ -2,12 +2,23 @@
 
 #include "formats/error.h"
 
-extern const struct analysis summary_analysis, calls_analysis, messages_analysis;
+extern const struct analysis summary_analysis, calls_analysis, messages_analysis,
+    functions_analysis, counters_analysis, threads_analysis, openmp_analysis, regions_analysis,
+    values_analysis, machine_analysis, topology_analysis, modules_analysis;
 
 const struct analysis *const analyses[] = {
     &summary_analysis,
     &calls_analysis,
     &messages_analysis,
+    &functions_analysis,
+    &counters_analysis,
+    &threads_analysis,
+    &openmp_analysis,
+    &regions_analysis,
+    &values_analysis,
+    &machine_analysis,
+    &topology_analysis,
+    &modules_analysis,
     NULL,
 };
 

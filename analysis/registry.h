@@ -13,6 +13,11 @@ struct analysis {
                  const struct selection *selection);
 };
 
+/* clang-format off */
+#define RANK_COLUMN {"rank", VALUE_ID, "the rank in MPI_COMM_WORLD"}
+#define THREAD_COLUMN {"thread", VALUE_ID, "its row; 0 is the thread that started MPI"}
+/* clang-format on */
+
 /* Ends with NULL. The first is the default. */
 extern const struct analysis *const analyses[];
 

@@ -25,3 +25,9 @@ MUST_USE bool selection_check_text(const struct selection_text *text, GError **e
 MUST_USE bool selection_parse(struct selection *selection, const struct selection_text *text,
                               const struct timeline *timeline, GError **error);
 void selection_release(struct selection *selection);
+
+static inline struct timeline_row selection_row(const struct selection *selection,
+                                                const struct timeline *timeline, guint index)
+{
+    return timeline_row(timeline, g_array_index(selection->rows, uint32_t, index));
+}

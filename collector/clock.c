@@ -3,10 +3,8 @@
 #include "formats/checksum.h"
 #include "formats/file_io.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <time.h>
-#include <unistd.h>
 
 enum {
     COARSEST_UNIT_NS = 10,
@@ -15,16 +13,16 @@ enum {
 
 struct clock_settings clock_settings;
 
-static uint64_t read_clock_ns(clockid_t clock)
+uint64_t clock_read_ns(clockid_t clock)
 {
-    struct timespec now;
+    struct timespec now = {0};
     clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
 uint64_t clock_monotonic_ns(void)
 {
-    return read_clock_ns(CLOCK_MONOTONIC);
+    return clock_read_ns(CLOCK_MONOTONIC);
 }
 
 struct clock_anchor clock_anchor_now(void)
@@ -42,14 +40,6 @@ struct clock_anchor clock_anchor_now(void)
         }
     }
     return best;
-}
-
-/* Leaves `text` empty if the file cannot be read. */
-static void read_short_file(const char *path, char *text, size_t capacity)
-{
-    CLEANUP(close_fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t count = fd < 0 ? 0 : read(fd, text, capacity - 1);
-    text[count > 0 ? count : 0] = '\0';
 }
 
 static bool counter_is_trusted(void)
@@ -78,7 +68,7 @@ void clock_start(struct recording_header *header)
     header->clock_id = hash_bytes(machine, strlen(machine), clock_settings.uses_counter);
 
     header->anchors[0] = clock_anchor_now();
-    header->start_unix_ns = (int64_t)read_clock_ns(CLOCK_REALTIME);
+    header->start_unix_ns = (int64_t)clock_read_ns(CLOCK_REALTIME);
 }
 
 void clock_calibrate(struct recording_header *header)

@@ -5,6 +5,7 @@
 #include "formats/recording_layout.h"
 
 #include <stdbool.h>
+#include <time.h>
 
 struct clock_settings {
     bool uses_counter;
@@ -13,6 +14,8 @@ struct clock_settings {
 
 extern struct clock_settings clock_settings __attribute__((visibility("hidden")));
 
+/* 0 for a clock that is gone. */
+uint64_t clock_read_ns(clockid_t clock);
 uint64_t clock_monotonic_ns(void);
 
 HOT_INLINE uint64_t clock_ticks(void)

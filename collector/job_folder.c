@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -40,13 +41,26 @@ static bool make_folders(char *path)
     return has_parent && (mkdir(path, 0777) == 0 || errno == EEXIST);
 }
 
+static bool find_runs_folder(char path[PATH_MAX])
+{
+    char here[PATH_MAX];
+    if (*settings.folder == '/')
+        return format_path(path, "%s", settings.folder);
+    return getcwd(here, sizeof here) && format_path(path, "%s/%s", here, settings.folder);
+}
+
 int job_folder_create_file(struct job_folder *folder, const struct recording_header *header,
                            char file_path[PATH_MAX])
 {
-    const char *parent = settings_folder();
-    char here[PATH_MAX] = "";
+    const char *told = header->is_spawned ? getenv(PARENT_VARIABLE) : NULL;
+    const char *job = told ? strchr(told, ':') : NULL;
+    char parent[PATH_MAX];
     folder->rank = header->rank;
-    if (*parent != '/' && !getcwd(here, sizeof here))
+    if (!find_runs_folder(parent))
+        return -1;
+    if (job && (!format_path(folder->job_path, "%s%s%s", job[1] == '/' ? "" : parent,
+                             job[1] == '/' ? "" : "/", job + 1) ||
+                !format_path(parent, "%s/" SPAWNED_FOLDER, folder->job_path)))
         return -1;
 
     /* A launcher that names no job gives every run one name. Each rank then finds its own file in
@@ -55,12 +69,14 @@ int job_folder_create_file(struct job_folder *folder, const struct recording_hea
         char suffix[16] = "";
         if (repeat > 1)
             snprintf(suffix, sizeof suffix, "-%d", repeat);
-        if (!format_path(folder->path, "%s%s%s/job-%012" PRIx64 "%s", here, *here ? "/" : "",
-                         parent, header->world_id >> 16, suffix) ||
+        if (!format_path(folder->path, "%s/job-%012" PRIx64 "%s", parent, header->world_id >> 16,
+                         suffix) ||
             !format_path(file_path, "%s/" RECORDING_FILE_PREFIX "%" PRIu32 RECORDING_FILE_SUFFIX,
                          folder->path, header->rank) ||
             !make_folders(folder->path))
             return -1;
+        if (!job)
+            memcpy(folder->job_path, folder->path, sizeof folder->path);
         int fd = open(file_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
         if (fd >= 0 || errno != EEXIST)
             return fd;
@@ -72,7 +88,7 @@ bool job_folder_claim_warning(const struct job_folder *folder)
 {
     /* An empty file can still be made on most full disks. */
     char path[PATH_MAX];
-    if (!*folder->path || !format_path(path, "%s/warned", folder->path))
+    if (!*folder->job_path || !format_path(path, "%s/warned", folder->job_path))
         return folder->rank == 0;
     CLEANUP(close_fd) int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     return fd >= 0 || (errno != EEXIST && folder->rank == 0);

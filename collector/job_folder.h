@@ -6,8 +6,12 @@
 #include <limits.h>
 #include <stdbool.h>
 
+/* Set for a spawned world: a hexadecimal key, a colon, and the job's folder or just its name. */
+#define PARENT_VARIABLE "RANKTAPE_PARENT"
+
 struct job_folder {
-    char path[PATH_MAX]; /* absolute, so that the program may change directory */
+    char path[PATH_MAX];     /* absolute, so that the program may change directory */
+    char job_path[PATH_MAX]; /* the same, unless the world was spawned */
     uint32_t rank;
 };
 

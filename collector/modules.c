@@ -8,29 +8,17 @@
 #include <stdlib.h>
 
 enum {
-    REMEMBERED_MODULES = 64,
+    MAX_MODULES = 4096,
 };
 
-struct known_module {
-    uintptr_t begin;
-    uintptr_t end;
-    uintptr_t bias;
-    uint64_t identity;
-    unsigned long long unload_count; /* the range holds only while this is the loader's count */
-    const char *path;
-    uint32_t id;
-};
+_Atomic uint32_t modules_epoch;
 
-/* Only used inside dl_iterate_phdr(), whose lock therefore guards them. */
-static struct known_module known[REMEMBERED_MODULES];
-static uint32_t known_count;
+/* Only changed inside dl_iterate_phdr(), whose lock therefore guards them. */
+static struct module modules[MAX_MODULES];
+static _Atomic size_t module_count;
+static unsigned long long known_change_count;
+
 static _Atomic uint32_t last_id;
-
-struct search {
-    uintptr_t address;
-    bool tried_known;
-    struct code_place place;
-};
 
 static size_t round_up(size_t size, size_t alignment)
 {
@@ -60,67 +48,114 @@ static const uint8_t *find_build_id(const struct dl_phdr_info *module, size_t *s
     return NULL;
 }
 
-static struct known_module *find_or_define(const struct dl_phdr_info *module)
+static struct module describe(const struct dl_phdr_info *loaded)
 {
-    size_t build_id_bytes;
-    const uint8_t *build_id = find_build_id(module, &build_id_bytes);
-    const char *name = *module->dlpi_name ? module->dlpi_name : "/proc/self/exe";
-    uint64_t identity = hash_bytes(name, strlen(name), hash_bytes(build_id, build_id_bytes, 0));
-    for (size_t index = 0; index < REMEMBERED_MODULES; index++) {
-        if (known[index].id && known[index].identity == identity)
-            return &known[index];
-    }
-
-    struct known_module *added = &known[known_count++ % REMEMBERED_MODULES];
-    *added = (struct known_module){.identity = identity, .id = ++last_id};
-    char path[PATH_MAX];
-    definitions_add_module(added->id, build_id, build_id_bytes, realpath(name, path) ? path : name);
-    return added;
-}
-
-static int found_in(struct search *search, const struct known_module *module)
-{
-    search->place = (struct code_place){module->id, search->address - module->bias, module->path};
-    return 1;
-}
-
-static int visit(struct dl_phdr_info *module, size_t size, void *data)
-{
-    (void)size;
-    struct search *search = data;
-    for (size_t index = 0; !search->tried_known && index < REMEMBERED_MODULES; index++) {
-        if (known[index].unload_count == module->dlpi_subs &&
-            search->address >= known[index].begin && search->address < known[index].end)
-            return found_in(search, &known[index]);
-    }
-    search->tried_known = true;
-
-    for (int index = 0; index < module->dlpi_phnum; index++) {
-        const ElfW(Phdr) *segment = &module->dlpi_phdr[index];
-        uintptr_t begin = module->dlpi_addr + segment->p_vaddr;
-        if (segment->p_type == PT_LOAD && search->address - begin < segment->p_memsz) {
-            struct known_module *found = find_or_define(module);
-            found->begin = begin;
-            found->end = begin + segment->p_memsz;
-            found->path = module->dlpi_name;
-            found->bias = module->dlpi_addr;
-            found->unload_count = module->dlpi_subs;
-            return found_in(search, found);
+    struct module module = {.begin = UINTPTR_MAX, .bias = loaded->dlpi_addr};
+    for (int index = 0; index < loaded->dlpi_phnum; index++) {
+        const ElfW(Phdr) *segment = &loaded->dlpi_phdr[index];
+        uintptr_t begin = loaded->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_GNU_EH_FRAME)
+            module.frame_table = begin;
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X) {
+            module.begin = begin < module.begin ? begin : module.begin;
+            module.end = begin + segment->p_memsz;
         }
     }
+    return module;
+}
+
+/* The module's own slot from an earlier loading, or else a free one. NULL if there is none. */
+static struct module *slot_for(uint64_t identity)
+{
+    struct module *unloaded = NULL;
+    for (size_t index = 0; index < module_count; index++) {
+        if (modules[index].identity == identity)
+            return &modules[index];
+        unloaded = modules[index].end ? unloaded : &modules[index];
+    }
+    return module_count < MAX_MODULES ? &modules[module_count++] : unloaded;
+}
+
+static int take_module(struct dl_phdr_info *loaded, size_t size, void *data)
+{
+    (void)size;
+    size_t build_id_bytes;
+    const uint8_t *build_id = find_build_id(loaded, &build_id_bytes);
+    const char *name = *loaded->dlpi_name ? loaded->dlpi_name : "/proc/self/exe";
+    uint64_t identity = hash_bytes(name, strlen(name), hash_bytes(build_id, build_id_bytes, 0));
+    struct module now = describe(loaded), *slot = slot_for(identity);
+    if (!slot)
+        return 0;
+    if (slot->identity != identity) {
+        free(slot->path);
+        slot->path = strdup(loaded->dlpi_name);
+        slot->identity = identity;
+        slot->id = ++last_id;
+        char path[PATH_MAX];
+        definitions_add_module(slot->id, build_id, build_id_bytes,
+                               realpath(name, path) ? path : name);
+    }
+    if (slot->end != now.end) {
+        modules_epoch += atomic_exchange(&slot->end, 0) != 0;
+        slot->begin = now.begin;
+        slot->bias = now.bias;
+        slot->frame_table = now.frame_table;
+        slot->end = slot->path ? now.end : 0;
+    }
+    ((bool *)data)[slot - modules] = true;
     return 0;
 }
 
-struct code_place modules_locate(const void *address)
+/* The loader's lock is recursive, so this holds it over the whole list and what follows. */
+static int refresh_if_changed(struct dl_phdr_info *first, size_t size, void *data)
 {
-    struct search search = {.address = (uintptr_t)address, .place = {0, (uintptr_t)address, ""}};
-    dl_iterate_phdr(visit, &search);
-    return search.place;
+    (void)size, (void)data;
+    if (known_change_count == first->dlpi_adds + first->dlpi_subs)
+        return 1;
+    known_change_count = first->dlpi_adds + first->dlpi_subs;
+    static bool is_loaded[MAX_MODULES];
+    memset(is_loaded, 0, sizeof is_loaded);
+    dl_iterate_phdr(take_module, is_loaded);
+    for (size_t index = 0; index < module_count; index++) {
+        if (!is_loaded[index] && atomic_exchange(&modules[index].end, 0))
+            modules_epoch++;
+    }
+    return 1;
+}
+
+void modules_refresh(void)
+{
+    dl_iterate_phdr(refresh_if_changed, NULL);
+}
+
+const struct module *modules_find(uintptr_t address)
+{
+    for (size_t index = 0, count = module_count; index < count; index++) {
+        if (address < modules[index].end && address >= modules[index].begin)
+            return &modules[index];
+    }
+    return NULL;
+}
+
+struct code_place module_place(const struct module *module, uintptr_t address)
+{
+    return module ? (struct code_place){module->id, address - module->bias}
+                  : (struct code_place){0, address};
+}
+
+bool modules_include(const char *name_start)
+{
+    for (size_t index = 0; index < module_count; index++) {
+        if (modules[index].end &&
+            strncmp(basename(modules[index].path), name_start, strlen(name_start)) == 0)
+            return true;
+    }
+    return false;
 }
 
 uint32_t modules_add_script(const char *function, const char *path)
 {
     uint32_t id = ++last_id;
-    definitions_add_script(id, function, path);
+    definitions_add_text(DEFINITION_SCRIPT, id, function, path);
     return id;
 }

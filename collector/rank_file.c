@@ -25,6 +25,8 @@ enum {
 static struct {
     pthread_mutex_t lock;
     atomic_bool is_open;
+    atomic_bool is_full;
+    bool may_fill;
     int fd;
     struct stat identity;
     uint64_t size_bytes;
@@ -92,17 +94,29 @@ static bool write_header(int fd, enum recording_state state, uint64_t final_byte
     return write_at(fd, &file.header, sizeof file.header, 0);
 }
 
-static bool stop(int cause)
+static void report(int cause, const char *consequence)
 {
-    if (!atomic_exchange(&file.is_open, false))
-        return false;
     file.header.stop_cause = (uint32_t)cause;
-    bool kept_some = file.size_bytes > 0;
-    if (kept_some && still_owns_descriptor())
+    if (file.size_bytes > 0 && still_owns_descriptor())
         (void)write_header(file.fd, RECORDING_STOPPED, 0);
     if (job_folder_claim_warning(&file.folder))
         warn_user("cannot write %s: %s. The program runs on, %s", file.folder.path,
-                  stop_cause_text(cause), kept_some ? "but its recording ends here" : "unrecorded");
+                  stop_cause_text(cause), consequence);
+}
+
+static bool stop(int cause)
+{
+    if (atomic_exchange(&file.is_open, false))
+        report(cause, file.may_fill ? "but its recording ends here" : "unrecorded");
+    return false;
+}
+
+static bool fill(int cause)
+{
+    if (!file.may_fill || cause == ENOMEM || cause == EBADF)
+        return stop(cause);
+    file.is_full = true;
+    report(cause, "and only its totals are kept from here");
     return false;
 }
 
@@ -111,7 +125,7 @@ bool rank_file_create(const struct recording_header *header)
     LOCK_FILE;
     file.is_open = true;
     file.header = *header;
-    file.max_bytes = settings_max_file_bytes();
+    file.max_bytes = settings.max_file_bytes;
     file.space.rank_count = header->rank_count;
     file.fd = job_folder_create_file(&file.folder, header, file.path);
     if (file.fd < 0 || fstat(file.fd, &file.identity) != 0 || !may_grow_by(sizeof *header) ||
@@ -127,17 +141,32 @@ bool rank_file_is_open(void)
     return file.is_open;
 }
 
+bool rank_file_is_full(void)
+{
+    return file.is_open && file.is_full;
+}
+
+const char *rank_file_job_folder(void)
+{
+    return file.folder.job_path;
+}
+
+void rank_file_may_fill(void)
+{
+    file.may_fill = true;
+}
+
 bool rank_file_append_block(const struct block_content *content)
 {
     LOCK_FILE;
-    if (!file.is_open)
+    if (!file.is_open || file.is_full)
         return false;
     size_t chunk_bytes;
     const uint8_t *chunk = block_packer_pack(file.packer, content, &chunk_bytes);
     if (!chunk)
         return stop(ENOMEM);
     if (!may_grow_by(chunk_bytes) || !write_at(file.fd, chunk, chunk_bytes, file.size_bytes))
-        return stop(errno);
+        return fill(errno);
     file.size_bytes += chunk_bytes;
     return true;
 }
@@ -181,9 +210,11 @@ void *rank_file_map_area(enum chunk_type type, uint16_t stream, size_t size_byte
     LOCK_FILE;
     if (!file.is_open)
         return NULL;
-    void *area = append_area(type, stream, size_bytes);
-    if (!area)
-        stop(errno);
+    void *area = file.is_full ? NULL : append_area(type, stream, size_bytes);
+    if (!area && !file.is_full)
+        fill(errno);
+    if (!area && file.is_full && !(area = calloc(1, size_bytes)))
+        stop(ENOMEM);
     return area;
 }
 
@@ -231,8 +262,10 @@ static void compact(void)
 void rank_file_finish(void)
 {
     LOCK_FILE;
-    if (!file.is_open)
+    if (!file.is_open || file.is_full) {
+        file.is_open = false;
         return;
+    }
     if (!may_grow_by(0) || !write_header(file.fd, RECORDING_FINISHED, file.size_bytes)) {
         stop(errno);
         return;

@@ -1,7 +1,8 @@
 /* This process's one recording file. Any thread may append to it.
  *
- * The first failure stops the recording with one warning. What was written until then stays
- * readable, and every later call fails quietly. All of these keep `errno`. */
+ * When the file can grow no more, there is one warning, and the recording goes on in its live areas
+ * alone. Any other failure stops it, and every later call fails quietly. What was written until
+ * then stays readable. All of these keep `errno`. */
 #pragma once
 
 #include "formats/recording_encode.h"
@@ -14,9 +15,17 @@ enum {
 
 MUST_USE bool rank_file_create(const struct recording_header *header);
 bool rank_file_is_open(void);
+bool rank_file_is_full(void);
+
+/* Absolute. A spawned world's is that of the world that started the job. */
+const char *rank_file_job_folder(void);
+
+/* Until this is called, a file that cannot grow stops the recording. */
+void rank_file_may_fill(void);
 MUST_USE bool rank_file_append_block(const struct block_content *content);
 
-/* Appends a zeroed live area and maps it for good. What is stored there outlives the process. */
+/* Appends a zeroed live area and maps it for good. What is stored there outlives the process,
+ * unless the file is full: then the area is plain memory. */
 MUST_USE void *rank_file_map_area(enum chunk_type type, uint16_t stream, size_t size_bytes);
 
 /* Stops the recording because of `cause`, an errno. */

@@ -1,130 +1,124 @@
 #include "collector/recorder.h"
 
 #include "collector/clock.h"
-#include "collector/definitions.h"
+#include "collector/pause.h"
 #include "collector/signals.h"
+#include "collector/tally.h"
 
 #include <errno.h>
-#include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 
 enum {
     SHAPE_PROBES = 8,
     LEAST_GROWTH_BYTES = 4096,
+    FURTHER_THREAD_COLUMN_BYTES = LIVE_COLUMN_BYTES / 2,
+    MAX_YIELDS = 100000,
 };
 
 _Static_assert(MAX_CALL_ID < 1 << SHAPE_CALL_BITS, "a stamp holds the call's id");
 
-__thread struct recorder *this_recorder;
-static __thread struct recorder *own_recorder;
+THREAD_LOCAL struct recorder *this_recorder;
 _Atomic uint32_t shape_epoch;
+void (*recorder_on_end)(struct recorder *recorder, uint64_t time);
 
-static pthread_mutex_t pool_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct recorder *pool[MAX_STREAMS];
 static uint16_t pool_count;
-static pthread_key_t thread_end_key;
-static uint64_t start_time;
+static uint64_t first_time;
 
-static void return_to_pool(void *recorder)
+void recorders_start(uint64_t start_time)
 {
-    this_recorder = own_recorder = NULL;
-    HOLD_SIGNALS;
-    pthread_mutex_lock(&pool_lock);
-    ((struct recorder *)recorder)->is_in_use = false;
-    pthread_mutex_unlock(&pool_lock);
+    first_time = start_time;
 }
 
-static struct recorder *add_to_pool(void)
+struct recorder *recorder_take(void)
 {
-    struct recorder *recorder = pool_count < MAX_STREAMS ? calloc(1, sizeof *recorder) : NULL;
-    if (!recorder) {
-        rank_file_stop(pool_count < MAX_STREAMS ? ENOMEM : EUSERS);
-        return NULL;
-    }
-    if (!stream_open(&recorder->stream, pool_count, LIVE_COLUMN_BYTES, TOKEN_RESERVE_BYTES,
-                     start_time)) {
-        free(recorder);
-        return NULL;
-    }
-    recorder->polls.countdown = recorder->polls.stride = 1;
-    return pool[pool_count++] = recorder;
-}
-
-static struct recorder *take_from_pool(void)
-{
-    int saved_errno = errno;
-    HOLD_SIGNALS;
-    pthread_mutex_lock(&pool_lock);
-    struct recorder *recorder = NULL;
     /* The first stream stays the main thread's. */
-    for (uint16_t index = 1; index < pool_count && !recorder; index++)
-        recorder = pool[index]->is_in_use ? NULL : pool[index];
-    recorder = recorder ? recorder : add_to_pool();
-    if (recorder) {
-        recorder->is_in_use = true;
-        pthread_setspecific(thread_end_key, recorder);
+    uint16_t id = pool_count > 0;
+    while (id < pool_count && pool[id]->is_in_use)
+        id++;
+    if (id == pool_count) {
+        if (id == MAX_STREAMS || !(pool[id] = calloc(1, sizeof *pool[id])))
+            return NULL;
+        pool[id]->id = pool_count++;
+        pool[id]->polls.countdown = pool[id]->polls.stride = 1;
     }
-    pthread_mutex_unlock(&pool_lock);
-    errno = saved_errno;
-    return own_recorder = recorder;
+    pool[id]->is_in_use = true;
+    return pool[id];
 }
 
-/* A forked child shares the mapped areas, and must leave them to its parent. */
-static void disown_in_child(void)
+/* A thread that is only sampled never comes here, and so takes no live block. */
+bool recorder_start(struct recorder *recorder, struct stack_bounds stack)
 {
-    this_recorder = own_recorder = NULL;
-    rank_file_disown();
-}
-
-bool recorders_start(const struct recording_header *header)
-{
-    start_time = header->anchors[0].ticks >> header->tick_shift;
-    if (!rank_file_create(header) || !definitions_open())
+    struct stream *stream = &recorder->stream;
+    if (!stream->live &&
+        !stream_open(stream, recorder->id,
+                     recorder->id ? FURTHER_THREAD_COLUMN_BYTES : LIVE_COLUMN_BYTES,
+                     TOKEN_RESERVE_BYTES + LONG_CALL_BYTES, first_time))
         return false;
-    int failure = pthread_key_create(&thread_end_key, return_to_pool);
-    failure = failure ? failure : pthread_atfork(NULL, NULL, disown_in_child);
-    if (failure) {
-        rank_file_stop(failure);
-        return false;
-    }
-    return take_from_pool() != NULL;
+    recorder->stack = stack;
+    pause_skip(stream, &recorder->pause_count);
+    if (recorder->id && (stream_has_room(stream) || recorder_flush(recorder)))
+        stream_commit(stream, encode_token(stream->next_token, TOKEN_NEW_THREAD));
+    return recorder->is_started = true;
 }
 
-void recorders_finish(void)
+static void end_thread(struct recorder *recorder, uint64_t time)
 {
-    if (!rank_file_is_open())
-        return;
-    HOLD_SIGNALS;
-    pthread_mutex_lock(&pool_lock);
-    definitions_close();
-    for (uint16_t index = 0; index < pool_count; index++) {
-        stream_flush(&pool[index]->stream);
-        pool[index]->stream.token_limit = stream_tokens(&pool[index]->stream);
+    if (recorder_on_end && recorder->is_started)
+        recorder_on_end(recorder, time);
+}
+
+void recorder_give_back(struct recorder *recorder)
+{
+    end_thread(recorder, clock_now());
+    recorder->is_in_use = recorder->is_started = false;
+}
+
+/* For good. The thread may be stopped in a signal handler, so this does not wait for ever. */
+static bool take_from_its_thread(struct recorder *recorder)
+{
+    int yield_count = 0;
+    while (atomic_exchange(&recorder->is_held, true) && ++yield_count < MAX_YIELDS)
+        sched_yield();
+    return yield_count < MAX_YIELDS;
+}
+
+void recorders_finish(struct recorder *own)
+{
+    uint64_t end_time = own ? own->stream.live->position.last_time : clock_now();
+    for (uint16_t id = 0; id < pool_count; id++) {
+        struct stream *stream = &pool[id]->stream;
+        if (!stream->live || !take_from_its_thread(pool[id]))
+            continue;
+        end_thread(pool[id], end_time);
+        if (!stream_flush(stream) && rank_file_is_full() && !stream->is_in_file)
+            tally_block(stream);
+        stream->token_limit = stream_tokens(stream);
     }
-    pthread_mutex_unlock(&pool_lock);
-    rank_file_finish();
+}
+
+bool recorder_hold(struct recorder *recorder, const void *frame)
+{
+    return !recorder_is_inside_call(recorder, frame) &&
+           !atomic_exchange_explicit(&recorder->is_held, true, memory_order_acquire);
 }
 
 bool recorder_flush(struct recorder *recorder)
 {
+    struct stream *stream = &recorder->stream;
     HOLD_SIGNALS;
-    if (!stream_flush(&recorder->stream))
+    if (!stream_flush(stream) && !(rank_file_is_full() && tally_block(stream)))
         return false;
     memset(recorder->shapes, 0, sizeof recorder->shapes);
     recorder->shape_count = 0;
     recorder->polls.end = NULL;
-    return true;
-}
-
-struct recorder *recorder_of_thread(void)
-{
-    if (!rank_file_is_open())
-        return NULL;
-    if (!own_recorder && take_from_pool() && recorder_make_room(own_recorder)) {
-        struct stream *stream = &own_recorder->stream;
-        stream_commit(stream, encode_token(stream->next_token, TOKEN_NEW_THREAD));
+    recorder->last_team = 0;
+    if (stream->is_paused) {
+        stream_put_time(stream, 0);
+        stream_commit(stream, encode_token(stream->next_token, TOKEN_PAUSE));
     }
-    return this_recorder = own_recorder;
+    return true;
 }
 
 /* A return address is overwritten soon after its frame has been abandoned. */
@@ -135,16 +129,37 @@ __attribute__((no_sanitize_address)) bool recorder_is_inside_call(const struct r
            frame_return_address(recorder->open_frame) == recorder->open_return_address;
 }
 
-bool recorder_make_room(struct recorder *recorder)
+void recorder_end_wait(struct recorder *recorder, uint64_t time)
 {
     struct stream *stream = &recorder->stream;
+    if (!recorder->is_waiting)
+        return;
+    stream_put_time(stream, time);
+    stream_commit(stream, encode_token(stream->next_token, TOKEN_LEAVE));
+    recorder->is_waiting = false;
+}
+
+bool recorder_make_room_at(struct recorder *recorder, uint64_t time)
+{
+    struct stream *stream = &recorder->stream;
+    if (recorder->is_waiting)
+        recorder_end_wait(recorder, clock_now());
     if (recorder->open_frame) {
         /* An error handler left the last call by an exception or a long jump. */
         stream_put_time(stream, stream->live->position.last_time);
         stream_commit(stream, encode_token(stream->next_token, TOKEN_LEAVE_FAILED));
         recorder->open_frame = NULL;
     }
-    return stream_has_room(stream) || recorder_flush(recorder);
+    if (!stream_has_room(stream) && !recorder_flush(recorder))
+        return false;
+    pause_follow(stream, &recorder->pause_count, time);
+    return true;
+}
+
+void recorder_make_note(struct site_note *note, uintptr_t address)
+{
+    modules_refresh();
+    *note = (struct site_note){address, modules_epoch, 0, modules_find(address - 1)};
 }
 
 struct shape *recorder_probe_shape(struct recorder *recorder, const struct shape_key *key)

@@ -2,6 +2,7 @@
  * thread has ended goes to the next new thread, so short-lived threads share a few streams. */
 #pragma once
 
+#include "collector/stack_walk.h"
 #include "collector/stream.h"
 #include "formats/checksum.h"
 
@@ -9,6 +10,9 @@ enum {
     SHAPE_TABLE_BITS = 11,
     SHAPE_CALL_BITS = 11,
     SITE_NOTE_BITS = 9,
+    LABEL_NOTES = 64,
+    /* Past a stream's limit, so that only a wait for thousands of requests spans two blocks. */
+    LONG_CALL_BYTES = 8 << 10,
 };
 
 struct shape_key {
@@ -31,12 +35,17 @@ struct shape {
     };
 };
 
-/* For the caller to remember something about a code address, while `stamp` holds. */
+/* What is known of a code address, while the modules' epoch holds. */
 struct site_note {
-    const void *address;
-    uint32_t stamp;
-    uint16_t origin;
-    uint16_t frame_words;
+    uintptr_t address;
+    uint32_t epoch;
+    uint32_t origin; /* the caller's, and 0 in a new note */
+    const struct module *module;
+};
+
+struct label_note {
+    uint64_t hash;
+    uint32_t label;
 };
 
 /* A run of failed polls lasts for as long as nothing else is written. */
@@ -53,37 +62,67 @@ struct recorder {
     struct stream stream;
     const void *open_frame; /* the stack frame of the call in progress, or NULL */
     const void *open_return_address;
+    uint32_t open_call;
     struct poll_run polls;
     struct live_awaited *awaited;
     size_t awaited_capacity_bytes;
     void *scratch;
     size_t scratch_bytes;
     uint32_t shape_count;
+    uint16_t id;
     bool is_in_use;
+    bool is_started; /* its thread has written to it */
     bool is_in_tool; /* the last call went to another tool */
+    bool is_waiting; /* a wait for OpenMP has been entered and not left */
+    atomic_bool is_held;
+    uint64_t pause_count;
+    uint64_t last_team; /* in this block */
+    uint64_t binding_hash;
+    struct stack_bounds stack;
     struct shape shapes[1 << SHAPE_TABLE_BITS];
     struct site_note site_notes[1 << SITE_NOTE_BITS];
+    struct label_note label_notes[LABEL_NOTES];
 };
 
-extern __thread struct recorder *this_recorder
-    __attribute__((tls_model("initial-exec"), visibility("hidden")));
+/* For the common case of a call. NULL sends the thread's next call down its slow path. */
+extern THREAD_LOCAL struct recorder *this_recorder __attribute__((visibility("hidden")));
 extern _Atomic uint32_t shape_epoch __attribute__((visibility("hidden")));
 
-/* Starts the file and this thread's recorder. False, after a warning, if it cannot be written. */
-MUST_USE bool recorders_start(const struct recording_header *header);
+/* Called when a recorder's thread or the recording ends, to close what the tracer has open in it.
+ */
+extern void (*recorder_on_end)(struct recorder *recorder, uint64_t time);
 
-/* Flushes every stream and finishes the file. No other thread may be in a call. */
-void recorders_finish(void);
+void recorders_start(uint64_t start_time);
 
-/* Restores `this_recorder`, which may be cleared to send a thread's next call down its slow path.
- * NULL if nothing can be recorded. */
-struct recorder *recorder_of_thread(void);
+/* These four need the threads' lock. The first gives NULL once every stream is taken. */
+struct recorder *recorder_take(void);
+MUST_USE bool recorder_start(struct recorder *recorder, struct stack_bounds stack);
+void recorder_give_back(struct recorder *recorder);
+void recorders_finish(struct recorder *own);
+
+/* For an event that is not an MPI call, and so may come while another thread finishes MPI. False if
+ * it is not to be recorded; that includes one from inside a call. */
+MUST_USE bool recorder_hold(struct recorder *recorder, const void *frame);
+
+static inline void recorder_let_go(struct recorder *recorder)
+{
+    atomic_store_explicit(&recorder->is_held, false, memory_order_release);
+}
 
 /* Whether a call with this stack frame comes from inside the call in progress. */
 bool recorder_is_inside_call(const struct recorder *recorder, const void *frame);
 
-/* For a call that does not. False if nothing more can be recorded. */
-MUST_USE bool recorder_make_room(struct recorder *recorder);
+/* For an event that does not, at a time that has passed or else now. False if nothing more can be
+ * recorded. */
+MUST_USE bool recorder_make_room_at(struct recorder *recorder, uint64_t time);
+
+MUST_USE static inline bool recorder_make_room(struct recorder *recorder)
+{
+    return recorder_make_room_at(recorder, UINT64_MAX);
+}
+
+/* Ends the wait for OpenMP, if there is one. */
+void recorder_end_wait(struct recorder *recorder, uint64_t time);
 
 /* Starts a new block, and with it a new shape table. */
 bool recorder_flush(struct recorder *recorder);
@@ -119,6 +158,22 @@ struct shape *recorder_probe_shape(struct recorder *recorder, const struct shape
 
 void recorder_define_shape(struct recorder *recorder, struct shape *slot,
                            const struct shape_key *key, const struct shape_definition *definition);
+
+void recorder_make_note(struct site_note *note, uintptr_t address);
+
+HOT_INLINE struct site_note *recorder_note(struct recorder *recorder, uintptr_t address)
+{
+    struct site_note *note = &recorder->site_notes[hash_top_bits(address) >> (64 - SITE_NOTE_BITS)];
+    if (UNLIKELY(note->address != address ||
+                 note->epoch != atomic_load_explicit(&modules_epoch, memory_order_relaxed)))
+        recorder_make_note(note, address);
+    return note;
+}
+
+static inline struct code_place recorder_place(struct recorder *recorder, uintptr_t address)
+{
+    return module_place(recorder_note(recorder, address)->module, address);
+}
 
 /* Each makes room for at least so many bytes, or stops the recording and returns false. */
 MUST_USE bool recorder_grow_awaited(struct recorder *recorder, size_t size_bytes);

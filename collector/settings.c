@@ -2,73 +2,151 @@
 
 #include "collector/warn.h"
 #include "formats/checksum.h"
+#include "formats/recording_layout.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #define PREFIX "TRACE_"
-#define FOLDER_SETTING PREFIX "DIR"
-#define MAX_SIZE_SETTING PREFIX "MAX_SIZE"
+#define BLANKS " \t\r"
 
-enum {
-    LEAST_MAX_BYTES = 1 << 20,
+struct settings settings = {
+    .folder = "run",
+    .max_file_bytes = UINT64_MAX,
+    /* A sample costs up to 25 us in a virtual machine, and all of them must stay under 1%. */
+    .sample_interval_ns = 5000000,
+    .caller_count = 1,
 };
 
-const char *settings_folder(void)
+/* Whether `text` is `word`, in any letter case and with any blanks around it. */
+static bool is_word(const char *text, const char *word)
 {
-    const char *folder = getenv(FOLDER_SETTING);
-    return folder && *folder ? folder : "run";
+    text += strspn(text, BLANKS);
+    size_t length = strlen(word);
+    return strncasecmp(text, word, length) == 0 && !text[length + strspn(text + length, BLANKS)];
 }
 
-/* Reads `500M`, `2 GiB` or `1.5gb`, whatever the program's locale. 0 if it is not a size. */
-static uint64_t parse_size(const char *text)
+static bool is_no(const char *text)
 {
-    static const char prefixes[] = "KMGT";
+    return is_word(text, "no") || is_word(text, "off") || is_word(text, "none") ||
+           is_word(text, "false") || is_word(text, "0");
+}
+
+struct unit {
+    const char *name;
+    double size;
+};
+
+/* Reads `1.5 ms` whatever the program's locale. 0 if it is not a number with one of the units. */
+static double parse_amount(const char *text, const struct unit *units)
+{
     double number = 0, scale = 1;
-    text += strspn(text, " ");
-    for (; isdigit((unsigned char)*text); text++)
+    for (text += strspn(text, BLANKS); isdigit((unsigned char)*text); text++)
         number = 10 * number + (*text - '0');
     for (text += *text == '.'; isdigit((unsigned char)*text); text++)
         number += (*text - '0') * (scale /= 10);
-    text += strspn(text, " ");
-    const char *prefix = *text ? strchr(prefixes, toupper((unsigned char)*text)) : NULL;
-    if (prefix) {
-        number *= (double)(1ULL << 10 * (prefix - prefixes + 1));
-        text += 1 + (text[1] == 'i' || text[1] == 'I');
+    while (units->name && !is_word(text, units->name))
+        units++;
+    return number * units->size;
+}
+
+static bool take_folder(const char *text)
+{
+    return (settings.folder = text);
+}
+
+static bool take_max_size(const char *text)
+{
+#define SIZE_UNITS(prefix, size)                                                                   \
+    {prefix, size}, {prefix "B", size},                                                            \
+    {                                                                                              \
+        prefix "iB", size                                                                          \
     }
-    text += *text == 'B' || *text == 'b';
-    return !text[strspn(text, " \r")] && number < 0x1p63 ? (uint64_t)number : 0;
+    static const struct unit units[] = {
+        SIZE_UNITS("", 1),       SIZE_UNITS("K", 0x1p10), SIZE_UNITS("M", 0x1p20),
+        SIZE_UNITS("G", 0x1p30), SIZE_UNITS("T", 0x1p40), {0},
+    };
+    double size_bytes = parse_amount(text, units);
+    return size_bytes >= 0x1p20 && size_bytes < 0x1p63 &&
+           (settings.max_file_bytes = (uint64_t)size_bytes);
 }
 
-uint64_t settings_max_file_bytes(void)
+static bool take_interval(const char *text)
 {
-    const char *text = getenv(MAX_SIZE_SETTING);
-    uint64_t size_bytes = text ? parse_size(text) : 0;
-    return size_bytes >= LEAST_MAX_BYTES ? size_bytes : UINT64_MAX;
+    static const struct unit units[] = {{"us", 1e3}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}, {0}};
+    double interval_ns = parse_amount(text, units) + 0.5;
+    if (!is_no(text) && (interval_ns < 1e5 || interval_ns > 1e9 + 1))
+        return false;
+    settings.sample_interval_ns = (uint64_t)interval_ns;
+    return true;
 }
 
-static bool starts_with(const char *text, const char *start)
+static bool take_counters(const char *text)
 {
-    return strncmp(text, start, strlen(start)) == 0;
+    return (settings.counters = is_no(text) ? "" : text);
 }
 
-void settings_check(void)
+static bool take_call_counters(const char *text)
 {
-    for (char **entry = environ; entry && *entry; entry++) {
-        if (starts_with(*entry, PREFIX) && !starts_with(*entry, FOLDER_SETTING "=") &&
-            !starts_with(*entry, MAX_SIZE_SETTING "="))
-            warn_user("%.*s is not a setting and is ignored; the settings are: " FOLDER_SETTING
-                      ", " MAX_SIZE_SETTING,
-                      (int)strcspn(*entry, "="), *entry);
+    settings.counts_calls =
+        is_word(text, "yes") || is_word(text, "on") || is_word(text, "true") || is_word(text, "1");
+    return settings.counts_calls || is_no(text);
+}
+
+static bool take_callers(const char *text)
+{
+    double count = parse_amount(text, (struct unit[]){{"", 1}, {0}});
+    return count >= 1 && count <= MAX_CALLERS && count == (uint32_t)count &&
+           (settings.caller_count = (uint32_t)count);
+}
+
+static const struct {
+    const char *name;
+    bool (*take)(const char *text);
+    const char *choices;
+} known[] = {
+    {PREFIX "DIR", take_folder},
+    {PREFIX "MAX_SIZE", take_max_size, "a size of at least 1M, such as 500M or 2G"},
+    {PREFIX "SAMPLE_INTERVAL", take_interval, "a time from 100us to 1s, such as 1ms, or off"},
+    {COUNTERS_SETTING, take_counters},
+    {PREFIX "CALL_COUNTERS", take_call_counters, "yes or no"},
+    {PREFIX "CALLERS", take_callers, "a number from 1 to 16"},
+    {0},
+};
+
+const char *settings_name(unsigned index)
+{
+    return known[index].name;
+}
+
+static void warn_if_unknown(const char *entry)
+{
+    char names[256] = "";
+    size_t length = strcspn(entry, "=");
+    for (unsigned index = 0; known[index].name; index++) {
+        if (length == strlen(known[index].name) && strncmp(entry, known[index].name, length) == 0)
+            return;
+        stpcpy(stpcpy(names + strlen(names), index ? ", " : ""), known[index].name);
     }
-    const char *max_size = getenv(MAX_SIZE_SETTING);
-    if (max_size && *max_size && settings_max_file_bytes() == UINT64_MAX)
-        warn_user(MAX_SIZE_SETTING
-                  "=%s is ignored; it takes a size of at least 1M, such as 500M or 2G",
-                  max_size);
+    warn_user("%.*s is not a setting and is ignored; the settings are: %s", (int)length, entry,
+              names);
+}
+
+void settings_load(bool may_warn)
+{
+    settings.may_warn = may_warn;
+    for (char **entry = environ; may_warn && entry && *entry; entry++) {
+        if (strncmp(*entry, PREFIX, strlen(PREFIX)) == 0)
+            warn_if_unknown(*entry);
+    }
+    for (unsigned index = 0; known[index].name; index++) {
+        const char *text = getenv(known[index].name);
+        if (text && *text && !known[index].take(text) && may_warn)
+            warn_user("%s=%s is ignored; it takes %s", known[index].name, text,
+                      known[index].choices);
+    }
 }
 
 uint64_t hash_variable(const char *name, uint64_t hash)

@@ -1,16 +1,28 @@
 /* The TRACE_* environment variables. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
-/* TRACE_DIR, or `run`. */
-const char *settings_folder(void);
+#define COUNTERS_SETTING "TRACE_COUNTERS"
 
-/* TRACE_MAX_SIZE, or UINT64_MAX. */
-uint64_t settings_max_file_bytes(void);
+struct settings {
+    const char *folder;
+    uint64_t max_file_bytes;
+    uint64_t sample_interval_ns; /* 0 for no samples */
+    const char *counters;        /* NULL for the usual ones */
+    uint32_t caller_count;
+    bool counts_calls;
+    bool may_warn; /* this rank speaks for the job */
+};
+
+extern struct settings settings __attribute__((visibility("hidden")));
 
 /* Warns of each TRACE_* variable that is not a setting, or has a value that it cannot have. */
-void settings_check(void);
+void settings_load(bool may_warn);
+
+/* The name of each setting in turn, and then NULL. */
+const char *settings_name(unsigned index);
 
 /* Mixes another variable's value into `hash`, so that a key is never kept itself. */
 uint64_t hash_variable(const char *name, uint64_t hash);

@@ -7,6 +7,14 @@
 #include <signal.h>
 #include <stddef.h>
 
+/* The sampler's signals, or 0. libtrace.so lets nobody block them, and their handlers take no lock.
+ */
+struct sampler_signals {
+    _Atomic int overflow;
+    _Atomic int timer;
+    pid_t process;
+};
+
 static inline sigset_t signals_hold(void)
 {
     sigset_t all, before;

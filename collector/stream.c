@@ -21,7 +21,7 @@ static void start_block(struct stream *stream, struct clock_anchor anchor)
 bool stream_open(struct stream *stream, uint16_t id, uint32_t capacity_bytes,
                  uint32_t reserve_bytes, uint64_t first_time)
 {
-    size_t column_count = id == DEFINITIONS_STREAM ? 1 : 2;
+    size_t column_count = id < MAX_STREAMS ? 2 : 1;
     struct live_block *live =
         rank_file_map_area(CHUNK_LIVE_BLOCK, id, sizeof *live + column_count * capacity_bytes);
     if (!live)
@@ -33,18 +33,15 @@ bool stream_open(struct stream *stream, uint16_t id, uint32_t capacity_bytes,
         .next_request = request_name(id, 0),
         .reserve_bytes = reserve_bytes,
         .id = id,
+        .is_in_file = !rank_file_is_full(),
     };
     start_block(stream, clock_anchor_now());
     return true;
 }
 
-bool stream_flush(struct stream *stream)
+struct block_content stream_content(const struct stream *stream)
 {
-    if (!rank_file_is_open()) {
-        stream->token_limit = stream_tokens(stream);
-        return false;
-    }
-    struct block_content content = {
+    return (struct block_content){
         .stream = stream->id,
         .position = stream->live->position,
         .tokens = stream_tokens(stream),
@@ -52,13 +49,24 @@ bool stream_flush(struct stream *stream)
         .times = stream_times(stream),
         .time_bytes = (size_t)(stream->next_time - stream_times(stream)),
     };
-    content.position.anchor = clock_anchor_now();
-    if (!rank_file_append_block(&content))
-        return false;
+}
 
-    /* Until its sequence moves on, a reader takes the live block for a copy of the one appended. */
-    start_block(stream, content.position.anchor);
+void stream_drop_block(struct stream *stream)
+{
+    /* Until its sequence moves on, a reader takes the live block for a copy of the one before. */
+    start_block(stream, clock_anchor_now());
     atomic_thread_fence(memory_order_release);
     stream->live->position.sequence++;
+}
+
+bool stream_flush(struct stream *stream)
+{
+    struct block_content content = stream_content(stream);
+    content.position.anchor = clock_anchor_now();
+    if (!rank_file_is_open() || !rank_file_append_block(&content)) {
+        stream->token_limit = stream_tokens(stream);
+        return false;
+    }
+    stream_drop_block(stream);
     return true;
 }

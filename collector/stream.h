@@ -12,6 +12,8 @@ struct stream {
     uint64_t next_request; /* its name */
     uint32_t reserve_bytes;
     uint16_t id;
+    bool is_in_file; /* its live block is, unless the file was already full */
+    bool is_paused;  /* its clock stands still */
 };
 
 /* `reserve_bytes` is the most that the caller writes between two checks for room. */
@@ -19,8 +21,13 @@ MUST_USE bool stream_open(struct stream *stream, uint16_t id, uint32_t capacity_
                           uint32_t reserve_bytes, uint64_t first_time);
 
 /* Appends the live block to the file, and starts the next. After a failure, or once the file is
- * finished, the stream never has room again; its reserve can still be written. */
+ * finished, the stream has no room; its reserve can still be written. */
 bool stream_flush(struct stream *stream);
+
+struct block_content stream_content(const struct stream *stream);
+
+/* Starts the next block without appending this one. */
+void stream_drop_block(struct stream *stream);
 
 HOT_INLINE bool stream_has_room(const struct stream *stream)
 {
@@ -54,7 +61,7 @@ HOT_INLINE void stream_put_time(struct stream *stream, uint64_t time)
         return;
     }
     /* Counters of two cores can differ by a few ticks. */
-    step = (int64_t)step > 0 ? step : 0;
+    step = (int64_t)step > 0 && !stream->is_paused ? step : 0;
     position->last_time += step;
     stream->next_time = varint_put(to, step);
     stream->token_limit -= stream->next_time - to - 1;

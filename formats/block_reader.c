@@ -58,7 +58,8 @@ static bool unpack(struct block_reader *reader, const struct stored_block *block
 static void arrive_at(struct block_reader *reader, const struct block_position *position)
 {
     if (position->sequence != reader->next_sequence) {
-        if (!reader->follows_loss && !reader->file->has_lost_bytes)
+        if (!reader->follows_loss && !reader->file->has_lost_bytes &&
+            !reader->stream->summed_until_block)
             recording_file_add_damage(reader->file, "block %" PRIu64 " is missing",
                                       reader->next_sequence);
         reader->follows_loss = true;

@@ -7,7 +7,7 @@
 
 enum {
     /* Zeros after each column, so that a record's fields need no check of their own. */
-    COLUMN_SLACK_BYTES = 256,
+    COLUMN_SLACK_BYTES = 512,
 };
 
 struct block_reader {

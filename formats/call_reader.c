@@ -1,16 +1,12 @@
 #include "formats/call_reader.h"
 
-/* No transfer is this large, and sums of such sizes stay far from overflow. */
-#define MAX_SIZE_BYTES (1ULL << 50)
-
 void call_reader_start(struct call_reader *reader, struct recording_file *file, uint32_t stream,
-                       shape_resolver resolve, void *resolver_data)
+                       struct call_listener listener)
 {
     block_reader_start(&reader->blocks, file, &file->streams.items[stream]);
     reader->stream = stream;
-    reader->resolve = resolve;
-    reader->resolver_data = resolver_data;
-    reader->has_loss_pending = false;
+    reader->listener = listener;
+    reader->has_loss_pending = reader->is_paused = false;
 }
 
 void call_reader_release(struct call_reader *reader)
@@ -19,19 +15,6 @@ void call_reader_release(struct call_reader *reader)
     g_free(reader->shapes.items);
     g_free(reader->polls.items);
     g_free(reader->call.completions.items);
-}
-
-HOT_INLINE int64_t take_size(const uint8_t **tokens)
-{
-    uint64_t size_bytes = varint_take(tokens);
-    return (int64_t)MIN(size_bytes, MAX_SIZE_BYTES);
-}
-
-HOT_INLINE void take_transfer(const uint8_t **tokens, struct recorded_transfer *transfer)
-{
-    transfer->peer = (int32_t)(varint_take(tokens) - PEER_BIAS);
-    transfer->tag = (int32_t)(varint_take(tokens) - TAG_BIAS);
-    transfer->size_bytes = take_size(tokens);
 }
 
 HOT_INLINE bool take_time(struct call_reader *reader)
@@ -47,18 +30,27 @@ HOT_INLINE bool take_time(struct call_reader *reader)
 
 static bool take_shape(struct call_reader *reader)
 {
-    const uint8_t **tokens = &reader->blocks.tokens;
-    uint64_t call = varint_take(tokens), layout = varint_take(tokens);
-    struct shape_definition shape = {.call = (uint32_t)call, .layout = (uint32_t)layout};
-    shape.module = (uint32_t)varint_take(tokens);
-    shape.offset = varint_take(tokens);
-    shape.communicator = varint_take(tokens);
-    shape.operation = (uint32_t)varint_take(tokens);
-    if (*tokens > reader->blocks.tokens_end || call > MAX_CALL_ID || layout > LAYOUT_ALL ||
-        shape.operation >= OPERATION_COUNT)
+    struct shape_definition *shape = &reader->next_shape;
+    if (!decode_shape(&reader->blocks.tokens, shape) ||
+        reader->blocks.tokens > reader->blocks.tokens_end)
         return false;
     *VECTOR_ADD(reader->shapes) =
-        (struct decoded_shape){reader->resolve(&shape, reader->resolver_data)};
+        (struct decoded_shape){reader->listener.resolve(shape, reader->listener.data)};
+    shape->place_count = 1;
+    return true;
+}
+
+static bool take_mark(struct call_reader *reader, enum token token)
+{
+    struct recorded_mark mark = decode_mark(&reader->blocks.tokens, token);
+    if (!take_time(reader) || reader->blocks.tokens > reader->blocks.tokens_end)
+        return false;
+    mark.time = reader->time;
+    if (token == TOKEN_TEAM_BEGIN)
+        mark.number = reader->last_team += mark.number;
+    reader->listener.take_mark(reader, &mark, reader->listener.data);
+    if (token == TOKEN_PAUSE || token == TOKEN_RESUME)
+        reader->is_paused = token == TOKEN_PAUSE;
     return true;
 }
 
@@ -71,10 +63,27 @@ static bool take_polls(struct call_reader *reader)
     blocks->tokens += sizeof polls;
     if (shape >= reader->shapes.count || blocks->tokens > blocks->tokens_end)
         return false;
-    if (polls.count)
+    if (polls.count && !reader->is_paused)
         *VECTOR_ADD(reader->polls) = (struct recorded_polls){
             reader->shapes.items[shape].meaning, polls.count, polls.inside_time, polls.span_time};
     return true;
+}
+
+static bool take_rare_token(struct call_reader *reader, uint64_t token)
+{
+    const uint8_t **tokens = &reader->blocks.tokens;
+    switch (token) {
+    case TOKEN_SHAPE:
+        return take_shape(reader);
+    case TOKEN_POLLS:
+        return take_polls(reader);
+    case TOKEN_CALLERS:
+        return decode_callers(tokens, &reader->next_shape);
+    case TOKEN_COUNTERS:
+        return decode_counts(tokens, &reader->call.counts);
+    default:
+        return token_is_mark(token) && take_mark(reader, (enum token)token);
+    }
 }
 
 HOT_INLINE void take_entry(struct recorded_call *call, struct decoded_shape *shape,
@@ -83,33 +92,16 @@ HOT_INLINE void take_entry(struct recorded_call *call, struct decoded_shape *sha
     call->shape = shape->meaning;
     call->result.got = GOT_AS_POSTED;
     call->completions.count = 0;
-    if (shape->meaning.layout & LAYOUT_SENDS)
-        take_transfer(tokens, &call->send);
-    if (shape->meaning.layout & (LAYOUT_RECEIVES | LAYOUT_PROBES))
-        take_transfer(tokens, &call->receive);
-    if (shape->meaning.layout & LAYOUT_COLLECTIVE) {
-        call->ordinal = shape->last_ordinal += varint_take(tokens);
-        call->root = (int32_t)(varint_take(tokens) - PEER_BIAS);
-        call->sent_bytes = take_size(tokens);
-        call->received_bytes = take_size(tokens);
-    }
-    if (UNLIKELY(shape->meaning.layout & LAYOUT_MOVES)) {
-        call->given.peer = call->taken.peer = (int32_t)(varint_take(tokens) - PEER_BIAS);
-        call->given.size_bytes = take_size(tokens);
-        call->taken.size_bytes = take_size(tokens);
-    }
+    decode_arguments(tokens, shape->meaning.layout, &call->arguments);
+    if (shape->meaning.layout & LAYOUT_COLLECTIVE)
+        call->ordinal = shape->last_ordinal += call->arguments.ordinal_step;
 }
 
 HOT_INLINE void take_completion(struct call_reader *reader, uint64_t token, const uint8_t **tokens)
 {
-    uint64_t distance = varint_take(tokens), stream = reader->stream;
-    uint64_t number = reader->next_request - distance;
-    if (UNLIKELY(distance == 0)) {
-        stream = varint_take(tokens);
-        number = varint_take(tokens);
-    }
+    uint64_t name = decode_request(tokens, reader->stream, reader->next_request);
     struct recorded_completion *completion = VECTOR_ADD(reader->call.completions);
-    completion->request = request_name(stream, number);
+    completion->request = name;
     completion->outcome = token == TOKEN_STARTED
                               ? OUTCOME_STARTED
                               : (enum outcome)(OUTCOME_COMPLETED + token - TOKEN_COMPLETED);
@@ -123,9 +115,9 @@ HOT_INLINE void take_result(struct recorded_call *call, uint64_t token, const ui
                                 : &call->result;
     result->got = token == TOKEN_GOT ? GOT_ALL : GOT_BYTES;
     if (token == TOKEN_GOT)
-        take_transfer(tokens, &result->transfer);
+        decode_transfer(tokens, &result->transfer);
     else
-        result->transfer.size_bytes = take_size(tokens);
+        result->transfer.size_bytes = decode_size(tokens);
 }
 
 static bool end_early(struct call_reader *reader, enum ending ending)
@@ -149,6 +141,10 @@ static bool start_next_block(struct call_reader *reader)
     bool has_block = block_reader_next(&reader->blocks);
     reader->has_loss_pending |= reader->blocks.follows_loss;
     reader->shapes.count = 0;
+    reader->next_shape.place_count = 1;
+    reader->last_team = 0;
+    /* A block that starts in a pause says so. */
+    reader->is_paused &= !reader->blocks.follows_loss;
     reader->time = reader->blocks.position.first_time;
     reader->next_request = reader->blocks.position.first_request;
     return has_block;
@@ -161,7 +157,8 @@ bool call_reader_next(struct call_reader *reader)
     struct block_reader *blocks = &reader->blocks;
     struct recorded_call *call = &reader->call;
     bool is_open = false;
-    call->starts_thread = false;
+    call->starts_thread = call->follows_loss = false;
+    call->counts.count = 0;
     reader->polls.count = 0;
     for (;;) {
         if (UNLIKELY(blocks->tokens == blocks->tokens_end)) {
@@ -186,6 +183,7 @@ bool call_reader_next(struct call_reader *reader)
                 take_entry(call, &reader->shapes.items[token - TOKEN_FIRST_ENTRY], &tokens);
                 call->begin_time = reader->time;
                 call->follows_loss = reader->has_loss_pending;
+                call->is_paused = reader->is_paused;
                 is_open = tokens <= blocks->tokens_end;
                 reader->has_loss_pending &= !is_open;
             }
@@ -205,8 +203,7 @@ bool call_reader_next(struct call_reader *reader)
             call->starts_thread = true;
         } else {
             blocks->tokens = tokens;
-            is_sound = token == TOKEN_SHAPE ? take_shape(reader)
-                                            : token == TOKEN_POLLS && take_polls(reader);
+            is_sound = take_rare_token(reader, token);
             tokens = blocks->tokens;
         }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/block_reader.h"
-#include "formats/recording_encode.h"
+#include "formats/recording_decode.h"
 
 /* What the reader's user makes of a shape, once for all its calls. */
 struct shape_meaning {
@@ -12,12 +12,6 @@ struct shape_meaning {
     uint8_t layout;
     uint32_t operation;
     const void *communicator;
-};
-
-struct recorded_transfer {
-    int32_t peer; /* within the communicator */
-    int32_t tag;
-    int64_t size_bytes;
 };
 
 enum got {
@@ -59,16 +53,12 @@ struct recorded_call {
     enum ending ending;
     bool follows_loss;
     bool starts_thread;
+    bool is_paused; /* so its times say nothing */
     uint64_t request;
-    struct recorded_transfer send;
-    struct recorded_transfer receive; /* or probe */
+    struct recorded_arguments arguments;
     struct recorded_result result;
     uint64_t ordinal;
-    int32_t root;
-    int64_t sent_bytes;
-    int64_t received_bytes;
-    struct recorded_transfer given; /* to a window or a file */
-    struct recorded_transfer taken;
+    struct recorded_counts counts;
     VECTOR(struct recorded_completion) completions;
 };
 
@@ -77,24 +67,33 @@ struct decoded_shape {
     uint64_t last_ordinal;
 };
 
-typedef struct shape_meaning (*shape_resolver)(const struct shape_definition *shape, void *data);
+struct call_reader;
+
+/* Both are called from inside call_reader_next(). */
+struct call_listener {
+    struct shape_meaning (*resolve)(const struct shape_definition *shape, void *data);
+    void (*take_mark)(struct call_reader *reader, const struct recorded_mark *mark, void *data);
+    void *data;
+};
 
 struct call_reader {
     struct block_reader blocks;
     uint32_t stream;
-    shape_resolver resolve;
-    void *resolver_data;
+    struct call_listener listener;
+    struct shape_definition next_shape;
     VECTOR(struct decoded_shape) shapes;
     uint64_t time;
     uint64_t next_request;
+    uint64_t last_team;
     bool has_loss_pending;
+    bool is_paused;
     struct recorded_call call;
     VECTOR(struct recorded_polls) polls; /* folded before that call, or before the end */
 };
 
 /* `reader` starts zeroed, and keeps its buffers from one stream to the next. */
 void call_reader_start(struct call_reader *reader, struct recording_file *file, uint32_t stream,
-                       shape_resolver resolve, void *resolver_data);
+                       struct call_listener listener);
 void call_reader_release(struct call_reader *reader);
 
 /* Fills `reader->call`, or returns false at the stream's end. */

@@ -7,6 +7,8 @@
 #define RARE __attribute__((noinline, cold))
 #define MUST_USE __attribute__((warn_unused_result))
 #define EXPORTED __attribute__((visibility("default")))
+/* Without the loader's help, which may lock or allocate. */
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 #define CLEANUP(function) __attribute__((cleanup(function)))
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 

@@ -59,16 +59,19 @@ static bool take_definition(struct block_reader *reader, struct definition *defi
     }
     if (type == DEFINITION_MODULE)
         return take_module(reader, definition);
-    if (type == DEFINITION_SCRIPT)
-        return take_text(reader, &definition->function) && take_text(reader, &definition->text);
-    return type == DEFINITION_COMMUNICATOR && take_communicator(reader, &definition->communicator);
+    if (type == DEFINITION_COMMUNICATOR)
+        return take_communicator(reader, &definition->communicator);
+    if ((type == DEFINITION_SCRIPT || type == DEFINITION_FACT) &&
+        !take_text(reader, &definition->name))
+        return false;
+    return type <= DEFINITION_TOPOLOGY && take_text(reader, &definition->text);
 }
 
 bool definition_next(struct block_reader *reader, struct definition *definition)
 {
     for (;;) {
         g_clear_pointer(&definition->text, g_free);
-        g_clear_pointer(&definition->function, g_free);
+        g_clear_pointer(&definition->name, g_free);
         g_clear_pointer(&definition->build_id, g_free);
         while (reader->tokens == reader->tokens_end) {
             if (!block_reader_next(reader))

@@ -7,8 +7,8 @@ struct definition {
     enum definition_type type;
     uint64_t id;
     enum call_class call_class;
-    char *text;     /* a call's name, or a module's path */
-    char *function; /* of a script */
+    char *text;     /* a module's path, a fact's value, or what any other stands for */
+    char *name;     /* of a script's function, or of a fact */
     char *build_id; /* hexadecimal, and empty if the module has none */
     struct communicator_definition communicator;
 };

@@ -1,6 +1,7 @@
 #include "formats/file_io.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 static bool transfer(int fd, char *bytes, size_t size_bytes, uint64_t offset, bool is_write)
@@ -35,4 +36,13 @@ void close_fd(const int *fd)
 {
     if (*fd >= 0)
         close(*fd);
+}
+
+size_t read_short_file(const char *path, char *text, size_t capacity)
+{
+    CLEANUP(close_fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t count = fd < 0 ? 0 : read(fd, text, capacity - 1);
+    size_t length = count > 0 ? (size_t)count : 0;
+    text[length] = '\0';
+    return length;
 }

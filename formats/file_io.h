@@ -13,3 +13,7 @@ MUST_USE bool write_at(int fd, const void *bytes, size_t size_bytes, uint64_t of
 
 /* For CLEANUP(): closes `*fd` unless it is negative. */
 void close_fd(const int *fd);
+
+/* Reads a file of /proc or /sys, and adds a zero. Returns its length, which is 0 after a failure.
+ */
+size_t read_short_file(const char *path, char *text, size_t capacity);

@@ -14,8 +14,8 @@ recording_encoder_dep = declare_dependency(
 formats = static_library('formats',
   'append_file.c', 'bin_times.c', 'block_reader.c', 'call_block.c', 'call_reader.c',
   'collective_block.c', 'definition_reader.c', 'draft_file.c', 'error.c', 'int_map.c',
-  'message_tree.c', 'packed_table.c', 'recording_file.c', 'row_writer.c', 'symbols_file.c',
-  'timeline.c', 'totals.c',
+  'message_tree.c', 'packed_table.c', 'recording_file.c', 'row_writer.c', 'sample_reader.c',
+  'series.c', 'symbols_file.c', 'timeline.c', 'totals.c',
   dependencies: [recording_encoder_dep, glib, json],
 )
 formats_dep = declare_dependency(link_with: formats, dependencies: [recording_encoder_dep, glib, json])

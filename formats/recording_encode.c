@@ -8,11 +8,14 @@
 
 uint8_t *encode_shape(uint8_t *to, const struct shape_definition *shape)
 {
+    if (shape->place_count > 1)
+        to = varint_put(encode_token(to, TOKEN_CALLERS), shape->place_count - 1);
+    for (uint32_t index = 1; index < shape->place_count; index++)
+        to = encode_place(to, shape->places[index]);
     to = encode_token(to, TOKEN_SHAPE);
     to = varint_put(to, shape->call);
     to = varint_put(to, shape->layout);
-    to = varint_put(to, shape->module);
-    to = varint_put(to, shape->offset);
+    to = encode_place(to, shape->places[0]);
     to = varint_put(to, shape->communicator);
     return varint_put(to, shape->operation);
 }
@@ -24,11 +27,16 @@ static uint8_t *encode_bytes(uint8_t *to, const void *bytes, size_t size_bytes, 
     return size_bytes ? mempcpy(to, bytes, size_bytes) : to;
 }
 
+static uint8_t *encode_text(uint8_t *to, const char *text, size_t limit)
+{
+    return encode_bytes(to, text, strnlen(text, limit), limit);
+}
+
 uint8_t *encode_call_definition(uint8_t *to, uint32_t id, enum call_class call_class,
                                 const char *name)
 {
     to = varint_put(varint_put(varint_put(to, DEFINITION_CALL), id), call_class);
-    return encode_bytes(to, name, strlen(name), MAX_DEFINITION_TEXT);
+    return encode_text(to, name, MAX_DEFINITION_TEXT);
 }
 
 uint8_t *encode_module_definition(uint8_t *to, uint32_t id, const uint8_t *build_id,
@@ -36,14 +44,15 @@ uint8_t *encode_module_definition(uint8_t *to, uint32_t id, const uint8_t *build
 {
     to = varint_put(varint_put(to, DEFINITION_MODULE), id);
     to = encode_bytes(to, build_id, build_id_bytes, MAX_BUILD_ID_BYTES);
-    return encode_bytes(to, path, strlen(path), MAX_DEFINITION_TEXT);
+    return encode_text(to, path, MAX_DEFINITION_TEXT);
 }
 
-uint8_t *encode_script_definition(uint8_t *to, uint32_t id, const char *function, const char *path)
+uint8_t *encode_text_definition(uint8_t *to, enum definition_type type, uint32_t id,
+                                const char *name, const char *text)
 {
-    to = varint_put(varint_put(to, DEFINITION_SCRIPT), id);
-    to = encode_bytes(to, function, strlen(function), MAX_FUNCTION_NAME_BYTES);
-    return encode_bytes(to, path, strlen(path), MAX_DEFINITION_TEXT);
+    to = varint_put(varint_put(to, type), id);
+    to = name ? encode_text(to, name, MAX_FUNCTION_NAME_BYTES) : to;
+    return encode_text(to, text, MAX_DEFINITION_TEXT);
 }
 
 uint8_t *encode_communicator_definition(uint8_t *to, const struct communicator_definition *made)

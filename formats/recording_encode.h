@@ -7,8 +7,8 @@
 #include <stddef.h>
 
 enum {
-    /* Room for a shape, an entry, a completion and a leave together. */
-    TOKEN_RESERVE_BYTES = 256,
+    /* Room for a shape with its callers, an entry, counters, a completion and a leave together. */
+    TOKEN_RESERVE_BYTES = 1024,
     MAX_DEFINITION_TEXT = 4096,
     MAX_BUILD_ID_BYTES = 64,
     MAX_FUNCTION_NAME_BYTES = 256,
@@ -19,10 +19,10 @@ enum {
 struct shape_definition {
     uint32_t call;
     uint32_t layout;
-    uint32_t module; /* 0 when the address is in none */
     uint32_t operation;
-    uint64_t offset; /* of the return address, as linked */
     uint64_t communicator;
+    uint32_t place_count;
+    struct code_place places[MAX_CALLERS]; /* the call site, and then its callers */
 };
 
 HOT_INLINE uint8_t *encode_token(uint8_t *to, enum token token)
@@ -63,6 +63,11 @@ HOT_INLINE uint8_t *encode_request(uint8_t *to, uint64_t next_name, uint64_t nam
     return varint_put(to, name & REQUEST_NUMBER_MASK);
 }
 
+static inline uint8_t *encode_place(uint8_t *to, struct code_place place)
+{
+    return varint_put(varint_put(to, place.module), place.offset);
+}
+
 uint8_t *encode_shape(uint8_t *to, const struct shape_definition *shape);
 
 /* Each needs MAX_DEFINITION_BYTES, and cuts longer text. */
@@ -70,7 +75,9 @@ uint8_t *encode_call_definition(uint8_t *to, uint32_t id, enum call_class call_c
                                 const char *name);
 uint8_t *encode_module_definition(uint8_t *to, uint32_t id, const uint8_t *build_id,
                                   size_t build_id_bytes, const char *path);
-uint8_t *encode_script_definition(uint8_t *to, uint32_t id, const char *function, const char *path);
+/* `name` is NULL for the types that have only a text. */
+uint8_t *encode_text_definition(uint8_t *to, enum definition_type type, uint32_t id,
+                                const char *name, const char *text);
 uint8_t *encode_communicator_definition(uint8_t *to, const struct communicator_definition *made);
 
 const char *stop_cause_text(int cause);

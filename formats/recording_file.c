@@ -75,6 +75,8 @@ static struct recorded_stream *stream_of(struct recording_file *file, uint16_t i
 {
     if (id == DEFINITIONS_STREAM)
         return &file->definitions;
+    if (id == SAMPLES_STREAM)
+        return &file->samples;
     while (file->streams.count <= id)
         *VECTOR_ADD(file->streams) = (struct recorded_stream){0};
     return &file->streams.items[id];
@@ -142,6 +144,8 @@ static bool take_live_block(struct recording_file *file, uint16_t id, uint64_t o
         return false;
 
     struct recorded_stream *stream = stream_of(file, id);
+    if (live.position.sequence < stream->summed_until_block)
+        return true;
     g_free(stream->live_bytes);
     stream->live_bytes = g_steal_pointer(&bytes);
     stream->has_live_block = true;
@@ -168,10 +172,51 @@ static bool take_requests(struct recording_file *file, uint64_t offset, size_t s
     return true;
 }
 
+/* The generation of a sound copy, or 0. */
+static uint64_t check_totals(const uint8_t *bytes, size_t room_bytes)
+{
+    struct totals_copy copy;
+    memcpy(&copy, bytes, sizeof copy);
+    size_t checked_bytes = sizeof copy - sizeof copy.checksum + copy.size_bytes;
+    return copy.size_bytes <= room_bytes - sizeof copy &&
+                   copy.checksum == checksum_of(bytes + sizeof copy.checksum, checked_bytes)
+               ? copy.generation
+               : 0;
+}
+
+static bool take_totals(struct recording_file *file, uint64_t offset, size_t size_bytes)
+{
+    size_t half = size_bytes / 2;
+    if (half < sizeof(struct totals_copy) || size_bytes > MAX_BLOCK_BYTES)
+        return false;
+    if (file->header.state != RECORDING_STOPPED)
+        return true;
+    g_autofree uint8_t *area = g_malloc0(size_bytes + sizeof(struct total_record) * 2);
+    if (!read_at(file->fd, area, size_bytes, offset))
+        return false;
+    const uint8_t *at =
+        check_totals(area + half, half) > check_totals(area, half) ? area + half : area;
+    struct totals_copy copy;
+    memcpy(&copy, at, sizeof copy);
+    if (!check_totals(at, half))
+        return copy.generation <= 1; /* the first is yet to be written whole */
+
+    at += sizeof copy;
+    for (const uint8_t *end = at + copy.size_bytes; at < end;) {
+        struct total_record *record = VECTOR_ADD(file->totals);
+        for (size_t field = 0; field < sizeof *record / sizeof(uint64_t); field++)
+            ((uint64_t *)record)[field] = varint_take(&at);
+        if (record->type == TOTAL_STRETCH && record->stream < MAX_STREAMS)
+            stream_of(file, (uint16_t)record->stream)->summed_until_block = record->count;
+    }
+    file->content_hash += copy.generation;
+    return true;
+}
+
 static bool take_chunk(struct recording_file *file, const struct stored_block *found)
 {
     const struct chunk_header *chunk = &found->chunk;
-    if ((chunk->stream >= MAX_STREAMS && chunk->stream != DEFINITIONS_STREAM) ||
+    if ((chunk->stream >= MAX_STREAMS && chunk->stream < SAMPLES_STREAM) ||
         chunk->padding_bytes > chunk->size_bytes)
         return false;
     if (chunk->type == CHUNK_BLOCK)
@@ -185,6 +230,8 @@ static bool take_chunk(struct recording_file *file, const struct stored_block *f
         return take_live_block(file, chunk->stream, area_at, area_bytes);
     if (chunk->type == CHUNK_LIVE_REQUESTS)
         return take_requests(file, area_at, area_bytes);
+    if (chunk->type == CHUNK_LIVE_TOTALS)
+        return take_totals(file, area_at, area_bytes);
     stream_of(file, chunk->stream)->awaited_offset = area_at;
     stream_of(file, chunk->stream)->awaited_bytes = area_bytes;
     return chunk->type == CHUNK_LIVE_AWAITED;
@@ -284,6 +331,8 @@ static void release_stream(struct recorded_stream *stream)
 void recording_file_close(struct recording_file *file)
 {
     release_stream(&file->definitions);
+    release_stream(&file->samples);
+    g_free(file->totals.items);
     for (size_t id = 0; id < file->streams.count; id++)
         release_stream(&file->streams.items[id]);
     g_free(file->streams.items);

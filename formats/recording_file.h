@@ -18,6 +18,7 @@ struct recorded_stream {
     uint8_t *live_bytes;      /* its tokens, then its times */
     uint64_t awaited_offset;
     size_t awaited_bytes;
+    uint64_t summed_until_block; /* the missing blocks before this one are in the file's totals */
 };
 
 struct recording_file {
@@ -30,7 +31,9 @@ struct recording_file {
     uint64_t last_time;
     struct clock_anchor last_anchor;
     struct recorded_stream definitions;
+    struct recorded_stream samples;
     VECTOR(struct recorded_stream) streams;
+    VECTOR(struct total_record) totals;
     uint64_t requests_offset;
     uint64_t request_slot_count;
     bool has_lost_bytes;

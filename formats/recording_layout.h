@@ -10,12 +10,16 @@
 #define RECORDING_MAGIC "RANKTAPE"
 #define RECORDING_FILE_PREFIX "rank-"
 #define RECORDING_FILE_SUFFIX ".tape"
+#define SPAWNED_FOLDER "spawned"
 
 enum {
-    RECORDING_VERSION = 1,
+    RECORDING_VERSION = 2,
     CHUNK_MAGIC = 0x4b4e4843, /* "CHNK" */
     DEFINITIONS_STREAM = 0xffff,
+    SAMPLES_STREAM = 0xfffe,
     MAX_STREAMS = 1024,
+    MAX_CALLERS = 16, /* with the call site itself */
+    MAX_COUNTERS = 16,
     MAX_RANKS = 1 << 24,
     MAX_BLOCK_BYTES = 1 << 24, /* of either column, before compression */
     AREA_ALIGNMENT = 64,
@@ -67,6 +71,7 @@ enum chunk_type {
     CHUNK_LIVE_BLOCK,
     CHUNK_LIVE_AWAITED,
     CHUNK_LIVE_REQUESTS,
+    CHUNK_LIVE_TOTALS,
 };
 
 struct chunk_header {
@@ -174,7 +179,58 @@ enum token {
     TOKEN_NEW_THREAD, /* the thread that made the calls so far has ended */
     TOKEN_STARTED,    /* request */
     TOKEN_POLLS,      /* shape, struct folded_polls */
+    TOKEN_CALLERS,    /* count, and a place for each: the next shape's further callers */
+    TOKEN_COUNTERS,   /* count, and for each what it counted before the call and inside it */
+    /* The marks, which each take a time. */
+    TOKEN_REGION_BEGIN, /* label */
+    TOKEN_REGION_END,   /* label */
+    TOKEN_VALUE,        /* label, a double's bits */
+    TOKEN_PAUSE,        /* the clock stands still, and calls are kept only for matching */
+    TOKEN_RESUME,
+    TOKEN_TEAM_BEGIN, /* place, signed step from the number of the block's last team */
+    TOKEN_TEAM_END,
     TOKEN_FIRST_ENTRY = 32,
+};
+
+/* A return address, as linked. In module 0, which is none, it is the address itself. */
+struct code_place {
+    uint32_t module;
+    uint64_t offset;
+};
+
+enum sample_token {
+    SAMPLE_FRAME,   /* its caller as a distance back, or 0; place. A block's frames count from 1. */
+    SAMPLE_THREAD,  /* stream: whose samples follow */
+    SAMPLE_ON_CPU,  /* frame or 0, signed time step, microseconds */
+    SAMPLE_OFF_CPU, /* the same */
+    SAMPLE_COUNTER, /* counter, what it counted up to the last sample */
+};
+
+/* A live area of totals is two of these, each with half the room. The later sound one counts. */
+struct totals_copy {
+    uint32_t checksum; /* of the rest of this, and the records that follow */
+    uint32_t size_bytes;
+    uint64_t generation;
+};
+
+/* What the blocks held that a full file had no room for. A record is all of these, as varints. */
+struct total_record {
+    uint64_t type;
+    uint64_t stream;
+    uint64_t subject;
+    uint64_t communicator;
+    uint64_t peer;
+    uint64_t count;
+    uint64_t sum;
+};
+
+enum total_type {
+    TOTAL_STRETCH, /* from time `subject` to `sum`, which ends before block `count` */
+    TOTAL_CALL,    /* `subject` is the call, and `sum` its time */
+    TOTAL_PAUSE,
+    TOTAL_SEND,    /* `sum` is bytes */
+    TOTAL_REQUEST, /* starts of the persistent request `subject`, which sends `sum` bytes */
+    TOTAL_CUT,     /* further records had no room */
 };
 
 /* Failed polls of one shape, since the stream's last time. It is updated in place. */
@@ -189,7 +245,14 @@ enum definition_type {
     DEFINITION_MODULE,
     DEFINITION_COMMUNICATOR,
     DEFINITION_SCRIPT,
+    DEFINITION_LABEL,
+    DEFINITION_COUNTER,
+    DEFINITION_FACT, /* its id is 0 for the rank, or a stream plus 1 */
+    DEFINITION_TOPOLOGY,
 };
+
+/* The fact that tells the reader of a fault. */
+#define PROBLEM_FACT "problem"
 
 enum {
     MAX_CALL_ID = 2047,

@@ -21,6 +21,9 @@ void row_writer_release(struct row_writer *writer)
 {
     call_block_release(&writer->block);
     totals_release(&writer->totals);
+    for (size_t at = 0; at < writer->series.count; at++)
+        series_writer_release(&writer->series.items[at].writer);
+    g_free(writer->series.items);
     g_free(writer->entries.items);
     g_free(writer->scratch.items);
 }
@@ -44,8 +47,36 @@ void row_writer_flush(struct row_writer *writer)
     }
 }
 
+void row_writer_add_event(struct row_writer *writer, enum series_type type, uint32_t index,
+                          struct event event)
+{
+    size_t at = 0;
+    while (at < writer->series.count &&
+           (writer->series.items[at].type != type || writer->series.items[at].index != index))
+        at++;
+    if (at == writer->series.count)
+        *VECTOR_ADD(writer->series) = (struct open_series){type, index};
+    series_add(&writer->series.items[at].writer, writer->file, event);
+}
+
+static void finish_series(struct row_writer *writer)
+{
+    g_autofree struct timeline_series *records =
+        g_new(struct timeline_series, writer->series.count);
+    size_t count = 0;
+    for (size_t at = 0; at < writer->series.count; at++) {
+        struct open_series *open = &writer->series.items[at];
+        records[count] = (struct timeline_series){0, open->type, open->index,
+                                                  series_finish(&open->writer, writer->file)};
+        count += records[count].nodes.count != 0;
+    }
+    if (count)
+        writer->row.series = append_records(writer->file, records, count, sizeof *records);
+}
+
 void row_writer_finish(struct row_writer *writer)
 {
+    finish_series(writer);
     if (writer->block.calls.count)
         write_block(writer);
     if (writer->entries.count)

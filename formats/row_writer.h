@@ -1,7 +1,14 @@
-/* Writes one row's calls into a timeline, block by block. */
+/* Writes one row's calls and series into a timeline, block by block. */
 #pragma once
 
+#include "formats/series.h"
 #include "formats/totals.h"
+
+struct open_series {
+    enum series_type type;
+    uint32_t index;
+    struct series_writer writer;
+};
 
 /* A zeroed one is ready for row_writer_start(), and keeps its memory from one row to the next. */
 struct row_writer {
@@ -11,6 +18,7 @@ struct row_writer {
     struct totals totals;
     VECTOR(struct call_block_entry) entries;
     struct call_block_entry next_entry;
+    VECTOR(struct open_series) series;
     ByteVector scratch;
 };
 
@@ -19,7 +27,10 @@ void row_writer_start(struct row_writer *writer, struct append_file *file, uint3
 void row_writer_release(struct row_writer *writer);
 void row_writer_flush(struct row_writer *writer);
 
-/* Completes `writer->row`, but for the times of its work. */
+void row_writer_add_event(struct row_writer *writer, enum series_type type, uint32_t index,
+                          struct event event);
+
+/* Completes `writer->row`, but for the times of its work. It then begins with its first call. */
 void row_writer_finish(struct row_writer *writer);
 
 /* The call must last, and start no earlier than the row ends. */

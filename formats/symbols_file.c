@@ -14,10 +14,12 @@ enum {
 
 static void free_symbol(void *data)
 {
-    struct symbol *symbol = data;
-    g_free(symbol->function);
-    g_free(symbol->file);
-    g_free(symbol);
+    for (struct symbol *symbol = data, *outer; symbol; symbol = outer) {
+        outer = symbol->inlined_into;
+        g_free(symbol->function);
+        g_free(symbol->file);
+        g_free(symbol);
+    }
 }
 
 SymbolTable *symbol_table_new(void)
@@ -48,19 +50,26 @@ static JsonNode *member(JsonNode *object, const char *name, GType type)
     return found && json_node_get_value_type(found) == type ? found : NULL;
 }
 
-static void read_symbol(JsonObject *symbols, const char *place, JsonNode *saved, void *table)
+static void fill_symbol(struct symbol *symbol, JsonNode *saved)
 {
-    (void)symbols;
     JsonNode *function = member(saved, "function", G_TYPE_STRING);
     JsonNode *file = member(saved, "file", G_TYPE_STRING);
     JsonNode *line = member(saved, "line", G_TYPE_INT64);
-    struct symbol *symbol = get(table, place);
+    JsonNode *outer = member(saved, "inlined_into", JSON_TYPE_OBJECT);
     if (function && !symbol->function)
         symbol->function = json_node_dup_string(function);
     if (file && line && !symbol->file) {
         symbol->file = json_node_dup_string(file);
         symbol->line = (uint32_t)json_node_get_int(line);
     }
+    if (outer && !symbol->inlined_into)
+        fill_symbol(symbol->inlined_into = g_new0(struct symbol, 1), outer);
+}
+
+static void read_symbol(JsonObject *symbols, const char *place, JsonNode *saved, void *table)
+{
+    (void)symbols;
+    fill_symbol(get(table, place), saved);
 }
 
 bool symbols_file_read(const char *path, SymbolTable *table, GError **error)
@@ -85,22 +94,28 @@ bool symbols_file_read(const char *path, SymbolTable *table, GError **error)
     return true;
 }
 
+static JsonObject *symbol_to_json(const struct symbol *symbol)
+{
+    JsonObject *saved = json_object_new();
+    if (symbol->function)
+        json_object_set_string_member(saved, "function", symbol->function);
+    if (symbol->file) {
+        json_object_set_string_member(saved, "file", symbol->file);
+        json_object_set_int_member(saved, "line", symbol->line);
+    }
+    if (symbol->inlined_into)
+        json_object_set_object_member(saved, "inlined_into", symbol_to_json(symbol->inlined_into));
+    return saved;
+}
+
 static JsonObject *to_json(SymbolTable *table)
 {
     JsonObject *symbols = json_object_new();
     g_autoptr(GList) places = g_list_sort(g_hash_table_get_keys(table), (GCompareFunc)strcmp);
     for (GList *place = places; place; place = place->next) {
         const struct symbol *symbol = g_hash_table_lookup(table, place->data);
-        if (!symbol->function && !symbol->file)
-            continue;
-        JsonObject *saved = json_object_new();
-        if (symbol->function)
-            json_object_set_string_member(saved, "function", symbol->function);
-        if (symbol->file) {
-            json_object_set_string_member(saved, "file", symbol->file);
-            json_object_set_int_member(saved, "line", symbol->line);
-        }
-        json_object_set_object_member(symbols, place->data, saved);
+        if (symbol->function || symbol->file)
+            json_object_set_object_member(symbols, place->data, symbol_to_json(symbol));
     }
     return symbols;
 }
@@ -112,7 +127,7 @@ bool symbols_file_write(const char *path, SymbolTable *table, GError **error)
     json_object_set_int_member(top, "version", SYMBOLS_VERSION);
     json_object_set_object_member(top, "symbols", to_json(table));
     g_autoptr(JsonNode) root = json_node_init_object(json_node_alloc(), top);
-    g_autofree char *text = json_to_string(root, true);
+    g_autofree char *text = json_to_string(root, false);
 
     CLEANUP(draft_file_release) struct draft_file draft = {0};
     if (!draft_file_create(&draft, path, error))

@@ -1,4 +1,4 @@
-/* The resolved call sites that are kept beside a recording: see docs/recording-format.md. */
+/* The resolved places that are kept beside a recording: see docs/recording-format.md. */
 #pragma once
 
 #include "formats/error.h"
@@ -11,6 +11,7 @@ struct symbol {
     char *function; /* NULL when unknown, as is `file` */
     char *file;
     uint32_t line;
+    struct symbol *inlined_into; /* its own, or NULL */
 };
 
 /* Symbols by module and offset. A module is its build id or, without one, its path. */

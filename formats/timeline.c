@@ -114,6 +114,28 @@ struct timeline_row timeline_row(const struct timeline *timeline, uint32_t row)
     return TIMELINE_RECORD(timeline, struct timeline_row, timeline->header.rows, row);
 }
 
+struct timeline_place timeline_place(const struct timeline *timeline, uint32_t place)
+{
+    struct timeline_place found =
+        TIMELINE_RECORD(timeline, struct timeline_place, timeline->header.places, place);
+    found.inlined_into = found.inlined_into > place ? found.inlined_into : 0;
+    return found;
+}
+
+struct timeline_frame timeline_frame(const struct timeline *timeline, uint32_t frame)
+{
+    struct timeline_frame found =
+        TIMELINE_RECORD(timeline, struct timeline_frame, timeline->header.frames, frame);
+    found.caller = found.caller < frame ? found.caller : 0;
+    return found;
+}
+
+bool timeline_kind_is_mpi(const struct timeline *timeline, uint32_t kind)
+{
+    return kind >= KIND_FIRST_CALL && kind < timeline->kind_count &&
+           class_is_mpi(timeline->kinds[kind].call_class);
+}
+
 const char *timeline_text(const struct timeline *timeline, uint32_t offset)
 {
     return offset < timeline->header.text.size_bytes ? timeline->text + offset : "";

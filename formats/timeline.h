@@ -46,9 +46,15 @@ void timeline_mark_damaged(const struct timeline *timeline);
 const char *timeline_text(const struct timeline *timeline, uint32_t offset);
 const char *timeline_kind_name(const struct timeline *timeline, uint32_t kind);
 
+/* False also for computing, for OpenMP's waits and for a pause. */
+bool timeline_kind_is_mpi(const struct timeline *timeline, uint32_t kind);
+
+/* Of all kinds, whether MPI's or not. */
 uint64_t timeline_call_count(const struct timeline *timeline);
 struct timeline_rank timeline_rank(const struct timeline *timeline, uint32_t rank);
 struct timeline_row timeline_row(const struct timeline *timeline, uint32_t row);
+struct timeline_place timeline_place(const struct timeline *timeline, uint32_t place);
+struct timeline_frame timeline_frame(const struct timeline *timeline, uint32_t frame);
 
 /* NULL when damaged. At least 16 more bytes are readable after the extent. */
 const uint8_t *timeline_bytes(const struct timeline *timeline, struct extent extent);

@@ -12,7 +12,7 @@
 #define TIMELINE_MAGIC "RANKTIME"
 
 enum {
-    TIMELINE_VERSION = 1,
+    TIMELINE_VERSION = 2,
     TIMELINE_SLACK_BYTES = 16, /* the file ends with these, for readers that load whole words */
     CALLS_PER_BLOCK = 1024,
     MESSAGES_PER_BLOCK = 256,
@@ -55,14 +55,78 @@ struct timeline_kind {
     uint64_t count;
 };
 
-/* One call made from one place. Site 0 stands for a lost stretch of the recording. */
+/* One call made from one frame. Site 0 stands for a lost stretch of the recording. */
 struct timeline_site {
     uint32_t kind;
+    uint32_t frame;
+};
+
+/* A place in the code. Place 0 is unknown, as is any empty text. */
+struct timeline_place {
+    uint32_t checksum;
     uint32_t module;
-    uint32_t function; /* empty text when unknown, as is `file` */
+    uint32_t function;
     uint32_t file;
-    uint64_t line;
+    uint32_t line;
+    uint32_t inlined_into; /* a later place, or 0 */
     uint64_t module_offset;
+};
+
+/* A place with all its callers that are known. Frame 0 is unknown. */
+struct timeline_frame {
+    uint32_t checksum;
+    uint32_t place;
+    uint32_t caller; /* an earlier frame, or 0 */
+    uint32_t unused;
+};
+
+/* Each with its subject and its amount. A counter's series has the text of its name as index. */
+enum series_type {
+    SERIES_ON_CPU,         /* frame, nanoseconds */
+    SERIES_OFF_CPU,        /* frame, nanoseconds */
+    SERIES_REGIONS,        /* text, its length */
+    SERIES_VALUES,         /* text, none; the detail is a double's bits */
+    SERIES_TEAMS,          /* frame, its length; the detail numbers the team within its rank */
+    SERIES_TEAM_WORK,      /* frame, its length less the waits for OpenMP */
+    SERIES_SAMPLED_COUNTS, /* frame, count */
+    SERIES_CALL_COUNTS,    /* kind, count */
+};
+
+struct timeline_series {
+    uint32_t checksum;
+    uint32_t type;
+    uint64_t index;
+    struct record_list nodes; /* the root is the last */
+};
+
+struct series_node {
+    uint32_t checksum;
+    uint32_t child_count;
+    uint64_t first_child;
+    int64_t begin_ns;
+    int64_t end_ns;
+    struct extent content; /* events in a leaf, and else totals */
+};
+
+/* A stretch of a row of which a full file kept only the totals. */
+struct summed_stretch {
+    int64_t begin_ns;
+    int64_t end_ns;
+    struct extent totals;
+};
+
+/* Texts, of a rank or of one of its threads. */
+struct timeline_fact {
+    uint32_t thread; /* plus 1, or 0 */
+    uint32_t name;
+    uint32_t value;
+};
+
+struct timeline_module {
+    uint32_t checksum;
+    uint32_t path;
+    uint32_t build_id;
+    uint32_t rank_count; /* that loaded it */
 };
 
 enum dominance {
@@ -124,6 +188,8 @@ struct timeline_row {
     uint64_t call_count;
     struct record_list blocks;
     struct extent totals;
+    struct record_list series;
+    struct summed_stretch summed;
 };
 
 /* A message with an end missing has NO_ROW there, and the other end's time for both. */
@@ -160,6 +226,8 @@ struct timeline_rank {
     uint32_t is_missing;
     uint32_t unused;
     struct record_list message_tree;
+    struct extent facts;
+    struct extent topology; /* hwloc's XML and a zero; only one rank of a host has it */
 };
 
 /* Communicator 0 stands for none. */
@@ -192,8 +260,11 @@ struct timeline_trust {
     uint64_t uncertain_messages;
     uint64_t ambiguous_messages;
     uint64_t backward_messages;
+    uint64_t paused_messages;
     uint64_t matched_collectives;
     uint64_t unmatched_collectives;
+    uint64_t summed_calls;
+    uint64_t unpaired_regions;
     uint64_t clock_count;
 };
 
@@ -214,6 +285,7 @@ struct timeline_header {
     struct timeline_trust trust;
     int64_t start_unix_ns;
     int64_t duration_ns;
+    uint64_t spawned_ranks; /* the last ones */
     uint32_t program;
     uint32_t root_shift; /* a root tile's cells are 2^root_shift ns long */
     struct extent text;
@@ -225,6 +297,9 @@ struct timeline_header {
     struct record_list lanes; /* level 0, which is the rows, then each level above */
     struct record_list communicators;
     struct record_list collectives;
+    struct record_list places;
+    struct record_list frames;
+    struct record_list modules;
 };
 
 static inline uint32_t lane_count_at(uint32_t row_count, uint32_t level)

@@ -1,7 +1,5 @@
 #include "formats/totals.h"
 
-#define TOTAL_SHAPE TABLE_SHAPE(struct total, COLUMN_BIT(struct total, key))
-
 void totals_clear(struct totals *totals)
 {
     totals->by_kind.count = 0;
@@ -16,7 +14,7 @@ void totals_release(struct totals *totals)
     call_block_release(&totals->block);
 }
 
-static int compare_keys(const void *left, const void *right)
+int total_compare_keys(const void *left, const void *right)
 {
     int64_t left_key = ((const struct total *)left)->key;
     int64_t right_key = ((const struct total *)right)->key;
@@ -43,7 +41,7 @@ void totals_list_receivers(struct totals *totals)
     if (listed->count < 2)
         return;
     if (last_key / 8 > listed->count) {
-        qsort(listed->items, listed->count, sizeof *listed->items, compare_keys);
+        qsort(listed->items, listed->count, sizeof *listed->items, total_compare_keys);
         return;
     }
     /* Most ranks are receivers, so counting through them beats sorting. */
@@ -60,7 +58,7 @@ struct extent totals_write(struct totals *totals, struct append_file *file, Byte
     scratch->count = 0;
     totals->listed.count = 0;
     for (size_t kind = 0; kind < totals->by_kind.count; kind++) {
-        if (totals->by_kind.items[kind].count)
+        if (totals->by_kind.items[kind].count || totals->by_kind.items[kind].sum)
             *VECTOR_ADD(totals->listed) = totals->by_kind.items[kind];
     }
     table_pack(scratch, totals->listed.items, totals->listed.count, TOTAL_SHAPE);
@@ -76,7 +74,14 @@ struct addition {
     unsigned parts;
 };
 
-static void add_stored(const struct addition *add, struct extent extent, int64_t sign)
+HOT_INLINE int64_t scaled(int64_t amount, int64_t part, int64_t whole)
+{
+    return LIKELY(whole == 1) ? amount * part : share_of(amount, part, whole);
+}
+
+/* Adds `part` in `whole` of each total, or takes it away if `part` is negative. */
+static void add_stored(const struct addition *add, struct extent extent, int64_t part,
+                       int64_t whole)
 {
     TotalVector *stored = &add->totals->listed;
     if (!extent.size_bytes)
@@ -87,16 +92,16 @@ static void add_stored(const struct addition *add, struct extent extent, int64_t
         const struct total *from = &stored->items[index];
         struct total *to =
             totals_of_kind(add->totals, (size_t)from->key % add->timeline->kind_count);
-        to->count += sign * from->count;
-        to->sum += sign * from->sum;
+        to->count += scaled(from->count, part, whole);
+        to->sum += scaled(from->sum, part, whole);
     }
     if (add->parts & TOTALS_SENDS) {
         TABLE_UNPACK(&in, *stored, TOTAL_SHAPE);
         for (size_t index = 0; index < stored->count; index++) {
             const struct total *from = &stored->items[index];
             struct int_map_entry *to = int_map_get(&add->totals->by_receiver, (uint32_t)from->key);
-            to->first += sign * from->count;
-            to->second += sign * from->sum;
+            to->first += scaled(from->count, part, whole);
+            to->second += scaled(from->sum, part, whole);
         }
     }
     if (!in.next)
@@ -136,14 +141,18 @@ static void add_before(const struct addition *add, int64_t time_ns, int64_t sign
 {
     if (time_ns <= add->row->begin_ns)
         return;
+    const struct summed_stretch *summed = &add->row->summed;
+    if (summed->begin_ns < MIN(time_ns, summed->end_ns))
+        add_stored(add, summed->totals, sign * (MIN(time_ns, summed->end_ns) - summed->begin_ns),
+                   summed->end_ns - summed->begin_ns);
     uint64_t last = time_ns < add->row->end_ns ? row_find_block(add->timeline, add->row, time_ns)
                                                : add->row->blocks.count;
     if (last == add->row->blocks.count) {
-        add_stored(add, add->row->totals, sign);
+        add_stored(add, add->row->totals, sign, 1);
         return;
     }
     struct call_block_entry last_entry = row_block_entry(add->timeline, add->row, last);
-    add_stored(add, last_entry.totals, sign);
+    add_stored(add, last_entry.totals, sign, 1);
     for (uint64_t index = last_entry.totals_block; index <= last; index++) {
         struct call_block_entry entry = row_block_entry(add->timeline, add->row, index);
         add_block_before(add, &entry, time_ns, sign);

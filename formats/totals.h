@@ -13,6 +13,16 @@ struct total {
 
 typedef VECTOR(struct total) TotalVector;
 
+#define TOTAL_SHAPE TABLE_SHAPE(struct total, COLUMN_BIT(struct total, key))
+
+int total_compare_keys(const void *left, const void *right);
+
+/* The part of `amount` that `part` is of `whole`, rounded towards zero. */
+static inline int64_t share_of(int64_t amount, int64_t part, int64_t whole)
+{
+    return (int64_t)((__int128)amount * part / whole);
+}
+
 enum totals_part {
     TOTALS_CALLS = 1,
     TOTALS_SENDS = 2,
@@ -62,7 +72,8 @@ void totals_list_receivers(struct totals *totals);
 struct extent totals_write(struct totals *totals, struct append_file *file, ByteVector *scratch);
 
 /* Adds the row's calls and sends that start in [from_ns, to_ns), and the time that any of its calls
- * spends there. `parts` are enum totals_part bits. */
+ * spends there. Of a summed stretch, it adds the range's share. `parts` are enum totals_part bits.
+ */
 void totals_add_range(struct totals *totals, const struct timeline *timeline,
                       const struct timeline_row *row, int64_t from_ns, int64_t to_ns,
                       unsigned parts);

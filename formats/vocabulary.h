@@ -1,6 +1,8 @@
 /* Values that recordings and timelines share. Recordings store them: never renumber. */
 #pragma once
 
+#include <stdbool.h>
+
 enum call_class {
     CLASS_OTHER,
     CLASS_STARTUP,
@@ -13,7 +15,17 @@ enum call_class {
     CLASS_COMMUNICATOR,
     CLASS_ONE_SIDED,
     CLASS_FILE,
+    /* These are shown like calls, but are not MPI's. */
+    CLASS_OPENMP,
+    CLASS_PAUSE,
 };
+
+#define OPENMP_IDLE_NAME "OpenMP idle"
+
+static inline bool class_is_mpi(unsigned call_class)
+{
+    return call_class < CLASS_OPENMP;
+}
 
 /* Peers and roots that are not a rank. */
 enum {

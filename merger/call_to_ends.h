@@ -37,6 +37,8 @@ HOT_INLINE struct recorded_transfer to_match(const struct recorded_call *call,
 static inline void ends_count_race(struct rank_ends *ends, const struct placed_call *call,
                                    bool is_send, const struct recorded_transfer *transfer)
 {
+    if (call->thread == PAUSED_THREAD)
+        return;
     uint64_t key = channel_hash(is_send, call->communicator, transfer);
     struct busy_channel *busy = &ends->busy[key % BUSY_CHANNELS];
     ends->trust.ambiguous_messages += busy->key == key && busy->until_ns > call->begin_ns;
@@ -46,7 +48,7 @@ static inline void ends_count_race(struct rank_ends *ends, const struct placed_c
 
 HOT_INLINE void ends_add_send(struct rank_ends *ends, const struct placed_call *call)
 {
-    const struct recorded_transfer send = to_match(call->recorded, call->recorded->send);
+    const struct recorded_transfer send = to_match(call->recorded, call->recorded->arguments.send);
     if (UNLIKELY(ends->busy))
         ends_count_race(ends, call, true, &send);
     int32_t receiver = world_rank_of(call->communicator, send.peer);
@@ -65,7 +67,7 @@ HOT_INLINE void ends_add_arrival(struct rank_ends *ends, const struct placed_cal
         arrival_put(&ends->arrivals, communicator->id, call->recorded->ordinal,
                     call->recorded->shape.kind, call->thread, call->begin_ns);
     else if (communicator->size == 1)
-        ends->trust.matched_collectives++;
+        ends->trust.matched_collectives += call->thread != PAUSED_THREAD;
     else
         ends->trust.unmatched_collectives++;
 }
@@ -80,11 +82,11 @@ HOT_INLINE int64_t ends_add_call(struct rank_ends *ends, const struct placed_cal
     if (layout & LAYOUT_COLLECTIVE)
         ends_add_arrival(ends, call);
     bool claims = layout & LAYOUT_PROBES && recorded->ending == ENDING_OPENED_REQUEST;
-    if (!(layout & LAYOUT_RECEIVES || claims) || recorded->receive.peer == PEER_NONE)
+    if (!(layout & LAYOUT_RECEIVES || claims) || recorded->arguments.receive.peer == PEER_NONE)
         return NOT_A_RECEIVE;
 
     struct recorded_transfer posted =
-        to_match(recorded, claims ? recorded->result.transfer : recorded->receive);
+        to_match(recorded, claims ? recorded->result.transfer : recorded->arguments.receive);
     if (UNLIKELY(ends->busy))
         ends_count_race(ends, call, false, &posted);
     uint64_t number = receive_queue_post(&ends->receives, call->communicator, &posted, call->thread,

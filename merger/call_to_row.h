@@ -22,29 +22,29 @@ HOT_INLINE void row_add_arguments(struct row_writer *writer, const struct placed
     const struct recorded_call *recorded = call->recorded;
     unsigned layout = active_layout(recorded);
     if (layout & LAYOUT_SENDS)
-        row_add_transfer(writer, call, ROLE_SEND, &recorded->send);
+        row_add_transfer(writer, call, ROLE_SEND, &recorded->arguments.send);
     if (layout & LAYOUT_RECEIVES)
-        row_add_transfer(writer, call, ROLE_RECEIVE, &recorded->receive);
+        row_add_transfer(writer, call, ROLE_RECEIVE, &recorded->arguments.receive);
     if (layout & LAYOUT_COLLECTIVE)
         *VECTOR_ADD(writer->block.collectives) = (struct collective_part){
             .call = row_writer_last_call(writer),
             .communicator = call->communicator->id,
             .ordinal = (int64_t)recorded->ordinal,
-            .root = world_rank_of(call->communicator, recorded->root),
+            .root = world_rank_of(call->communicator, recorded->arguments.root),
             .operation = recorded->shape.operation,
-            .sent_bytes = recorded->sent_bytes,
-            .received_bytes = recorded->received_bytes,
+            .sent_bytes = recorded->arguments.sent_bytes,
+            .received_bytes = recorded->arguments.received_bytes,
         };
     if (UNLIKELY(layout & LAYOUT_PROBES)) {
-        row_add_transfer(writer, call, ROLE_PROBE, &recorded->receive);
+        row_add_transfer(writer, call, ROLE_PROBE, &recorded->arguments.receive);
         if (recorded->result.got == GOT_ALL)
             row_add_transfer(writer, call, ROLE_FOUND, &recorded->result.transfer);
     }
     if (UNLIKELY(layout & LAYOUT_MOVES)) {
-        if (recorded->given.size_bytes || !recorded->taken.size_bytes)
-            row_add_transfer(writer, call, ROLE_GIVE, &recorded->given);
-        if (recorded->taken.size_bytes)
-            row_add_transfer(writer, call, ROLE_TAKE, &recorded->taken);
+        if (recorded->arguments.given.size_bytes || !recorded->arguments.taken.size_bytes)
+            row_add_transfer(writer, call, ROLE_GIVE, &recorded->arguments.given);
+        if (recorded->arguments.taken.size_bytes)
+            row_add_transfer(writer, call, ROLE_TAKE, &recorded->arguments.taken);
     }
     if (UNLIKELY(!layout && call->communicator->id))
         row_add_transfer(writer, call, ROLE_USE, &(struct recorded_transfer){PEER_NONE});

@@ -42,7 +42,7 @@ static struct communicator *add(struct communicators *all,
     return added;
 }
 
-void communicators_init(struct communicators *all, uint32_t rank_count)
+void communicators_init(struct communicators *all, uint32_t rank_count, uint32_t world_size)
 {
     *all = (struct communicators){
         .rank_count = rank_count,
@@ -50,8 +50,11 @@ void communicators_init(struct communicators *all, uint32_t rank_count)
         .by_id = g_ptr_array_new_with_free_func(free_communicator),
     };
     g_ptr_array_add(all->by_id, g_new0(struct communicator, 1));
-    add(all, &(struct communicator_definition){
-                 .key = WORLD_KEY, .size = rank_count, .has_world_order = true});
+    struct communicator *world =
+        add(all, &(struct communicator_definition){
+                     .key = WORLD_KEY, .size = world_size, .has_world_order = true});
+    for (uint32_t rank = 0; world->members && rank < world_size; rank++)
+        world->members[rank] = (int32_t)rank - PEER_UNKNOWN;
 }
 
 void communicators_release(struct communicators *all)

@@ -21,7 +21,7 @@ struct communicators {
 
 extern const struct communicator_view no_communicator;
 
-void communicators_init(struct communicators *all, uint32_t rank_count);
+void communicators_init(struct communicators *all, uint32_t rank_count, uint32_t world_size);
 void communicators_release(struct communicators *all);
 
 /* One thread at a time. */

@@ -15,6 +15,7 @@ enum {
 
 enum {
     PARTITIONED_TAG_BITS = 24,
+    PAUSED_THREAD = MAX_STREAMS, /* an end that was made in a pause: it matches, but has no time */
 };
 
 /* No other message has a tag with the top bit set. */

@@ -12,7 +12,7 @@ static int64_t length_ns(const struct poll_span *span, uint64_t time)
 /* The part of `whole` that falls to one of `count` slices. The parts add up exactly. */
 static int64_t share(int64_t whole, int64_t slice, int64_t count)
 {
-    return (int64_t)((__int128)whole * (slice + 1) / count - (__int128)whole * slice / count);
+    return share_of(whole, slice + 1, count) - share_of(whole, slice, count);
 }
 
 int64_t folded_polls_place(struct row_writer *writer, const struct recorded_polls *polls,
@@ -32,8 +32,8 @@ int64_t folded_polls_place(struct row_writer *writer, const struct recorded_poll
         now_ns += share(whole_ns - kept_ns, slice, slice_count);
         for (size_t index = 0; index < count; index++) {
             const struct recorded_polls *own = &polls[index];
-            int64_t own_ns = (int64_t)((__int128)length_ns(&span, own->inside_time) * kept_ns /
-                                       MAX(inside_ns, 1));
+            int64_t own_ns =
+                share_of(length_ns(&span, own->inside_time), kept_ns, MAX(inside_ns, 1));
             int64_t end_ns = now_ns + MAX(share(own_ns, slice, slice_count), 1);
             if (writer) {
                 row_writer_add_call(writer, own->shape.site, own->shape.kind, now_ns, end_ns);

@@ -114,8 +114,8 @@ static bool find_newest(struct recording_folder *newest, const char *parent,
     return newest->path != NULL;
 }
 
-bool recording_folder_find(struct recording_folder *folder, const char *input,
-                           const struct merge_observer *observer, GError **error)
+static bool find_first_world(struct recording_folder *folder, const char *input,
+                             const struct merge_observer *observer, GError **error)
 {
     struct stat status;
     if (stat(input, &status) != 0)
@@ -137,7 +137,75 @@ bool recording_folder_find(struct recording_folder *folder, const char *input,
     return find_newest(folder, path, observer, error);
 }
 
+static int compare_starts(const void *left, const void *right)
+{
+    const struct world *one = left, *other = right;
+    int64_t one_ns = one->header.start_unix_ns, other_ns = other->header.start_unix_ns;
+    return one_ns != other_ns ? (one_ns > other_ns) - (one_ns < other_ns)
+                              : strcmp(one->path, other->path);
+}
+
+static void add_spawned_worlds(struct recording_folder *folder,
+                               const struct merge_observer *observer)
+{
+    g_autofree char *parent = g_build_filename(folder->path, SPAWNED_FOLDER, NULL);
+    g_autoptr(DIR) listing = opendir(parent);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        g_autofree char *path = g_build_filename(parent, entry->d_name, NULL);
+        g_autoptr(GError) failure = NULL;
+        struct recording_folder found = {0};
+        if (*entry->d_name == '.' || !g_file_test(path, G_FILE_TEST_IS_DIR))
+            continue;
+        if (identify(&found, path, &failure))
+            *VECTOR_ADD(folder->worlds) = (struct world){found.path, found.header};
+        else if (failure)
+            observer_note(observer, "warning: passed over %s", failure->message);
+    }
+    qsort(folder->worlds.items + 1, folder->worlds.count - 1, sizeof(struct world), compare_starts);
+}
+
+bool recording_folder_find(struct recording_folder *folder, const char *input,
+                           const struct merge_observer *observer, GError **error)
+{
+    if (!find_first_world(folder, input, observer, error))
+        return false;
+    *VECTOR_ADD(folder->worlds) = (struct world){g_strdup(folder->path), folder->header};
+    add_spawned_worlds(folder, observer);
+    for (size_t index = 0; index < folder->worlds.count; index++) {
+        struct world *world = &folder->worlds.items[index];
+        world->first_rank = folder->rank_count;
+        folder->rank_count += world->header.rank_count;
+        folder->id = index ? hash_number(world->header.world_id, folder->id) : folder->id;
+        if (folder->rank_count > MAX_RANKS)
+            return fail(error, "%s: more than %d ranks", folder->path, MAX_RANKS);
+    }
+    return true;
+}
+
 void recording_folder_release(struct recording_folder *folder)
 {
-    g_clear_pointer(&folder->path, g_free);
+    for (size_t index = 0; index < folder->worlds.count; index++)
+        g_free(folder->worlds.items[index].path);
+    g_free(folder->worlds.items);
+    g_free(folder->path);
+    *folder = (struct recording_folder){0};
+}
+
+static int compare_rank_to_world(const void *rank, const void *item)
+{
+    const struct world *world = item;
+    uint32_t wanted = *(const uint32_t *)rank;
+    return (wanted >= world->first_rank + world->header.rank_count) - (wanted < world->first_rank);
+}
+
+const struct world *recording_folder_world(const struct recording_folder *folder, uint32_t rank)
+{
+    return bsearch(&rank, folder->worlds.items, folder->worlds.count, sizeof(struct world),
+                   compare_rank_to_world);
+}
+
+char *recording_folder_rank_path(const struct recording_folder *folder, uint32_t rank)
+{
+    const struct world *world = recording_folder_world(folder, rank);
+    return rank_file_path(world->path, rank - world->first_rank);
 }

@@ -19,14 +19,19 @@ struct matcher {
     struct collective block[COLLECTIVES_PER_BLOCK];
 };
 
+/* Members that arrived in a pause are counted, but have no time. */
 HOT_INLINE void add_arrival(struct collective *collective, struct arrival arrival, uint32_t row)
 {
-    if (!collective->arrived_count++) {
-        *collective = (struct collective){0, arrival.kind, 1, arrival.begin_ns, 0, row};
+    if (!collective->arrived_count++)
+        *collective = (struct collective){0, arrival.kind, 1, .last_row = NO_ROW};
+    collective->kind = collective->kind == arrival.kind ? arrival.kind : KIND_UNRECORDED;
+    if (UNLIKELY(arrival.thread == PAUSED_THREAD))
         return;
+    if (collective->last_row == NO_ROW) {
+        collective->first_begin_ns = arrival.begin_ns;
+        collective->last_row = row;
     }
     int64_t last_ns = collective->first_begin_ns + collective->arrival_spread_ns;
-    collective->kind = collective->kind == arrival.kind ? arrival.kind : KIND_UNRECORDED;
     collective->last_row = arrival.begin_ns > last_ns ? row : collective->last_row;
     collective->first_begin_ns = MIN(collective->first_begin_ns, arrival.begin_ns);
     collective->arrival_spread_ns = MAX(last_ns, arrival.begin_ns) - collective->first_begin_ns;
@@ -51,7 +56,7 @@ static void write_block(struct matcher *matcher, uint64_t address)
     size_t count = 0;
     for (size_t index = 0; index < matcher->used_count; index++) {
         struct collective collective = matcher->block[index];
-        if (!collective.arrived_count)
+        if (!collective.arrived_count || collective.last_row == NO_ROW)
             continue;
         if (collective.arrived_count == member_count && collective.kind != KIND_UNRECORDED)
             matcher->trust.matched_collectives++;

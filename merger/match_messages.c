@@ -34,6 +34,8 @@ struct matcher {
 static void add_lone_send(struct matcher *matcher, uint32_t first_row, struct send_end send)
 {
     matcher->trust.unmatched_messages++;
+    if (send.thread == PAUSED_THREAD)
+        return;
     message_writer_add(&matcher->writer,
                        (struct message){first_row + send.thread, NO_ROW, send.sent_ns, send.sent_ns,
                                         send.sent_ns, send.size_bytes, shown_tag(send.tag),
@@ -45,7 +47,8 @@ HOT_INLINE int64_t latest_send_ns(const struct matcher *matcher, const struct se
                                   const struct receive_end *receive, bool follows_loss)
 {
     bool shares_clock = sender->rank->clock == matcher->receiver->clock;
-    if (receive->state != RECEIVE_COMPLETED || (!shares_clock && !follows_loss))
+    if (receive->state != RECEIVE_COMPLETED || receive->thread == PAUSED_THREAD ||
+        (!shares_clock && !follows_loss))
         return INT64_MAX;
     return receive->received_ns + (shares_clock && follows_loss ? 0 : ONE_CLOCK_SLACK_NS);
 }
@@ -83,14 +86,17 @@ HOT_INLINE void match_receive(struct matcher *matcher, const struct receive_end 
     struct sender *sender = found ? &matcher->senders.items[found->first] : NULL;
     struct send_end send;
     if (UNLIKELY(!sender || !take_send(matcher, sender, receive, &send))) {
-        if (receive->state == RECEIVE_COMPLETED) {
-            matcher->trust.unmatched_messages++;
+        matcher->trust.unmatched_messages += receive->state == RECEIVE_COMPLETED;
+        if (receive->state == RECEIVE_COMPLETED && receive->thread != PAUSED_THREAD)
             message_writer_add(&matcher->writer, message);
-        }
         return;
     }
     if (UNLIKELY(receive->state == RECEIVE_OPEN)) {
         add_lone_send(matcher, sender->rank->record.first_row, send);
+        return;
+    }
+    if (UNLIKELY((send.thread | receive->thread) & PAUSED_THREAD)) {
+        matcher->trust.paused_messages += !(send.thread & receive->thread & PAUSED_THREAD);
         return;
     }
     if (UNLIKELY(receive->state == RECEIVE_FREED)) {

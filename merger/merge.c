@@ -116,8 +116,9 @@ struct timeline *merge_recording(const struct recording_folder *folder, struct d
     struct merge merge = {
         .folder = folder,
         .progress.observer = observer,
-        .rank_count = folder->header.rank_count,
-        .ranks = g_new0(struct merged_rank, folder->header.rank_count),
+        .rank_count = folder->rank_count,
+        .ranks = g_new0(struct merged_rank, folder->rank_count),
+        .header.spawned_ranks = folder->rank_count - folder->header.rank_count,
         .header.source.recording_id = folder->id,
         .clocks = clocks_new(),
         .out = append_file_new(draft->fd, draft->path, sizeof(struct timeline_header)),
@@ -125,7 +126,7 @@ struct timeline *merge_recording(const struct recording_folder *folder, struct d
         .arrivals = shuffle_new(scratch_file.fd, scratch, &merge.progress),
     };
     names_init(&merge.names);
-    communicators_init(&merge.communicators, merge.rank_count);
+    communicators_init(&merge.communicators, merge.rank_count, folder->header.rank_count);
 
     bool is_done = run_stages(&merge, draft, scratch, error);
     if (observer->progress)

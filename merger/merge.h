@@ -1,11 +1,10 @@
 /* One merge, and its stages in order. Each stage spreads over the cores:
  *
  *   survey            every file's header and definitions: clocks, communicators, rows
- *   read_ranks        each rank's calls into its rows; message ends and arrivals into shuffles
- *   resolve_symbols   call sites to functions and lines
- *   match_messages    each receiver's messages
- *   match_collectives each block of each communicator's collectives
- *   build_index       the tiles, from the rows just written, while matching goes on */
+ *   read_ranks        each rank's calls and samples into its rows; message ends and arrivals into
+ * shuffles resolve_symbols   places to functions and lines match_messages    each receiver's
+ * messages match_collectives each block of each communicator's collectives build_index       the
+ * tiles, from the rows just written, while matching goes on */
 #pragma once
 
 #include "merger/clocks.h"
@@ -57,6 +56,10 @@ void resolve_symbols(struct merge *merge, const char *output_folder);
 /* Returns the list of lanes. */
 struct record_list build_index(const struct timeline *draft, struct append_file *out,
                                struct progress *progress);
+
+/* The file's header then holds its rank in the whole recording. */
+struct recording_file *survey_open_rank(const struct recording_folder *folder, uint32_t rank,
+                                        GError **error);
 
 /* The hashes that a merge of the recording, as it is now, would store. */
 struct timeline_source survey_source(const struct recording_folder *folder);

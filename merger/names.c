@@ -2,20 +2,23 @@
 
 #include "formats/checksum.h"
 
-struct place {
-    uint32_t kind;
-    uint32_t module;
+enum {
+    MAX_FRAMES = 1 << 21,
+};
+
+struct address {
+    uint64_t module;
     uint64_t offset;
 };
 
-static guint hash_place(const void *place)
+static guint hash_address(const void *address)
 {
-    return checksum_of(place, sizeof(struct place));
+    return checksum_of(address, sizeof(struct address));
 }
 
-static gboolean places_equal(const void *left, const void *right)
+static gboolean addresses_equal(const void *left, const void *right)
 {
-    return memcmp(left, right, sizeof(struct place)) == 0;
+    return memcmp(left, right, sizeof(struct address)) == 0;
 }
 
 static bool look_up(GHashTable *table, const void *key, uint32_t *number)
@@ -45,7 +48,7 @@ void names_init(struct names *names)
         .text_offsets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .kind_by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .module_by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-        .site_by_place = g_hash_table_new_full(hash_place, places_equal, g_free, NULL),
+        .place_by_address = g_hash_table_new_full(hash_address, addresses_equal, g_free, NULL),
     };
     g_mutex_init(&names->lock);
     add_text(names, "");
@@ -53,7 +56,7 @@ void names_init(struct names *names)
     *VECTOR_ADD(names->kinds) = (struct timeline_kind){add_text(names, "Computing")};
     names_module(names, "", "", NULL);
     enum call_class unused;
-    names_site(names, KIND_UNRECORDED, 0, 0, &unused);
+    names_site(names, KIND_UNRECORDED, names_frame(names, 0, 0, 0), &unused);
 }
 
 void names_release(struct names *names)
@@ -67,11 +70,15 @@ void names_release(struct names *names)
     g_hash_table_unref(names->text_offsets);
     g_hash_table_unref(names->kind_by_name);
     g_hash_table_unref(names->module_by_key);
-    g_hash_table_unref(names->site_by_place);
+    g_hash_table_unref(names->place_by_address);
+    int_map_release(&names->frame_by_parts);
+    int_map_release(&names->site_by_parts);
     g_free(names->kinds.items);
     g_free(names->modules.items);
     g_free(names->sites.items);
-    g_free(names->site_modules.items);
+    g_free(names->places.items);
+    g_free(names->place_modules.items);
+    g_free(names->frames.items);
     g_mutex_clear(&names->lock);
 }
 
@@ -113,23 +120,58 @@ uint32_t names_module(struct names *names, const char *path, const char *build_i
     return module;
 }
 
-uint32_t names_site(struct names *names, uint32_t kind, uint32_t module, uint64_t offset,
-                    enum call_class *call_class)
+void names_count_module(struct names *names, uint32_t module)
 {
-    struct place place = {kind, module, offset};
-    uint32_t site;
     g_mutex_lock(&names->lock);
-    if (!look_up(names->site_by_place, &place, &site)) {
-        site = (uint32_t)names->sites.count;
-        *VECTOR_ADD(names->site_modules) = module;
-        *VECTOR_ADD(names->sites) = (struct timeline_site){
-            .kind = kind,
-            .module = add_text(names, names->modules.items[module].path),
-            .module_offset = offset,
-        };
-        g_hash_table_insert(names->site_by_place, g_memdup2(&place, sizeof place),
-                            GUINT_TO_POINTER(site));
+    names->modules.items[module].rank_count++;
+    g_mutex_unlock(&names->lock);
+}
+
+/* Code outside every module has an address that means nothing on another rank. */
+static uint32_t add_place(struct names *names, uint32_t module, uint64_t offset)
+{
+    struct address address = {module, module ? offset : 0};
+    uint32_t place;
+    if (look_up(names->place_by_address, &address, &place))
+        return place;
+    place = (uint32_t)names->places.count;
+    *VECTOR_ADD(names->place_modules) = module;
+    *VECTOR_ADD(names->places) = (struct timeline_place){
+        .module = add_text(names, names->modules.items[module].path),
+        .module_offset = address.offset,
+    };
+    g_hash_table_insert(names->place_by_address, g_memdup2(&address, sizeof address),
+                        GUINT_TO_POINTER(place));
+    return place;
+}
+
+uint32_t names_frame(struct names *names, uint32_t caller, uint32_t module, uint64_t offset)
+{
+    g_mutex_lock(&names->lock);
+    uint32_t place = add_place(names, module, offset);
+    if (names->frames.count >= MAX_FRAMES &&
+        !int_map_find(&names->frame_by_parts, (uint64_t)caller << 32 | place))
+        caller = 0;
+    struct int_map_entry *known =
+        int_map_get(&names->frame_by_parts, (uint64_t)caller << 32 | place);
+    if (!known->second++) {
+        known->first = (int64_t)names->frames.count;
+        *VECTOR_ADD(names->frames) = (struct timeline_frame){0, place, caller};
     }
+    uint32_t frame = (uint32_t)known->first;
+    g_mutex_unlock(&names->lock);
+    return frame;
+}
+
+uint32_t names_site(struct names *names, uint32_t kind, uint32_t frame, enum call_class *call_class)
+{
+    g_mutex_lock(&names->lock);
+    struct int_map_entry *known = int_map_get(&names->site_by_parts, (uint64_t)kind << 32 | frame);
+    if (!known->second++) {
+        known->first = (int64_t)names->sites.count;
+        *VECTOR_ADD(names->sites) = (struct timeline_site){kind, frame};
+    }
+    uint32_t site = (uint32_t)known->first;
     *call_class = names->kinds.items[kind].call_class;
     g_mutex_unlock(&names->lock);
     return site;
@@ -163,8 +205,28 @@ static void assign_present_bits(struct names *names)
             (uint16_t)MIN(KIND_FIRST_CALL + index, PRESENT_BITS - 1);
 }
 
+static struct record_list write_modules(struct names *names, struct append_file *file)
+{
+    g_autofree struct timeline_module *records =
+        g_new(struct timeline_module, names->modules.count);
+    size_t count = 0;
+    for (size_t index = 1; index < names->modules.count; index++) {
+        const struct module *module = &names->modules.items[index];
+        if (!module->function)
+            records[count++] =
+                (struct timeline_module){0, add_text(names, module->path),
+                                         add_text(names, module->build_id), module->rank_count};
+    }
+    return append_records(file, records, count, sizeof *records);
+}
+
 void names_write(struct names *names, struct append_file *file, struct timeline_header *header)
 {
+    header->modules = write_modules(names, file);
+    header->places =
+        append_records(file, names->places.items, names->places.count, sizeof *names->places.items);
+    header->frames =
+        append_records(file, names->frames.items, names->frames.count, sizeof *names->frames.items);
     assign_present_bits(names);
     header->text = append_extent(file, names->text->str, names->text->len);
     header->kinds =

@@ -1,13 +1,16 @@
-/* Numbers the texts, kinds, modules and call sites of all ranks together. Any thread may add. */
+/* Numbers the texts, kinds, modules, places, frames and call sites of all ranks together. Any
+ * thread may add. */
 #pragma once
 
 #include "formats/append_file.h"
+#include "formats/int_map.h"
 #include "formats/vector.h"
 
 struct module {
     char *path;
     char *build_id; /* may be empty */
     char *function; /* set for a function of a script, whose offsets are lines */
+    uint32_t rank_count;
 };
 
 struct names {
@@ -16,11 +19,15 @@ struct names {
     GHashTable *text_offsets;
     GHashTable *kind_by_name;
     GHashTable *module_by_key;
-    GHashTable *site_by_place;
+    GHashTable *place_by_address;
+    struct int_map frame_by_parts;
+    struct int_map site_by_parts;
     VECTOR(struct timeline_kind) kinds;
     VECTOR(struct module) modules; /* module 0 is unknown */
+    VECTOR(struct timeline_place) places;
+    VECTOR(uint32_t) place_modules;
+    VECTOR(struct timeline_frame) frames;
     VECTOR(struct timeline_site) sites;
-    VECTOR(uint32_t) site_modules;
 };
 
 void names_init(struct names *names);
@@ -31,10 +38,15 @@ uint32_t names_kind(struct names *names, const char *name, enum call_class call_
 uint32_t names_module(struct names *names, const char *path, const char *build_id,
                       const char *function);
 
+void names_count_module(struct names *names, uint32_t module);
+
+/* Past a few million frames, new ones lose their callers. */
+uint32_t names_frame(struct names *names, uint32_t caller, uint32_t module, uint64_t offset);
+
 /* Also gives the kind's class. */
-uint32_t names_site(struct names *names, uint32_t kind, uint32_t module, uint64_t offset,
+uint32_t names_site(struct names *names, uint32_t kind, uint32_t frame,
                     enum call_class *call_class);
 void names_count_calls(struct names *names, uint32_t kind, uint64_t count);
 
-/* Once every call has been counted: stores the text, the kinds and the sites. */
+/* Once every call has been counted: stores them all. */
 void names_write(struct names *names, struct append_file *file, struct timeline_header *header);

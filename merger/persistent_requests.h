@@ -15,8 +15,8 @@ static inline uint64_t next_partitioned_ordinal(struct persistent_requests *requ
                                                 const struct recorded_call *made)
 {
     bool is_send = made->shape.layout & LAYOUT_SENDS;
-    uint64_t channel =
-        channel_hash(is_send, made->shape.communicator, is_send ? &made->send : &made->receive);
+    uint64_t channel = channel_hash(is_send, made->shape.communicator,
+                                    is_send ? &made->arguments.send : &made->arguments.receive);
     /* Halved, because UINT64_MAX is no key. */
     return (uint64_t)int_map_get(&requests->partitioned_counts, channel / 2)->first++;
 }
@@ -31,8 +31,7 @@ static inline void persistent_add(struct persistent_requests *requests,
     *kept = (struct recorded_call){
         .shape = made->shape,
         .ending = ENDING_OPENED_REQUEST,
-        .send = made->send,
-        .receive = made->receive,
+        .arguments = made->arguments,
         .ordinal =
             made->shape.layout & LAYOUT_PARTITIONED ? next_partitioned_ordinal(requests, made) : 0,
     };

@@ -1,64 +1,34 @@
 /* Reads each rank's calls in order and links its requests. That has two products: the rank's rows,
  * and the ends that matching needs. With cores to spare, two workers read the rank, one for each.
  */
-#include "merger/call_to_ends.h"
 #include "merger/call_to_row.h"
 #include "merger/folded_polls.h"
-#include "merger/open_requests.h"
-#include "merger/persistent_requests.h"
-#include "merger/rank_ids.h"
+#include "merger/rank_pass.h"
 #include "merger/workers.h"
 
-/* Over thirty years, and far from overflow. */
-#define MAX_TIME_NS (1LL << 60)
 #define MAX_HEARTBEAT_GAP_NS 100000000
+#define NO_CALL (-1)
 
-enum product {
-    PRODUCT_ROWS = 1,
-    PRODUCT_ENDS = 2,
-};
-
-struct thread_pass {
-    struct call_reader reader;
-    struct row_writer writer;
-    int64_t end_ns;
-    bool has_call;
-};
-
-struct rank_pass {
-    struct merge *merge;
-    unsigned products;
-    struct merged_rank *rank;
-    struct run_clock clock;
-    uint32_t tick_shift;
-    int64_t last_alive_ns;
-    struct rank_ids ids;
-    VECTOR(struct thread_pass) threads;
-    struct open_requests *open_requests;
-    struct persistent_requests persistent_requests;
-    struct rank_ends ends;
-    struct timeline_trust trust;
-};
-
-HOT_INLINE int64_t to_ns(const struct rank_pass *pass, uint64_t time)
+RARE void pass_take_gap(struct rank_pass *pass, struct thread_pass *thread, int64_t until_ns)
 {
-    int64_t time_ns = clock_to_ns(&pass->clock, time << pass->tick_shift);
-    return MIN(time_ns, MAX_TIME_NS);
-}
-
-RARE static void take_gap(struct rank_pass *pass, struct thread_pass *thread, int64_t until_ns)
-{
-    if (pass->products & PRODUCT_ROWS && thread->end_ns && thread->end_ns < until_ns)
-        row_writer_add_call(&thread->writer, 0, KIND_UNRECORDED, thread->end_ns, until_ns);
-    if (pass->products & PRODUCT_ENDS && thread->reader.call.follows_loss) {
+    struct call_reader *reader = &thread->reader;
+    bool follows_loss = reader->call.follows_loss || reader->has_loss_pending;
+    int64_t from_ns = MAX(thread->end_ns, thread->last_mark_ns);
+    if (pass->products & PRODUCT_ENDS && follows_loss) {
         pass->rank->first_loss_ns = MIN(pass->rank->first_loss_ns, thread->end_ns);
         receive_queue_note_loss(&pass->ends.receives, until_ns);
     }
+    if (!totals_take_stretch(pass, thread, from_ns, until_ns) && pass->products & PRODUCT_ROWS &&
+        from_ns && from_ns < until_ns)
+        row_writer_add_call(&thread->writer, 0, KIND_UNRECORDED, from_ns, until_ns);
+    marks_take_gap(pass, thread, from_ns);
+    thread->end_ns = MAX(thread->end_ns, from_ns ? MAX(from_ns, until_ns) : 0);
+    reader->call.follows_loss = reader->call.starts_thread = reader->has_loss_pending = false;
 }
 
-static void take_polls(struct rank_pass *pass, struct thread_pass *thread, int64_t limit_ns)
+void pass_take_polls(struct rank_pass *pass, struct thread_pass *thread, int64_t limit_ns)
 {
-    const struct call_reader *reader = &thread->reader;
+    struct call_reader *reader = &thread->reader;
     bool makes_rows = pass->products & PRODUCT_ROWS;
     if (!reader->polls.count)
         return;
@@ -67,16 +37,21 @@ static void take_polls(struct rank_pass *pass, struct thread_pass *thread, int64
         (struct poll_span){&pass->clock, pass->tick_shift, thread->end_ns, limit_ns});
     for (size_t index = 0; makes_rows && index < reader->polls.count; index++)
         pass->trust.folded_polls += reader->polls.items[index].count;
+    reader->polls.count = 0;
 }
 
 HOT_INLINE struct placed_call place_call(struct rank_pass *pass, struct thread_pass *thread)
 {
     const struct recorded_call *recorded = &thread->reader.call;
-    int64_t begin_ns = to_ns(pass, recorded->begin_time), end_ns = to_ns(pass, recorded->end_time);
+    int64_t begin_ns = pass_time_ns(pass, recorded->begin_time),
+            end_ns = pass_time_ns(pass, recorded->end_time);
     if (UNLIKELY(thread->reader.polls.count))
-        take_polls(pass, thread, begin_ns);
+        pass_take_polls(pass, thread, begin_ns);
     if (UNLIKELY(recorded->follows_loss | recorded->starts_thread))
-        take_gap(pass, thread, begin_ns);
+        pass_take_gap(pass, thread, begin_ns);
+    if (UNLIKELY(recorded->is_paused))
+        return (struct placed_call){recorded, recorded->shape.communicator, PAUSED_THREAD, begin_ns,
+                                    begin_ns};
     if (UNLIKELY(recorded->ending == ENDING_IN_PROGRESS))
         end_ns = pass->last_alive_ns;
     begin_ns = MAX(begin_ns, thread->end_ns);
@@ -86,16 +61,18 @@ HOT_INLINE struct placed_call place_call(struct rank_pass *pass, struct thread_p
 }
 
 static void take_start(struct rank_pass *pass, struct thread_pass *thread, struct placed_call call,
-                       uint64_t name)
+                       unsigned products, uint64_t name)
 {
     call.recorded = persistent_find(&pass->persistent_requests, name);
     if (!call.recorded)
         return;
     call.communicator = call.recorded->shape.communicator;
-    struct open_request request = {(int64_t)thread->writer.row.call_count - 1, NOT_A_RECEIVE};
-    if (pass->products & PRODUCT_ROWS)
+    struct open_request request = {NO_CALL, NOT_A_RECEIVE};
+    if (products & PRODUCT_ROWS) {
+        request.opening_call = (int64_t)thread->writer.row.call_count - 1;
         row_add_arguments(&thread->writer, &call);
-    if (pass->products & PRODUCT_ENDS)
+    }
+    if (products & PRODUCT_ENDS)
         request.receive = ends_add_call(&pass->ends, &call);
     open_requests_put(pass->open_requests, name, request);
 }
@@ -104,11 +81,15 @@ HOT_INLINE void take_call(struct rank_pass *pass, struct thread_pass *thread)
 {
     struct placed_call call = place_call(pass, thread);
     const struct recorded_call *recorded = call.recorded;
-    bool makes_rows = pass->products & PRODUCT_ROWS, makes_ends = pass->products & PRODUCT_ENDS;
+    unsigned products = thread->products & (recorded->is_paused ? PRODUCT_ENDS : ~0U);
+    bool makes_rows = products & PRODUCT_ROWS, makes_ends = products & PRODUCT_ENDS;
     struct open_request request = {
-        .opening_call = makes_rows ? row_add_call(&thread->writer, &call) : 0,
+        .opening_call = makes_rows ? row_add_call(&thread->writer, &call) : NO_CALL,
         .receive = makes_ends ? ends_add_call(&pass->ends, &call) : NOT_A_RECEIVE,
     };
+    if (UNLIKELY(recorded->counts.count || recorded->shape.call_class == CLASS_OPENMP) &&
+        makes_rows)
+        marks_take_call(pass, thread, &call);
     if (UNLIKELY(recorded->shape.layout & LAYOUT_PERSISTENT) &&
         recorded->ending == ENDING_OPENED_REQUEST)
         persistent_add(&pass->persistent_requests, recorded);
@@ -118,14 +99,14 @@ HOT_INLINE void take_call(struct rank_pass *pass, struct thread_pass *thread)
     for (size_t index = 0; index < recorded->completions.count; index++) {
         const struct recorded_completion *completion = &recorded->completions.items[index];
         if (UNLIKELY(completion->outcome == OUTCOME_STARTED)) {
-            take_start(pass, thread, call, completion->request);
+            take_start(pass, thread, call, products, completion->request);
             continue;
         }
         if (UNLIKELY(completion->outcome == OUTCOME_FREED))
             persistent_remove(&pass->persistent_requests, completion->request);
         if (UNLIKELY(!open_requests_take(pass->open_requests, completion->request, &request)))
             continue;
-        if (makes_rows)
+        if (makes_rows && LIKELY(request.opening_call != NO_CALL))
             row_add_completion(&thread->writer, completion, request.opening_call);
         ends_add_completion(&pass->ends, &call, completion, request.receive);
     }
@@ -158,20 +139,24 @@ static void take_calls(struct rank_pass *pass, size_t thread_count)
     }
 }
 
+/* From the first to the last that is known of its thread. */
 static void finish_row(struct rank_pass *pass, struct thread_pass *thread)
 {
     struct row_writer *writer = &thread->writer;
     struct timeline_row *row = &writer->row;
     row_writer_finish(writer);
+    row->begin_ns = MIN(row->call_count ? row->begin_ns : INT64_MAX, thread->first_mark_ns);
+    row->end_ns = MAX(row->end_ns, thread->last_mark_ns);
+    row->begin_ns = MIN(row->begin_ns, row->end_ns);
     /* The main thread of a rank that was killed outside MPI computed until then. */
     const struct recording_file *file = thread->reader.blocks.file;
     if (row->thread == 0 && row->call_count && !row->work_end_ns &&
         file->header.state == RECORDING_RUNNING && !file->damage->len)
         row->end_ns = MAX(row->end_ns, pass->last_alive_ns);
     row->work_begin_ns = MAX(row->work_begin_ns, row->begin_ns);
-    row->work_end_ns = row->work_end_ns ? row->work_end_ns : row->end_ns;
+    row->work_end_ns = !row->call_count ? 0 : MIN(row->end_ns, pass->shutdown_ns);
     pass->merge->rows[pass->rank->record.first_row + row->thread] = *row;
-    pass->trust.calls_in_progress += row->ends_in_call;
+    pass->trust.calls_in_progress += row->ends_in_call && !thread->ends_in_openmp;
     pass->trust.unrecorded_calls += thread->reader.blocks.position.unrecorded_calls;
     for (uint32_t kind = KIND_FIRST_CALL; kind < writer->totals.by_kind.count; kind++)
         names_count_calls(&pass->merge->names, kind,
@@ -188,40 +173,76 @@ static void finish_ends(struct rank_ends *ends)
     g_clear_pointer(&ends->busy, g_free);
 }
 
+static struct shape_meaning resolve_shape(const struct shape_definition *shape, void *pass)
+{
+    return rank_ids_shape(&((struct rank_pass *)pass)->ids, shape);
+}
+
+static void start_thread(struct rank_pass *pass, struct recording_file *file, uint32_t index)
+{
+    struct thread_pass *thread = &pass->threads.items[index];
+    *thread = (struct thread_pass){
+        .reader = thread->reader,
+        .writer = thread->writer,
+        .regions = {thread->regions.items, 0, thread->regions.capacity},
+        .teams = {thread->teams.items, 0, thread->teams.capacity},
+        .products = pass->products,
+        .first_mark_ns = INT64_MAX,
+    };
+    row_writer_start(&thread->writer, pass->merge->out, file->header.rank, index);
+    call_reader_start(&thread->reader, file, index,
+                      (struct call_listener){resolve_shape, marks_take, pass});
+    thread->has_call = call_reader_next(&thread->reader);
+}
+
+static void end_thread(struct rank_pass *pass, struct thread_pass *thread)
+{
+    pass_take_polls(pass, thread, pass->last_alive_ns + MAX_HEARTBEAT_GAP_NS);
+    totals_take_stretch(pass, thread, MAX(thread->end_ns, thread->last_mark_ns), 0);
+    if (thread->writer.row.work_end_ns)
+        pass->shutdown_ns = thread->writer.row.work_end_ns;
+}
+
 static void read_file(struct rank_pass *pass, uint32_t rank, struct recording_file *file)
 {
     struct merge *merge = pass->merge;
+    bool makes_rows = pass->products & PRODUCT_ROWS;
     pass->rank = &merge->ranks[rank];
     pass->clock = *pass->rank->clock;
     pass->tick_shift = file->header.tick_shift;
-    pass->last_alive_ns = to_ns(pass, file->last_time);
+    pass->last_alive_ns = pass_time_ns(pass, file->last_time);
+    pass->shutdown_ns = INT64_MAX;
     pass->ends.sends.source = pass->ends.arrivals.source = rank;
-    rank_ids_load(&pass->ids, merge, file);
+    rank_ids_load(&pass->ids, merge, file, makes_rows ? &pass->facts : NULL);
     receive_queue_start(&pass->ends.receives, rank);
 
     /* A running rank may have gained threads since the survey. */
-    uint32_t thread_count = (uint32_t)MIN(file->streams.count, pass->rank->record.row_count);
-    for (uint32_t index = 0; index < thread_count; index++) {
-        if (index == pass->threads.count)
-            *VECTOR_ADD(pass->threads) = (struct thread_pass){0};
-        struct thread_pass *thread = &pass->threads.items[index];
-        row_writer_start(&thread->writer, merge->out, rank, index);
-        call_reader_start(&thread->reader, file, index, rank_ids_resolve, &pass->ids);
-        thread->end_ns = 0;
-        thread->has_call = call_reader_next(&thread->reader);
-    }
+    uint32_t thread_count = pass->rank->record.row_count;
+    while (file->streams.count < thread_count)
+        *VECTOR_ADD(file->streams) = (struct recorded_stream){0};
+    while (pass->threads.count < thread_count)
+        *VECTOR_ADD(pass->threads) = (struct thread_pass){0};
+    for (uint32_t index = 0; index < thread_count; index++)
+        start_thread(pass, file, index);
     pass->ends.busy = thread_count > 1 ? g_new0(struct busy_channel, BUSY_CHANNELS) : NULL;
     take_calls(pass, thread_count);
     for (uint32_t index = 0; index < thread_count; index++)
-        take_polls(pass, &pass->threads.items[index], pass->last_alive_ns + MAX_HEARTBEAT_GAP_NS);
+        end_thread(pass, &pass->threads.items[index]);
     persistent_release(&pass->persistent_requests);
     open_requests_clear(pass->open_requests);
     finish_ends(&pass->ends);
-    if (!(pass->products & PRODUCT_ROWS))
+    if (!makes_rows)
         return;
 
+    int64_t end_ns = file->header.state == RECORDING_FINISHED ? 1 : pass->last_alive_ns;
+    for (uint32_t index = 0; index < thread_count; index++)
+        end_ns = MAX(end_ns, pass->threads.items[index].end_ns);
+    for (uint32_t index = 0; index < thread_count; index++)
+        marks_finish(pass, &pass->threads.items[index], end_ns);
+    samples_take_all(pass, file, end_ns);
     for (uint32_t index = 0; index < thread_count; index++)
         finish_row(pass, &pass->threads.items[index]);
+    rank_facts_write(&pass->facts, merge, rank);
     pass->trust.damaged_blocks += file->damage->len;
     for (guint index = 0; index < file->damage->len; index++)
         problems_add(&merge->problems, rank, "%s", (char *)file->damage->pdata[index]);
@@ -232,10 +253,14 @@ static void release_pass(struct rank_pass *pass)
     for (size_t index = 0; index < pass->threads.count; index++) {
         call_reader_release(&pass->threads.items[index].reader);
         row_writer_release(&pass->threads.items[index].writer);
+        g_free(pass->threads.items[index].regions.items);
+        g_free(pass->threads.items[index].teams.items);
     }
     g_free(pass->threads.items);
     g_free(pass->open_requests);
     rank_ids_release(&pass->ids);
+    rank_facts_release(&pass->facts);
+    sample_reader_release(&pass->samples);
     receive_queue_release(&pass->ends.receives);
     outbox_release(&pass->ends.sends);
     outbox_release(&pass->ends.arrivals);
@@ -261,9 +286,8 @@ static void read_some_ranks(struct tasks *tasks, void *data)
         pass.products = !is_split  ? PRODUCT_ROWS | PRODUCT_ENDS
                         : task % 2 ? PRODUCT_ENDS
                                    : PRODUCT_ROWS;
-        g_autofree char *path = rank_file_path(merge->folder->path, rank);
         g_autoptr(GError) error = NULL;
-        g_autoptr(RecordingFile) file = recording_file_open(path, &error);
+        g_autoptr(RecordingFile) file = survey_open_rank(merge->folder, rank, &error);
         if (file) {
             read_file(&pass, rank, file);
         } else if (pass.products & PRODUCT_ROWS) {

@@ -1,12 +1,20 @@
-/* Names each call site, from the symbols saved beside the recording or else from the binaries. */
+/* Names each place, from the symbols saved beside the recording or else from the binaries. */
 #include "merger/merge.h"
 #include "merger/symbolizer.h"
+#include "merger/workers.h"
 
-static struct symbol *symbol_of(SymbolTable *table, const struct names *names, size_t site)
+struct resolution {
+    struct merge *merge;
+    GArray **lookups; /* for each module, or NULL */
+    GError **errors;
+    atomic_bool has_news;
+};
+
+static struct symbol *symbol_of(SymbolTable *table, const struct names *names, size_t place)
 {
-    const struct module *module = &names->modules.items[names->site_modules.items[site]];
+    const struct module *module = &names->modules.items[names->place_modules.items[place]];
     return symbol_table_get(table, *module->build_id ? module->build_id : module->path,
-                            names->sites.items[site].module_offset);
+                            names->places.items[place].module_offset);
 }
 
 static int compare_lookups(const void *left, const void *right)
@@ -26,34 +34,77 @@ static size_t count_known(const GArray *lookups)
     return count;
 }
 
-/* Returns whether it learnt anything. */
-static bool resolve_module(struct merge *merge, SymbolTable *table, uint32_t index)
+static void list_lookups(struct resolution *work, SymbolTable *table)
 {
-    const struct names *names = &merge->names;
-    const struct module *module = &names->modules.items[index];
-    g_autoptr(GArray) lookups = g_array_new(false, false, sizeof(struct lookup));
-    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
-    for (size_t site = 0; site < names->sites.count; site++) {
-        if (names->site_modules.items[site] != index)
+    const struct names *names = &work->merge->names;
+    for (size_t place = 1; place < names->places.count; place++) {
+        uint32_t index = names->place_modules.items[place];
+        const struct module *module = &names->modules.items[index];
+        if (module->function)
             continue;
-        struct lookup lookup = {names->sites.items[site].module_offset,
-                                symbol_of(table, names, site)};
+        struct lookup lookup = {names->places.items[place].module_offset,
+                                symbol_of(table, names, place)};
         /* Debug information may have been installed since. But without a build id, so may another
          * binary. */
-        bool is_settled = lookup.symbol->file || (lookup.symbol->function && !*module->build_id);
-        if (!is_settled && g_hash_table_add(listed, lookup.symbol))
-            g_array_append_val(lookups, lookup);
+        if (lookup.symbol->file || (lookup.symbol->function && !*module->build_id))
+            continue;
+        if (!work->lookups[index])
+            work->lookups[index] = g_array_new(false, false, sizeof lookup);
+        g_array_append_val(work->lookups[index], lookup);
     }
-    if (!lookups->len)
-        return false;
+}
 
-    g_array_sort(lookups, compare_lookups);
-    size_t known_before = count_known(lookups);
-    g_autoptr(GError) error = NULL;
-    if (!symbolize(module, (struct lookup *)lookups->data, lookups->len, &error) && !known_before)
-        observer_note(merge->progress.observer, "warning: %s, so its call sites have no names",
-                      error->message);
-    return count_known(lookups) > known_before;
+static void resolve_modules(struct tasks *tasks, void *data)
+{
+    struct resolution *work = data;
+    for (size_t index; tasks_next(tasks, &index); progress_advance(&work->merge->progress, 1)) {
+        const struct module *module = &work->merge->names.modules.items[index];
+        g_autoptr(GArray) lookups = work->lookups[index];
+        /* The kernel's own little library is no file. */
+        if (!lookups || g_str_has_prefix(module->path, "linux-vdso"))
+            continue;
+        g_array_sort(lookups, compare_lookups);
+        size_t known_before = count_known(lookups);
+        if (symbolize(module, (struct lookup *)lookups->data, lookups->len,
+                      known_before ? NULL : &work->errors[index]) &&
+            count_known(lookups) > known_before)
+            work->has_news = true;
+    }
+}
+
+/* Returns whether it learnt anything. */
+static bool ask_binaries(struct merge *merge, SymbolTable *table)
+{
+    size_t count = merge->names.modules.count;
+    g_autofree GArray **lookups = g_new0(GArray *, count);
+    g_autofree GError **errors = g_new0(GError *, count);
+    struct resolution work = {merge, lookups, errors};
+    list_lookups(&work, table);
+    progress_begin(&merge->progress, "naming functions", count);
+    workers_run(count, resolve_modules, &work);
+    for (size_t index = 0; index < count; index++) {
+        if (errors[index])
+            observer_note(merge->progress.observer, "warning: %s, so its functions have no names",
+                          errors[index]->message);
+        g_clear_error(&errors[index]);
+    }
+    return work.has_news;
+}
+
+/* Each function that it was inlined into becomes a further place. */
+static void name_place(struct names *names, size_t index, const struct symbol *symbol)
+{
+    for (;; symbol = symbol->inlined_into) {
+        struct timeline_place *place = &names->places.items[index];
+        place->function = names_text(names, symbol->function ? symbol->function : "");
+        place->file = names_text(names, symbol->file ? symbol->file : "");
+        place->line = symbol->line;
+        if (!symbol->inlined_into)
+            return;
+        struct timeline_place outer = *place;
+        place->inlined_into = (uint32_t)(index = names->places.count);
+        *VECTOR_ADD(names->places) = outer;
+    }
 }
 
 static bool load_saved(struct merge *merge, SymbolTable *table, const char *path)
@@ -72,25 +123,16 @@ void resolve_symbols(struct merge *merge, const char *output_folder)
     g_autofree char *beside = g_build_filename(merge->folder->path, SYMBOLS_FILE_NAME, NULL);
     g_autofree char *output = g_build_filename(output_folder, SYMBOLS_FILE_NAME, NULL);
     /* A file that we cannot read may hold what no binary can tell any more. */
-    bool may_replace = load_saved(merge, table, output), has_news = false;
+    bool may_replace = load_saved(merge, table, output);
     if (!g_str_equal(beside, output))
         load_saved(merge, table, beside);
 
-    progress_begin(&merge->progress, "naming call sites", names->modules.count);
-    for (uint32_t module = 1; module < names->modules.count; module++) {
-        has_news |= !names->modules.items[module].function && resolve_module(merge, table, module);
-        progress_advance(&merge->progress, 1);
-    }
-    for (size_t index = 0; index < names->sites.count; index++) {
-        struct timeline_site *site = &names->sites.items[index];
-        const struct module *module = &names->modules.items[names->site_modules.items[index]];
+    bool has_news = ask_binaries(merge, table);
+    for (size_t index = 1; index < names->place_modules.count; index++) {
+        const struct module *module = &names->modules.items[names->place_modules.items[index]];
         const struct symbol in_script = {module->function, module->path,
-                                         (uint32_t)site->module_offset};
-        const struct symbol *symbol =
-            module->function ? &in_script : symbol_of(table, names, index);
-        site->function = names_text(names, symbol->function ? symbol->function : "");
-        site->file = names_text(names, symbol->file ? symbol->file : "");
-        site->line = symbol->line;
+                                         (uint32_t)names->places.items[index].module_offset};
+        name_place(names, index, module->function ? &in_script : symbol_of(table, names, index));
     }
 
     g_autoptr(GError) error = NULL;

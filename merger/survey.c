@@ -19,30 +19,78 @@ static void add_to_source(struct timeline_source *source, const struct recording
     source->touch_hash += hash_number((uint64_t)file->touch_ns, file->header.rank);
 }
 
-static struct recording_file *open_rank(const struct recording_folder *folder, uint32_t rank,
+struct recording_file *survey_open_rank(const struct recording_folder *folder, uint32_t rank,
                                         GError **error)
 {
-    g_autofree char *path = rank_file_path(folder->path, rank);
+    const struct world *world = recording_folder_world(folder, rank);
+    g_autofree char *path = recording_folder_rank_path(folder, rank);
     g_autoptr(RecordingFile) file = recording_file_open(path, error);
     if (!file)
         return NULL;
-    if (file->header.world_id != folder->header.world_id ||
-        file->header.rank_count != folder->header.rank_count)
+    if (file->header.world_id != world->header.world_id ||
+        file->header.rank_count != world->header.rank_count) {
         fail(error, "%s: belongs to another run", path);
-    else if (file->header.rank != rank)
+    } else if (file->header.rank != rank - world->first_rank) {
         fail(error, "%s: holds rank %" PRIu32, path, file->header.rank);
-    else
+    } else {
+        file->header.rank = rank;
         return g_steal_pointer(&file);
+    }
     return NULL;
+}
+
+static void report_absent_files(struct problems *problems, const struct world *world,
+                                const GArray *listed)
+{
+    uint32_t first = 0, count = world->header.rank_count;
+    for (guint index = 0; index <= listed->len && first < count; index++) {
+        uint32_t end =
+            index < listed->len ? MIN(g_array_index(listed, uint32_t, index), count) : count;
+        if (first < end) {
+            g_autofree char *path = rank_file_path(world->path, first);
+            g_autofree char *more =
+                g_strdup_printf(", as are the files up to rank %" PRIu32, end - 1);
+            problems_add(problems, world->first_rank + first, "%s: missing%s", path,
+                         end - first > 1 ? more : "");
+        }
+        first = end + 1;
+    }
+}
+
+/* The ranks of all worlds that have a file. */
+static GArray *list_ranks(const struct recording_folder *folder, struct problems *problems)
+{
+    GArray *ranks = g_array_new(false, false, sizeof(uint32_t));
+    for (size_t at = 0; at < folder->worlds.count; at++) {
+        const struct world *world = &folder->worlds.items[at];
+        g_autoptr(GError) error = NULL;
+        g_autoptr(GArray) listed = list_rank_files(world->path, &error);
+        if (!listed) {
+            problems_add(problems, world->first_rank, "%s", error->message);
+            continue;
+        }
+        report_absent_files(problems, world, listed);
+        for (guint index = 0; index < listed->len; index++) {
+            uint32_t own = g_array_index(listed, uint32_t, index), rank = world->first_rank + own;
+            g_autofree char *stray =
+                own < world->header.rank_count ? NULL : rank_file_path(world->path, own);
+            if (stray)
+                problems_add(problems, rank, "%s: belongs to another run", stray);
+            else
+                g_array_append_val(ranks, rank);
+        }
+    }
+    return ranks;
 }
 
 struct timeline_source survey_source(const struct recording_folder *folder)
 {
     struct timeline_source source = {.recording_id = folder->id};
-    g_autoptr(GArray) ranks = list_rank_files(folder->path, NULL);
-    for (guint index = 0; ranks && index < ranks->len; index++) {
+    CLEANUP(problems_release) struct problems unused = {0};
+    g_autoptr(GArray) ranks = list_ranks(folder, &unused);
+    for (guint index = 0; index < ranks->len; index++) {
         g_autoptr(RecordingFile) file =
-            open_rank(folder, g_array_index(ranks, uint32_t, index), NULL);
+            survey_open_rank(folder, g_array_index(ranks, uint32_t, index), NULL);
         if (file)
             add_to_source(&source, file);
     }
@@ -52,14 +100,20 @@ struct timeline_source survey_source(const struct recording_folder *folder)
 static void take_definitions(struct merge *merge, struct recording_file *file,
                              struct block_reader *reader)
 {
+    struct timeline_rank *record = &merge->ranks[file->header.rank].record;
     struct definition definition = {0};
     block_reader_start(reader, file, &file->definitions);
     while (definition_next(reader, &definition)) {
+        /* A thread that was only sampled has no stream. */
+        if (definition.type == DEFINITION_FACT && definition.id <= MAX_STREAMS)
+            record->row_count = MAX(record->row_count, (uint32_t)definition.id);
+        if (definition.type != DEFINITION_COMMUNICATOR && definition.type != DEFINITION_CALL)
+            continue;
         g_mutex_lock(&merge->lock);
         if (definition.type == DEFINITION_COMMUNICATOR)
             communicators_add_member(&merge->communicators, &definition.communicator,
                                      file->header.rank);
-        else if (definition.type == DEFINITION_CALL && !merge->kind_by_call[definition.id])
+        else if (!merge->kind_by_call[definition.id])
             merge->kind_by_call[definition.id] =
                 names_kind(&merge->names, definition.text, definition.call_class);
         g_mutex_unlock(&merge->lock);
@@ -81,7 +135,9 @@ static void take_file(struct merge *merge, const struct recording_file *file)
     merge->header.trust.unfinished_ranks += header->state != RECORDING_FINISHED;
     g_mutex_unlock(&merge->lock);
     if (header->state == RECORDING_STOPPED)
-        problems_add(&merge->problems, header->rank, "%s: recording stopped early: %s", file->path,
+        problems_add(&merge->problems, header->rank, "%s: %s: %s", file->path,
+                     file->totals.count ? "only totals were kept of a part"
+                                        : "recording stopped early",
                      stop_cause_text((int)header->stop_cause));
 }
 
@@ -93,31 +149,13 @@ static void survey_ranks(struct tasks *tasks, void *data)
     for (size_t task; tasks_next(tasks, &task); progress_advance(&merge->progress, 1)) {
         uint32_t rank = g_array_index(survey->listed_ranks, uint32_t, task);
         g_autoptr(GError) error = NULL;
-        g_autoptr(RecordingFile) file = open_rank(merge->folder, rank, &error);
+        g_autoptr(RecordingFile) file = survey_open_rank(merge->folder, rank, &error);
         if (file) {
             take_file(merge, file);
             take_definitions(merge, file, &reader);
         } else {
             problems_add(&merge->problems, rank, "%s", error->message);
         }
-    }
-}
-
-static void report_absent_files(struct merge *merge, const GArray *listed_ranks)
-{
-    uint32_t first = 0;
-    for (guint index = 0; index <= listed_ranks->len && first < merge->rank_count; index++) {
-        uint32_t end = index < listed_ranks->len ? g_array_index(listed_ranks, uint32_t, index)
-                                                 : merge->rank_count;
-        end = MIN(end, merge->rank_count);
-        if (first < end) {
-            g_autofree char *path = rank_file_path(merge->folder->path, first);
-            g_autofree char *more =
-                g_strdup_printf(", as are the files up to rank %" PRIu32, end - 1);
-            problems_add(&merge->problems, first, "%s: missing%s", path,
-                         end - first > 1 ? more : "");
-        }
-        first = end + 1;
     }
 }
 
@@ -143,15 +181,9 @@ static void lay_out_rows(struct merge *merge)
 
 void survey(struct merge *merge)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GArray) listed_ranks = list_rank_files(merge->folder->path, &error);
-    if (listed_ranks) {
-        progress_begin(&merge->progress, "surveying", listed_ranks->len);
-        workers_run(listed_ranks->len, survey_ranks, &(struct survey){merge, listed_ranks});
-        report_absent_files(merge, listed_ranks);
-    } else {
-        problems_add(&merge->problems, 0, "%s", error->message);
-    }
+    g_autoptr(GArray) listed_ranks = list_ranks(merge->folder, &merge->problems);
+    progress_begin(&merge->progress, "surveying", listed_ranks->len);
+    workers_run(listed_ranks->len, survey_ranks, &(struct survey){merge, listed_ranks});
     lay_out_rows(merge);
     merge->header.start_unix_ns = clocks_align(merge->clocks);
 

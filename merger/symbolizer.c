@@ -1,12 +1,18 @@
 #include "merger/symbolizer.h"
 
 #include "formats/definition_reader.h"
+#include "formats/frame_table.h"
 #include "formats/recording_encode.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
+#include <inttypes.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dwfl, dwfl_end)
+
+enum {
+    MAX_SCOPE_DEPTH = 256,
+};
 
 /* From the C++ runtime. */
 char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
@@ -21,61 +27,6 @@ static char *readable_name(const char *name)
     return text;
 }
 
-static Dwarf_Die *find_unit(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *bias)
-{
-    Dwarf_Die *unit = dwfl_module_addrdie(module, address, bias);
-    if (unit && dwarf_haspc(unit, address - *bias) > 0)
-        return unit;
-    /* Clang writes no table of address ranges. */
-    for (unit = NULL; (unit = dwfl_module_nextcu(module, unit, bias));) {
-        if (dwarf_haspc(unit, address - *bias) > 0)
-            return unit;
-    }
-    return NULL;
-}
-
-/* The innermost function, which is the one that the line is in. */
-static const char *function_at(Dwarf_Die *unit, Dwarf_Addr address)
-{
-    Dwarf_Die *scopes = NULL;
-    const char *name = NULL;
-    int count = dwarf_getscopes(unit, address, &scopes);
-    for (int index = 0; index < count && !name; index++) {
-        int tag = dwarf_tag(&scopes[index]);
-        if (tag != DW_TAG_subprogram && tag != DW_TAG_inlined_subroutine)
-            continue;
-        Dwarf_Attribute value;
-        name = dwarf_formstring(dwarf_attr_integrate(&scopes[index], DW_AT_linkage_name, &value));
-        name = name && g_str_has_prefix(name, "_Z") ? name : dwarf_diename(&scopes[index]);
-    }
-    free(scopes);
-    return name;
-}
-
-static void look_up_in_debug_info(Dwfl_Module *module, Dwarf_Addr address, struct symbol *symbol)
-{
-    Dwarf_Addr bias;
-    Dwarf_Die *unit = find_unit(module, address, &bias);
-    Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, address - bias) : NULL;
-    const char *file = line ? dwarf_linesrc(line, NULL, NULL) : NULL;
-    int number;
-    if (!file || dwarf_lineno(line, &number) != 0)
-        return;
-
-    Dwarf_Attribute value;
-    const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &value));
-    g_autofree char *path = folder && g_path_is_absolute(folder)
-                                ? g_canonicalize_filename(file, folder)
-                                : g_strdup(file);
-    symbol->file = printable_text(path, -1);
-    symbol->line = (uint32_t)number;
-    const char *function = function_at(unit, address - bias);
-    if (function) {
-        g_free(symbol->function);
-        symbol->function = readable_name(function);
-    }
-}
-
 static size_t first_lookup_after(const struct lookup *lookups, size_t count, uint64_t offset)
 {
     size_t low = 0;
@@ -87,6 +38,118 @@ static size_t first_lookup_after(const struct lookup *lookups, size_t count, uin
             low = middle + 1;
     }
     return low;
+}
+
+/* One pass over a unit's tree serves all its addresses. */
+struct unit_search {
+    Dwarf_Die *unit;
+    Dwarf_Addr shift; /* from the debug information's addresses to offsets */
+    const struct lookup *lookups;
+    size_t count;
+    bool *is_entered; /* for each lookup: its outermost function has been found */
+};
+
+static char *source_path(Dwarf_Die *unit, const char *file)
+{
+    Dwarf_Attribute value;
+    const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &value));
+    g_autofree char *path = folder && g_path_is_absolute(folder)
+                                ? g_canonicalize_filename(file, folder)
+                                : g_strdup(file);
+    return printable_text(path, -1);
+}
+
+static char *function_name(Dwarf_Die *function)
+{
+    Dwarf_Attribute value;
+    const char *name = dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &value));
+    name = name && g_str_has_prefix(name, "_Z") ? name : dwarf_diename(function);
+    return name ? readable_name(name) : NULL;
+}
+
+static Dwarf_Word number_of(Dwarf_Die *entry, unsigned attribute)
+{
+    Dwarf_Attribute value;
+    Dwarf_Word number = 0;
+    dwarf_formudata(dwarf_attr(entry, attribute, &value), &number);
+    return number;
+}
+
+/* What the symbol said so far becomes the function that this one was inlined into. */
+static void enter_inlined(struct symbol *symbol, Dwarf_Die *unit, Dwarf_Die *inlined)
+{
+    Dwarf_Files *files;
+    const char *file = dwarf_getsrcfiles(unit, &files, NULL) == 0
+                           ? dwarf_filesrc(files, number_of(inlined, DW_AT_call_file), NULL, NULL)
+                           : NULL;
+    struct symbol outer = {symbol->function, file ? source_path(unit, file) : NULL,
+                           (uint32_t)number_of(inlined, DW_AT_call_line), symbol->inlined_into};
+    symbol->inlined_into = g_memdup2(&outer, sizeof outer);
+    symbol->function = function_name(inlined);
+}
+
+static void enter(const struct unit_search *search, size_t at, Dwarf_Die *entry)
+{
+    struct symbol *symbol = search->lookups[at].symbol;
+    int tag = dwarf_tag(entry);
+    if (tag == DW_TAG_inlined_subroutine && search->is_entered[at])
+        enter_inlined(symbol, search->unit, entry);
+    if (tag != DW_TAG_subprogram || search->is_entered[at])
+        return;
+    Dwarf_Line *line =
+        dwarf_getsrc_die(search->unit, search->lookups[at].return_offset - 1 - search->shift);
+    const char *file = line ? dwarf_linesrc(line, NULL, NULL) : NULL;
+    int number;
+    if (!file || dwarf_lineno(line, &number) != 0)
+        return;
+    search->is_entered[at] = true;
+    g_free(symbol->function);
+    *symbol = (struct symbol){function_name(entry), source_path(search->unit, file),
+                              (uint32_t)number, symbol->inlined_into};
+}
+
+/* Returns whether the entry's code holds any of the addresses. */
+static bool enter_all(const struct unit_search *search, Dwarf_Die *entry)
+{
+    bool holds_some = false;
+    Dwarf_Addr base, begin, end;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(entry, next, &base, &begin, &end)) > 0;) {
+        /* The linker leaves code that it has dropped at address 0. */
+        for (size_t at = first_lookup_after(search->lookups, search->count, begin + search->shift);
+             begin && at < search->count &&
+             search->lookups[at].return_offset <= end + search->shift;
+             at++, holds_some = true)
+            enter(search, at, entry);
+    }
+    return holds_some;
+}
+
+/* A function may lie inside another that has none of its code, as an OpenMP region's does. */
+static void search_children(const struct unit_search *search, Dwarf_Die *parent, int depth)
+{
+    Dwarf_Die entry;
+    for (int status = dwarf_child(parent, &entry); status == 0 && depth < MAX_SCOPE_DEPTH;
+         status = dwarf_siblingof(&entry, &entry)) {
+        int tag = dwarf_tag(&entry);
+        bool is_code = tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine;
+        if ((is_code && enter_all(search, &entry)) || tag != DW_TAG_inlined_subroutine)
+            search_children(search, &entry, depth + 1);
+    }
+}
+
+static void look_up_in_debug_info(Dwfl_Module *module, Dwarf_Addr bias,
+                                  const struct lookup *lookups, size_t count)
+{
+    Dwarf_Addr debug_bias;
+    Dwarf *debug = dwfl_module_getdwarf(module, &debug_bias);
+    g_autofree bool *is_entered = g_new0(bool, count);
+    Dwarf_Die unit;
+    struct unit_search search = {&unit, debug_bias - bias, lookups, count, is_entered};
+    for (Dwarf_CU *at = NULL;
+         debug && dwarf_get_units(debug, at, &at, NULL, NULL, &unit, NULL) == 0;) {
+        if (enter_all(&search, &unit))
+            search_children(&search, &unit, 0);
+    }
 }
 
 /* One pass for all addresses. Only a symbol that covers an address names it: in a stripped library
@@ -107,6 +170,35 @@ static void look_up_in_symbol_table(Dwfl_Module *module, Dwarf_Addr bias,
             if (!lookups[at].symbol->function)
                 lookups[at].symbol->function = readable_name(name);
         }
+    }
+}
+
+/* A stripped function is named by where it starts, which the table for unwinding still tells. */
+static void look_up_in_frame_table(Elf *binary, const char *path, const struct lookup *lookups,
+                                   size_t count)
+{
+    GElf_Phdr segment = {0};
+    for (int index = 0; segment.p_type != PT_GNU_EH_FRAME; index++) {
+        if (!gelf_getphdr(binary, index, &segment))
+            return;
+    }
+    const Elf_Data *data =
+        elf_getdata_rawchunk(binary, (int64_t)segment.p_offset, segment.p_filesz, ELF_T_WORD);
+    const struct frame_table *table = data ? data->d_buf : NULL;
+    if (!table || data->d_size < sizeof *table || table->form != USUAL_FRAME_TABLE_FORM ||
+        table->entry_count > (data->d_size - sizeof *table) / sizeof *table->entries)
+        return;
+
+    g_autofree char *name = g_path_get_basename(path);
+    for (size_t at = 0, entry = 0; at < count; at++) {
+        while (entry < table->entry_count &&
+               segment.p_vaddr + (uint64_t)table->entries[entry].start < lookups[at].return_offset)
+            entry++;
+        if (!entry || lookups[at].symbol->function)
+            continue;
+        g_autofree char *text = g_strdup_printf(
+            "%s+0x%" PRIx64, name, segment.p_vaddr + (uint64_t)table->entries[entry - 1].start);
+        lookups[at].symbol->function = printable_text(text, -1);
     }
 }
 
@@ -132,9 +224,8 @@ bool symbolize(const struct module *module, const struct lookup *lookups, size_t
     if (!g_str_equal(build_id, module->build_id))
         return fail(error, "%s has been rebuilt since the run", module->path);
 
-    for (size_t index = 0; index < count; index++)
-        look_up_in_debug_info(found, lookups[index].return_offset - 1 + bias,
-                              lookups[index].symbol);
+    look_up_in_debug_info(found, bias, lookups, count);
     look_up_in_symbol_table(found, bias, lookups, count);
+    look_up_in_frame_table(dwfl_module_getelf(found, &bias), module->path, lookups, count);
     return true;
 }

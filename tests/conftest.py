@@ -12,6 +12,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("RANKTAPE_BUILD", ROOT / "build")).resolve()
+PROGRAMS = ROOT / "tests/programs"
 TIME_LIMIT_S = 60
 
 os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
@@ -26,6 +27,14 @@ def run(*argv, status=0, **options):
     )
     assert status is None or done.returncode == status, done.stdout + done.stderr
     return done
+
+
+def warnings(done):
+    return [line for line in done.stderr.splitlines() if "ranktape" in line]
+
+
+def line_of(source, text):
+    return 1 + next(at for at, line in enumerate(source.read_text().splitlines()) if text in line)
 
 
 @dataclass(frozen=True)
@@ -46,6 +55,10 @@ class Tools:
 
     def summary(self, folder, *options):
         return {row["metric"]: row["value"] for row in self.table(folder, "summary", *options)}
+
+    def counts(self, folder, *options):
+        return {(int(row["rank"]), row["call"]): int(row["count"])
+                for row in self.table(folder, "calls", *options)}
 
     def dump(self, folder):
         """Every call, and every message."""

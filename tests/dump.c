@@ -35,12 +35,22 @@ static void print_calls(const struct timeline *timeline, const struct timeline_r
         for (size_t at = 0; at < block.calls.count; at++) {
             const struct call *call = &block.calls.items[at];
             const struct timeline_site *site = &timeline->sites[call->site];
+            struct timeline_frame frame = timeline_frame(timeline, site->frame);
+            struct timeline_place place = timeline_place(timeline, frame.place);
             printf("{\"rank\": %" PRIu32 ", \"thread\": %" PRIu32
                    ", \"call\": \"%s\", \"begin\": %" PRId64 ", \"end\": %" PRId64
-                   ", \"function\": \"%s\", \"file\": \"%s\", \"line\": %" PRIu64,
+                   ", \"function\": \"%s\", \"file\": \"%s\", \"line\": %" PRIu32
+                   ", \"callers\": [",
                    row->rank, row->thread, timeline_kind_name(timeline, site->kind), call->begin_ns,
-                   call->end_ns, timeline_text(timeline, site->function),
-                   timeline_text(timeline, site->file), site->line);
+                   call->end_ns, timeline_text(timeline, place.function),
+                   timeline_text(timeline, place.file), place.line);
+            while (frame.caller) {
+                frame = timeline_frame(timeline, frame.caller);
+                printf("\"%s\"%s",
+                       timeline_text(timeline, timeline_place(timeline, frame.place).function),
+                       frame.caller ? ", " : "");
+            }
+            printf("]");
             PRINT_ROWS(block, transfers, at);
             PRINT_ROWS(block, completions, at);
             PRINT_ROWS(block, collectives, at);

@@ -4,13 +4,7 @@ import re
 import shutil
 
 import pytest
-from conftest import ROOT, run
-
-PROGRAMS = ROOT / "tests/programs"
-
-
-def line_of(source, text):
-    return 1 + next(at for at, line in enumerate(source.read_text().splitlines()) if text in line)
+from conftest import PROGRAMS, line_of, run
 
 
 def compiled_line(program, name):
@@ -54,6 +48,27 @@ def test_python(tools, record, tmp_path):
         ("MPI_Barrier", "<module>", line_of(source, ".Barrier("))]
     assert len(messages) == 2 and messages[1]["bytes"] == 24
     assert tools.summary(tmp_path / "run")["complete"] == "yes"
+
+
+def test_python_callers_are_python_functions(tools, record, tmp_path):
+    source = PROGRAMS / "ring.py"
+    record(["/usr/bin/python3", source], 2, tmp_path, "-x", "TRACE_CALLERS=3")
+    calls = [call for call in tools.dump(tmp_path / "run")[0] if call["call"] == "MPI_Recv"]
+    assert [(call["function"], call["callers"]) for call in calls] == [("exchange", ["<module>"])]
+
+
+def test_mpi_that_is_reached_through_dlsym(tools, record, tmp_path):
+    (tmp_path / "direct.py").write_text(
+        "from ctypes import *\n"
+        "mpi = CDLL('libmpi.so.40', RTLD_GLOBAL)\n"
+        "mpi.MPI_Init(None, None)\n"
+        "mpi.MPI_Barrier(byref(c_char.in_dll(mpi, 'ompi_mpi_comm_world')))\n"
+        "assert not hasattr(mpi, 'MPI_Nothing') and not hasattr(CDLL('libm.so.6'), 'MPI_Send')\n"
+        "mpi.MPI_Finalize()\n")
+    assert record(["/usr/bin/python3", "direct.py"], 2, tmp_path).stderr == ""
+    calls = [call for call in tools.dump(tmp_path / "run")[0] if call["rank"] == 0]
+    assert [(call["call"], call["line"]) for call in calls] == [
+        ("MPI_Init", 3), ("MPI_Barrier", 4), ("MPI_Finalize", 6)]
 
 
 @pytest.mark.parametrize("place", ["after", "before", "linked in"])

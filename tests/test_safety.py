@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import signal
 import struct
 import subprocess
@@ -9,7 +10,7 @@ import time
 from contextlib import contextmanager
 
 import pytest
-from conftest import TIME_LIMIT_S, run
+from conftest import TIME_LIMIT_S, run, warnings
 
 RECEIVE, WORLD, AWAITED = 1, 1, 3
 
@@ -29,17 +30,8 @@ def killed_afterwards(tools, scenario, ranks, folder):
             job.wait(TIME_LIMIT_S)
 
 
-def warnings(done):
-    return [line for line in done.stderr.splitlines() if "ranktape" in line]
-
-
 def time_in(tools, folder, call):
     return sum(float(row["time_s"]) for row in tools.table(folder, "calls") if row["call"] == call)
-
-
-def counts(tools, folder):
-    return {(int(row["rank"]), row["call"]): int(row["count"])
-            for row in tools.table(folder, "calls")}
 
 
 @pytest.mark.usefixtures("record")
@@ -55,7 +47,7 @@ def test_a_hung_job_is_read_while_it_runs_and_after_sigkill(tools, tmp_path):
     summary = tools.summary(tmp_path / "run")
     assert (summary["complete"], summary["unfinished_ranks"]) == ("no", "3")
     assert (summary["damaged_blocks"], summary["unmatched_messages"]) == ("0", "1")
-    assert all(counts(tools, tmp_path / "run")[rank, "MPI_Barrier"] == 100000 for rank in range(3))
+    assert all(tools.counts(tmp_path / "run")[rank, "MPI_Barrier"] == 100000 for rank in range(3))
     last = {call["rank"]: call for call in tools.dump(tmp_path / "run")[0]}
     assert (last[0]["call"], last[0]["transfers"]) == ("MPI_Recv", [[RECEIVE, WORLD, 1, 40, 20]])
     assert last[1]["call"] == "MPI_Waitall"
@@ -74,14 +66,14 @@ def test_a_kill_at_any_moment_loses_no_returned_call(tools, tmp_path, seed):
         while_running = tools.summary(tmp_path / "run")
         time.sleep(random.Random(seed).uniform(0, 0.2))
     (returned,) = struct.unpack("q", (tmp_path / "count").read_bytes())
-    assert counts(tools, tmp_path / "run")[0, "MPI_Barrier"] in (returned, returned + 1)
+    assert tools.counts(tmp_path / "run")[0, "MPI_Barrier"] in (returned, returned + 1)
     assert while_running["damaged_blocks"] == "0"
     assert tools.summary(tmp_path / "run")["damaged_blocks"] == "0"
 
 
 def test_an_abort_keeps_its_status_and_its_recording(tools, record, tmp_path):
     record([tools.program("hazards"), "abort"], 1, tmp_path, status=7)
-    assert counts(tools, tmp_path / "run") == {
+    assert tools.counts(tmp_path / "run") == {
         (0, "MPI_Init"): 1, (0, "MPI_Barrier"): 10, (0, "MPI_Abort"): 1}
 
 
@@ -96,10 +88,29 @@ def test_requests_that_end_unseen_do_not_pile_up(tools, record, tmp_path):
     assert next(tmp_path.glob("run/*/*.tape")).stat().st_size < 4 * 3000000
 
 
-def test_the_newest_run_is_never_a_spawned_world(tools, record, tmp_path):
-    record([tools.program("hazards"), "spawn"], 2, tmp_path)
-    assert len(list((tmp_path / "run").iterdir())) == 2
-    assert tools.summary(tmp_path / "run")["ranks"] == "2"
+@pytest.mark.parametrize("scenario, number, last", [
+    ("segfault", signal.SIGSEGV, "MPI_Send"), ("time_limit", signal.SIGTERM, "MPI_Barrier")])
+def test_a_crash_keeps_every_call(tools, record, tmp_path, scenario, number, last):
+    record([tools.program("hazards"), scenario], 1, tmp_path, "-x",
+           "ASAN_OPTIONS=detect_leaks=0:handle_segv=0", status=128 + number)
+    assert tools.counts(tmp_path / "run")[0, "MPI_Barrier"] == 10
+    assert tools.dump(tmp_path / "run")[0][-1]["call"] == last
+    assert tools.summary(tmp_path / "run")["complete"] == "no"
+
+
+@pytest.mark.parametrize("folder", ["run", "x" * 200 + "/" + "y" * 100])
+def test_spawned_worlds_are_part_of_the_recording(tools, record, tmp_path, folder):
+    record([tools.program("hazards"), "spawn"], 2, tmp_path, "-x", f"TRACE_DIR={folder}")
+    assert len(list((tmp_path / folder).iterdir())) == 1
+    summary = tools.summary(tmp_path / folder)
+    assert (summary["ranks"], summary["spawned_ranks"], summary["complete"]) == ("6", "4", "yes")
+    assert (summary["unmatched_messages"], summary["unmatched_collectives"]) == ("0", "0")
+    across, within = [(0, 2), (1, 3)], [(0, 1), (2, 3)]
+    both_ways = [(*pair[::way], tag) for way in (1, -1)
+                 for tag, pairs in ((1, across), (2, within), (3, across)) for pair in pairs]
+    messages = tools.dump(tmp_path / folder)[1]
+    assert sorted((m["sender_row"], m["receiver_row"], m["tag"]) for m in messages) == sorted(
+        [*both_ways, (4, 0, 4), (5, 1, 4)])
 
 
 def test_faulty_calls_fail_as_they_do_untraced(tools, record, family, tmp_path):
@@ -114,7 +125,7 @@ def test_faulty_calls_fail_as_they_do_untraced(tools, record, family, tmp_path):
 
 def test_recording_goes_on_after_callbacks_and_long_jumps(tools, record, tmp_path):
     record([tools.program("hazards"), "callbacks"], 1, tmp_path)
-    assert counts(tools, tmp_path / "run")[0, "MPI_Barrier"] == 3
+    assert tools.counts(tmp_path / "run")[0, "MPI_Barrier"] == 3
     summary = tools.summary(tmp_path / "run")
     assert (summary["unrecorded_calls"], summary["messages"]) == ("1", "0")
 
@@ -122,7 +133,7 @@ def test_recording_goes_on_after_callbacks_and_long_jumps(tools, record, tmp_pat
 def test_children_errno_and_chdir_disturb_nothing(tools, record, tmp_path):
     assert record([tools.program("hazards"), "children"], 1, tmp_path).stderr == ""
     assert [path.name for path in tmp_path.glob("run/*/*")] == ["rank-0.tape"]
-    assert counts(tools, tmp_path / "run")[0, "MPI_Barrier"] == 100005
+    assert tools.counts(tmp_path / "run")[0, "MPI_Barrier"] == 100005
 
 
 def test_a_program_without_mpi_is_left_alone(tools, record, tmp_path):
@@ -132,7 +143,11 @@ def test_a_program_without_mpi_is_left_alone(tools, record, tmp_path):
 
 def test_the_preload_exports_little_but_mpi_calls(tools, record):
     lines = run("nm", "-D", "--defined-only", tools.libtrace).stdout.splitlines()
-    assert [line.split()[-1] for line in lines if "MPI_" not in line] == ["dlclose"]
+    names = [line.split()[-1] for line in lines]
+    assert [name for name in names if not re.match("P?MPI_|GOMP_|omp_set_(nest_)?lock", name)] == [
+        "__sysv_signal", "dlclose", "dlsym", "ompt_start_tool", "pthread_create", "pthread_sigmask",
+        "ranktape_hook", "sigaction", "signal", "sigprocmask"]
+    assert not re.search("hwloc|papi|unwind|mpi", run("ldd", tools.libtrace).stdout)
 
 
 def test_a_reused_descriptor_is_never_written(tools, record, tmp_path):
@@ -160,7 +175,10 @@ def check_stopped_early(tools, done, folder, cause):
     assert cause in warning
     summary = tools.summary(folder)
     assert (summary["complete"], summary["damaged_blocks"]) == ("no", "0")
-    assert cause in summary["problem"] and int(summary["calls"]) > 100000
+    assert cause in summary["problem"] and int(summary["summed_calls"]) > 1000000
+    assert tools.counts(folder) == {
+        (rank, call): count for rank in range(2) for call, count in
+        [("MPI_Init", 1), ("MPI_Barrier", 10000000), ("MPI_Allreduce", 1), ("MPI_Finalize", 1)]}
 
 
 def test_a_file_size_limit_stops_only_the_recording(tools, record, tmp_path):
@@ -174,7 +192,7 @@ def test_a_filling_disk_stops_the_recording_in_time_for_the_programs_output(tool
     if run(*private, "mount", "-t", "tmpfs", "small", tmp_path, status=None).returncode:
         pytest.skip("a small file system cannot be mounted here")
     (tmp_path / "run").mkdir()
-    script = ('mount -t tmpfs -o size=1200k small run && "$@" && cp -r run kept && '
+    script = ('mount -t tmpfs -o size=1600k small run && "$@" && cp -r run kept && '
               "head -c 65536 /dev/zero > run/output")
     job = tools.mpirun([tools.program("hazards"), "long_run"], 2)
     done = run(*private, "sh", "-c", script, "sh", *job, cwd=tmp_path)
@@ -187,6 +205,25 @@ def test_a_ranks_file_stays_under_its_cap(tools, record, tmp_path, size):
                   "-x", f"TRACE_MAX_SIZE={size}")
     check_stopped_early(tools, done, tmp_path / "run", "TRACE_MAX_SIZE")
     assert all(1 << 19 < path.stat().st_size <= 1 << 20 for path in tmp_path.glob("run/*/*.tape"))
+
+
+@pytest.mark.parametrize("scenario", ["outgrows", "outgrows_and_dies"])
+def test_totals_stay_exact_past_the_cap(tools, record, tmp_path, scenario):
+    record([tools.program("marked"), scenario], 2, tmp_path, "-x", "TRACE_MAX_SIZE=1M",
+           status=0 if scenario == "outgrows" else 128 + signal.SIGKILL)
+    folder, steps = tmp_path / "run", 600000
+    expected = {"MPI_Startall": steps, "MPI_Waitall": steps, "MPI_Sendrecv_replace": steps,
+                "MPI_Iprobe": 3 * steps, "MPI_Send_init": 601, "MPI_Request_free": 1198,
+                "MPI_Barrier": 200001}
+    counts = tools.counts(folder)
+    assert all(counts[rank, call] == expected[call] for rank in range(2) for call in expected)
+    assert [list(map(int, row.values())) for row in tools.table(folder, "messages")] == [
+        [0, 1, 3 * steps, 24 * steps], [1, 0, 3 * steps, 24 * steps]]
+    assert 0.29 < time_in(tools, folder, "MPI_Barrier") < float(tools.summary(folder)["elapsed_s"])
+
+    middle = float(tools.summary(folder)["elapsed_s"]) * 0.6
+    halves = [tools.counts(folder, option, middle) for option in ("--from", "--to")]
+    assert all(sum(half.get(key, 0) for half in halves) == counts[key] for key in counts)
 
 
 def test_a_second_run_leaves_the_first_and_the_users_files(tools, record, tmp_path):
@@ -213,7 +250,12 @@ def test_runs_that_the_launcher_names_alike_stay_apart(tools, record, tmp_path):
 
 
 @pytest.mark.parametrize("setting, advice", [
-    ("TRACE_DIRR=x", "TRACE_DIR, TRACE_MAX_SIZE"),
+    ("TRACE_DIRR=x", "TRACE_CALL_COUNTERS, TRACE_CALLERS"),
+    ("TRACE_SAMPLE_INTERVAL=5", "such as 1ms, or off"),
+    ("TRACE_SAMPLE_INTERVAL=1ns", "such as 1ms, or off"),
+    ("TRACE_CALLERS=17", "from 1 to 16"),
+    ("TRACE_CALLERS=2.5", "from 1 to 16"),
+    ("TRACE_CALL_COUNTERS=maybe", "yes or no"),
     ("TRACE_MAX_SIZE=1,5G", "500M or 2G"),
     ("TRACE_MAX_SIZE=100", "500M or 2G"),
 ])

@@ -98,10 +98,10 @@ static void check_efficiencies(const struct timeline *timeline, struct selection
     CLEANUP(table_release) struct table table = {0};
     g_assert_true(selection_parse(&selection, &text, timeline, NULL));
     g_assert_true(analysis_run(analyses[0], timeline, &selection, &table, NULL));
-    g_assert_cmpfloat_with_epsilon(metric(&table, "load_balance").ratio, load_balance, 1e-12);
-    g_assert_cmpfloat_with_epsilon(metric(&table, "communication_efficiency").ratio, communication,
+    g_assert_cmpfloat_with_epsilon(metric(&table, "load_balance").real, load_balance, 1e-12);
+    g_assert_cmpfloat_with_epsilon(metric(&table, "communication_efficiency").real, communication,
                                    1e-12);
-    g_assert_cmpfloat_with_epsilon(metric(&table, "parallel_efficiency").ratio,
+    g_assert_cmpfloat_with_epsilon(metric(&table, "parallel_efficiency").real,
                                    load_balance * communication, 1e-12);
     g_assert_cmpint(metric(&table, "load_balance").type, ==,
                     load_balance ? VALUE_RATIO : VALUE_UNKNOWN);

@@ -3,6 +3,14 @@
 
 #include <inttypes.h>
 
+static uint64_t count_mpi_calls(const struct timeline *timeline)
+{
+    uint64_t count = timeline->header.trust.summed_calls;
+    for (uint32_t kind = 0; kind < timeline->kind_count; kind++)
+        count += timeline_kind_is_mpi(timeline, kind) ? timeline->kinds[kind].count : 0;
+    return count;
+}
+
 static void report(const struct timeline *timeline)
 {
     const struct timeline_trust *trust = &timeline->header.trust;
@@ -11,7 +19,7 @@ static void report(const struct timeline *timeline)
         "wrote %s: %" PRIu32 " rank%s, %s, %" PRIu64 " calls, %" PRIu64 " messages (%" PRIu64
         " unmatched), %" PRIu64 " collectives (%" PRIu64 " unmatched)",
         timeline->path, timeline->rank_count, timeline->rank_count == 1 ? "" : "s", duration,
-        timeline_call_count(timeline), trust->matched_messages + trust->unmatched_messages,
+        count_mpi_calls(timeline), trust->matched_messages + trust->unmatched_messages,
         trust->unmatched_messages, trust->matched_collectives + trust->unmatched_collectives,
         trust->unmatched_collectives);
     command_observer.note(text, NULL);

@@ -23,7 +23,7 @@ static void list_tables(void)
         printf("%s%s: %s\n", analysis == analyses ? "" : "\n", (*analysis)->name,
                (*analysis)->help);
         for (size_t index = 0; index < (*analysis)->column_count; index++)
-            printf("  %-10s %s\n", (*analysis)->columns[index].name,
+            printf("  %-16s %s\n", (*analysis)->columns[index].name,
                    (*analysis)->columns[index].help);
     }
 }

@@ -1,8 +1,12 @@
 /* Between libtrace.so, which links to no MPI, and the wrappers built for one MPI family. */
 #pragma once
 
+#include "collector/signals.h"
+#include "formats/recording_layout.h"
 #include "tracer/call_list.h"
+#include "tracer/openmp_events.h"
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -43,5 +47,25 @@ struct backend {
 
     /* This thread's next wrapper is to record `site`, and call another tool's function. */
     void (*hand_over)(const void *site, any_function tool);
-    void (*forget_sites)(void);
+
+    void (*before_unload)(void);
+    void (*after_unload)(void);
+
+    void (*adopt_thread)(pthread_t handle, pid_t id);
+    void (*thread_begins)(void);
+    void (*thread_ends)(void);
+    bool (*is_in_call)(void);
+
+    struct sampler_signals *signals;
+    void (*yield_signal)(int signal);
+
+    void (*mark)(enum token token, const char *name, size_t length, double value);
+    void (*pause)(bool is_on);
+    const struct openmp_events *openmp;
 };
+
+/* In libtrace.so: NULL until the recording has started. */
+extern const struct backend *_Atomic recording __attribute__((visibility("hidden")));
+
+/* Every argument of an MPI call is an integer or a pointer, and none has more than thirteen. */
+#define WORDS(T) T a, T b, T c, T d, T e, T f, T g, T h, T i, T j, T k, T l, T m

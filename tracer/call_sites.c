@@ -1,116 +1,76 @@
 #include "tracer/call_sites.h"
 
-#include "formats/checksum.h"
+#include "collector/settings.h"
 #include "tracer/python_site.h"
 
-#define UNW_LOCAL_ONLY
-#include <libunwind.h>
-
 enum {
-    MAX_FRAMES = 12, /* ours, a binding's few, and the user's */
-    FRAME_UNMEASURED = 0,
-    FRAME_VARIES = UINT16_MAX,
+    MAX_SKIPPED_FRAMES = 12, /* ours, and a binding's few */
 };
 
 enum origin {
+    ORIGIN_UNKNOWN,
     ORIGIN_USER,
-    ORIGIN_MPI,
+    ORIGIN_BINDING, /* MPI itself, the tracer, or a way from another language to them */
     ORIGIN_PYTHON,
 };
 
 static enum origin origin_of_module(const char *path)
 {
-    static const char *const mpi_names[] = {"libmpi.",   "libmpi_", "libmpich", "libmpifort",
-                                            "libmpicxx", "libmca_", "mca_",     "libtrace"};
-    const char *name = strrchr(path, '/');
-    name = name ? name + 1 : path;
-    for (size_t index = 0; index < sizeof mpi_names / sizeof *mpi_names; index++) {
-        if (strncmp(name, mpi_names[index], strlen(mpi_names[index])) == 0)
-            return ORIGIN_MPI;
+    static const char *const bindings[] = {"libmpi.",    "libmpi_", "libmpich",
+                                           "libmpifort", "libffi",  "libmpicxx",
+                                           "libmca_",    "mca_",    "libtrace"};
+    const char *name = basename(path);
+    for (size_t index = 0; index < sizeof bindings / sizeof *bindings; index++) {
+        if (strncmp(name, bindings[index], strlen(bindings[index])) == 0)
+            return ORIGIN_BINDING;
     }
-    return strstr(path, "/mpi4py/MPI.") ? ORIGIN_PYTHON : ORIGIN_USER;
+    return strstr(path, "/mpi4py/MPI.") || strstr(path, "/_ctypes.") ? ORIGIN_PYTHON : ORIGIN_USER;
 }
 
-static struct site_note *note_of(struct recorder *recorder, const void *address)
+HOT_INLINE enum origin origin_of(struct recorder *recorder, uintptr_t address)
 {
-    struct site_note *note =
-        &recorder->site_notes[hash_top_bits((uintptr_t)address) >> (64 - SITE_NOTE_BITS)];
-    uint32_t stamp = shape_stamp(0);
-    if (note->address != address || note->stamp != stamp)
-        *note = (struct site_note){address, stamp, origin_of_module(modules_locate(address).path)};
-    return note;
+    struct site_note *note = recorder_note(recorder, address);
+    if (UNLIKELY(!note->origin))
+        note->origin = note->module ? origin_of_module(note->module->path) : ORIGIN_USER;
+    return note->origin;
 }
 
-/* The size of the frame on this stack that `address` returns into, with its own return address. */
-static uint16_t measure_frame(const void *address)
+/* False if the way is lost. */
+static bool walk_to_user(struct stack_walk *walk, struct recorder *recorder, uintptr_t from)
 {
-#ifdef __x86_64__
-    unw_context_t context;
-    unw_cursor_t cursor;
-    unw_word_t ip = 0, low, high, base;
-    if (unw_getcontext(&context) != 0 || unw_init_local(&cursor, &context) != 0)
-        return FRAME_VARIES;
-    for (int depth = 0; ip != (uintptr_t)address; depth++) {
-        if (depth == MAX_FRAMES || unw_step(&cursor) <= 0 ||
-            unw_get_reg(&cursor, UNW_REG_IP, &ip) != 0)
-            return FRAME_VARIES;
-    }
-    /* A frame whose size varies needs its base register to point into it. */
-    if (unw_get_reg(&cursor, UNW_REG_SP, &low) == 0 &&
-        unw_get_reg(&cursor, UNW_X86_64_RBP, &base) == 0 && unw_step(&cursor) > 0 &&
-        unw_get_reg(&cursor, UNW_REG_SP, &high) == 0 && (base < low || base >= high) &&
-        high > low && (high - low) / sizeof address < FRAME_VARIES)
-        return (uint16_t)((high - low) / sizeof address);
-#endif
-    (void)address;
-    return FRAME_VARIES;
-}
-
-/* Steps over the binding's frames by their known sizes, which is far faster than unwinding. NULL if
- * one has no fixed size. */
-__attribute__((no_sanitize_address)) static const void *hop_to_user(struct recorder *recorder,
-                                                                    const void *const *return_slot)
-{
-    for (int depth = 0; depth < MAX_FRAMES; depth++) {
-        struct site_note *note = note_of(recorder, *return_slot);
-        if (note->origin != ORIGIN_MPI)
-            return *return_slot;
-        if (note->frame_words == FRAME_UNMEASURED)
-            note->frame_words = measure_frame(*return_slot);
-        if (note->frame_words == FRAME_VARIES)
+    bool has_met = false;
+    for (int depth = 0; depth < MAX_SKIPPED_FRAMES; depth++) {
+        has_met |= walk->address == from;
+        if (origin_of(recorder, walk->address) != ORIGIN_BINDING && has_met)
+            return true;
+        if (!stack_walk_step(walk))
             break;
-        return_slot += note->frame_words;
     }
-    return NULL;
+    return false;
 }
 
-static const void *unwind_to_user(struct recorder *recorder, const void *return_address)
+void callers_find(struct callers *callers, struct recorder *recorder, uintptr_t return_address,
+                  const void *frame, uintptr_t caller_stack)
 {
-    void *frames[MAX_FRAMES];
-    int count = unw_backtrace(frames, MAX_FRAMES), at = 0;
-    while (at < count && frames[at] != return_address)
-        at++;
-    while (at < count && note_of(recorder, frames[at])->origin == ORIGIN_MPI)
-        at++;
-    return at < count ? frames[at] : return_address;
-}
-
-struct user_site call_site_of_user(struct recorder *recorder, const void *return_address,
-                                   const void *frame)
-{
-    const void *const *return_slot = &frame_return_address(frame);
-    struct user_site site = {*return_slot == return_address ? hop_to_user(recorder, return_slot)
-                                                            : NULL};
-    if (!site.address)
-        site.address = note_of(recorder, return_address)->origin == ORIGIN_MPI
-                           ? unwind_to_user(recorder, return_address)
-                           : return_address;
-    if (note_of(recorder, site.address)->origin == ORIGIN_PYTHON)
-        python_site_find(&site);
-    return site;
+    struct stack_walk walk;
+    stack_walk_from_call(&walk, recorder->stack, frame, caller_stack);
+    bool is_found = walk_to_user(&walk, recorder, return_address);
+    callers->addresses[0] = is_found ? walk.address : return_address;
+    callers->count = 1;
+    callers->is_script = false;
+    if (origin_of(recorder, callers->addresses[0]) == ORIGIN_PYTHON)
+        python_site_find(callers);
+    for (int skipped = 0; is_found && !callers->is_script && skipped < MAX_SKIPPED_FRAMES &&
+                          callers->count < settings.caller_count && stack_walk_step(&walk);) {
+        if (origin_of(recorder, walk.address) == ORIGIN_BINDING)
+            skipped++;
+        else
+            callers->addresses[callers->count++] = walk.address;
+    }
 }
 
 bool call_site_is_callback(struct recorder *recorder, const void *return_address)
 {
-    return !recorder->is_in_tool && note_of(recorder, return_address)->origin != ORIGIN_MPI;
+    return !recorder->is_in_tool &&
+           origin_of(recorder, (uintptr_t)return_address) != ORIGIN_BINDING;
 }

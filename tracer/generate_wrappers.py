@@ -74,6 +74,11 @@ CLAUSES = {
     "cancels": Clause(before="request_add_facts({0}, FACT(IS_CANCELLING));", uses_request=True),
     "makes": Clause(after=IF_DONE + "communicator_made(scope, *{0});"),
     "joins": Clause(after=IF_DONE + "communicator_joined(*{0});"),
+    "picks": Clause(after=IF_DONE + "communicator_picked(scope, *{0});"),
+    "spawns": Clause(
+        first="struct spawn spawn = spawn_begin(scope, {2}, {0}, {1});\n    {4};",
+        after="spawn_end(&spawn, result == MPI_SUCCESS ? *{3} : MPI_COMM_NULL);",
+    ),
     "duplicates": Clause(
         first="communicator_expect_copy(scope);", after="communicator_expect_copy(MPI_COMM_NULL);"
     ),
@@ -239,8 +244,8 @@ def wrappers(calls: list[Call]) -> str:
     table = "".join(
         f"    [CALL_{call.name}] = WRAPPER({call.name}, wrap_{call.name}),\n" for call in generated
     )
-    includes = "".join(
-        f'#include "tracer/mpi_{name}.h"\n' for name in ("polls", "requests", "scopes", "sizes"))
+    headers = [f"tracer/mpi_{name}" for name in ("polls", "requests", "scopes", "sizes", "spawn")]
+    includes = "".join(f'#include "{name}.h"\n' for name in ["collector/session", *headers])
     return "\n".join([NOTICE + includes, *map(wrapper, generated),
                       f"const any_function wrappers[CALL_COUNT] = {{\n{table}}};\n"])
 

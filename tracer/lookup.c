@@ -1,28 +1,99 @@
 #include "tracer/lookup.h"
 
-#include <dlfcn.h>
-#include <limits.h>
 #include <link.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static char own_address;
+#if defined(__x86_64__)
+#define FIRST_GLIBC "GLIBC_2.2.5"
+#else
+#define FIRST_GLIBC "GLIBC_2.17"
+#endif
 
-static bool is_ours(const void *symbol)
+/* The linker's name for this library's own header. */
+extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
+
+/* A sanitizer's runtime comes here before it has started. */
+__attribute__((no_sanitize("address", "undefined"))) void *(*lookup_real_dlsym(void))(void *,
+                                                                                      const char *)
 {
-    Dl_info own, other;
-    return dladdr(&own_address, &own) && dladdr(symbol, &other) && own.dli_fbase == other.dli_fbase;
+    static void *_Atomic real;
+    return real ? real : (real = dlvsym(RTLD_NEXT, "dlsym", FIRST_GLIBC));
+}
+
+void *lookup_symbol(void *handle, const char *name)
+{
+    return lookup_real_dlsym()(handle, name);
+}
+
+int lookup_close(void *handle)
+{
+    return NEXT(dlclose)(handle);
+}
+
+bool lookup_is_ours(const void *address)
+{
+    const ElfW(Phdr) *segment = (const void *)((uintptr_t)&__ehdr_start + __ehdr_start.e_phoff);
+    while (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
+        segment++;
+    return (uintptr_t)address - (uintptr_t)&__ehdr_start - segment->p_vaddr < segment->p_memsz;
 }
 
 static void *find_in_module(const char *path, const char *name)
 {
     void *module = *path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    void *symbol = module ? dlsym(module, name) : NULL;
+    void *symbol = module ? lookup_symbol(module, name) : NULL;
     if (module)
-        dlclose(module);
-    return symbol && !is_ours(symbol) ? symbol : NULL;
+        lookup_close(module);
+    return lookup_is_ours(symbol) ? NULL : symbol;
+}
+
+struct search {
+    uintptr_t address;
+    struct loaded_module *found;
+};
+
+static int take_if_around(struct dl_phdr_info *module, size_t size, void *data)
+{
+    (void)size;
+    const struct search *search = data;
+    for (int index = 0; index < module->dlpi_phnum; index++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[index];
+        uintptr_t begin = module->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && search->address - begin < segment->p_memsz) {
+            search->found->begin = begin;
+            search->found->end = begin + segment->p_memsz;
+            snprintf(search->found->path, sizeof search->found->path, "%s", module->dlpi_name);
+            return true;
+        }
+    }
+    search->found->place++;
+    return false;
+}
+
+bool lookup_module_at(const void *address, struct loaded_module *found)
+{
+    found->place = found->begin = found->end = *found->path = 0;
+    return dl_iterate_phdr(take_if_around, &(struct search){(uintptr_t)address, found});
+}
+
+static size_t place_of(const void *address)
+{
+    struct loaded_module module;
+    lookup_module_at(address, &module);
+    return module.place;
+}
+
+/* Python packages each bring their own OpenMP runtime. One that became global only later is not the
+ * one that the module's other calls go to. */
+void *lookup_as_bound(const char *name, const struct loaded_module *module)
+{
+    void *global = lookup_symbol(RTLD_NEXT, name), *own = find_in_module(module->path, name);
+    dlerror();
+    if (!global || !own || global == own)
+        return global ? global : own;
+    return place_of(global) < module->place || place_of(global) < place_of(own) ? global : own;
 }
 
 struct nth_module {
@@ -42,7 +113,7 @@ static int copy_nth_path(struct dl_phdr_info *module, size_t size, void *data)
  * jumped to us as its last act. */
 void *lookup_next(const char *name, const void *site)
 {
-    void *symbol = dlsym(RTLD_NEXT, name);
+    void *symbol = lookup_symbol(RTLD_NEXT, name);
     Dl_info caller;
     if (!symbol && dladdr(site, &caller))
         symbol = find_in_module(caller.dli_fname, name);
@@ -67,7 +138,7 @@ void *lookup_open_beside_us(const char *name)
     Dl_info self;
     struct link_map *map;
     char path[2 * PATH_MAX], origin[PATH_MAX];
-    if (!dladdr1(&own_address, &self, (void **)&map, RTLD_DL_LINKMAP) ||
+    if (!dladdr1(&__ehdr_start, &self, (void **)&map, RTLD_DL_LINKMAP) ||
         dlinfo(map, RTLD_DI_ORIGIN, origin) != 0)
         return NULL;
     snprintf(path, sizeof path, "%s/%s", origin, basename(self.dli_fname));

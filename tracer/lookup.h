@@ -1,6 +1,38 @@
 /* Finds functions, and our own backends, for libtrace.so. */
 #pragma once
 
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* The C library's dlsym() and dlclose(), past our own. */
+void *(*lookup_real_dlsym(void))(void *handle, const char *name);
+void *lookup_symbol(void *handle, const char *name);
+int lookup_close(void *handle);
+
+/* The C library's version of a function that we export too. */
+#define NEXT(name)                                                                                 \
+    __extension__({                                                                                \
+        static void *_Atomic next_;                                                                \
+        (__typeof__(&(name)))(next_ ? next_ : (next_ = lookup_symbol(RTLD_NEXT, #name)));          \
+    })
+
+struct loaded_module {
+    size_t place; /* in the order of loading */
+    uintptr_t begin;
+    uintptr_t end;
+    char path[PATH_MAX];
+};
+
+/* Takes none of the locks that are held while a library's constructors run. */
+bool lookup_module_at(const void *address, struct loaded_module *found);
+bool lookup_is_ours(const void *address);
+
+/* The definition that the loader would have bound `module` to without us, or NULL. */
+void *lookup_as_bound(const char *name, const struct loaded_module *module);
+
 /* The definition that the code at `site` would have reached without us, or NULL. */
 void *lookup_next(const char *name, const void *site);
 

@@ -11,8 +11,9 @@ generated = custom_target('wrappers',
 )
 
 shared_library('trace',
-  'lookup.c', 'preload.c', generated[0],
-  dependencies: [collector_dep, dependency('dl')],
+  'api_hooks.c', 'gomp_hooks.c', 'gomp_runtimes.c', 'loader_hooks.c', 'lookup.c', 'ompt_tool.c',
+  'preload.c', 'signal_hooks.c', 'thread_hooks.c', generated[0],
+  dependencies: collector_dep,
   gnu_symbol_visibility: 'hidden',
   install: true,
 )
@@ -21,12 +22,16 @@ shared_library('trace',
 index = 1
 foreach family, library : mpi_families
   shared_library('trace-' + family,
-    'call_sites.c', 'family_@0@.c'.format(family), 'handle_map.c', 'mpi_call.c',
-    'mpi_communicators.c', 'mpi_scopes.c', 'mpi_sizes.c', 'mpi_startup.c', 'python_site.c',
-    'request_table.c', generated[0], generated[index],
-    dependencies: [collector_dep, library, dependency('libunwind'), dependency('dl')],
+    'call_counters.c', 'call_sites.c', 'family_@0@.c'.format(family), 'mpi_call.c',
+    'mpi_communicators.c', 'mpi_scopes.c', 'mpi_sizes.c', 'mpi_spawn.c', 'mpi_startup.c',
+    'openmp.c', 'python_site.c', 'request_table.c', generated[0], generated[index],
+    dependencies: [collector_dep, library],
     gnu_symbol_visibility: 'hidden',
     install: true,
   )
   index += 1
 endforeach
+
+install_headers('api/ranktape.h', 'api/ranktape.f90')
+import('pkgconfig').generate(name: 'ranktape', libraries: '-ldl',
+  description: 'Names regions and values in a Ranktape recording')

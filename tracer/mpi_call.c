@@ -1,6 +1,10 @@
 #include "tracer/mpi_call.h"
 
 #include "collector/definitions.h"
+#include "collector/pause.h"
+#include "collector/settings.h"
+#include "collector/threads.h"
+#include "tracer/call_counters.h"
 #include "tracer/call_sites.h"
 #include "tracer/mpi_scopes.h"
 
@@ -16,7 +20,7 @@ static const struct {
     enum scope_kind scope_kind;
 } descriptions[CALL_COUNT] = {FOR_EACH_CALL(DESCRIPTION)};
 
-static __thread struct {
+static THREAD_LOCAL struct {
     const void *site;
     any_function tool;
 } handed_over;
@@ -39,23 +43,41 @@ static enum operation operation_of(MPI_Op op)
     return OPERATION_USER;
 }
 
+const char *call_name(uint32_t id)
+{
+    return descriptions[id % CALL_COUNT].name;
+}
+
 static void define_shape(struct recorder *recorder, struct shape *slot, const struct shape_key *key,
-                         enum call_id id, const struct user_site *site, MPI_Op op)
+                         enum call_id id, const struct callers *callers, MPI_Op op)
 {
     struct communicator *communicator = scope_communicator(descriptions[id].scope_kind, key->scope);
-    struct code_place place =
-        site->script_place.module ? site->script_place : modules_locate(site->address);
+    struct shape_definition shape = {id, descriptions[id].layout, operation_of(op),
+                                     communicator->id, callers->count};
+    for (uint32_t index = 0; index < callers->count; index++)
+        shape.places[index] = callers->is_script
+                                  ? callers->script_places[index]
+                                  : recorder_place(recorder, callers->addresses[index]);
     definitions_add_call(id, descriptions[id].call_class, descriptions[id].name);
-    recorder_define_shape(recorder, slot, key,
-                          &(struct shape_definition){
-                              .call = id,
-                              .layout = descriptions[id].layout,
-                              .module = place.module,
-                              .offset = place.offset,
-                              .communicator = communicator->id,
-                              .operation = operation_of(op),
-                          });
+    recorder_define_shape(recorder, slot, key, &shape);
     slot->scope_data = communicator;
+}
+
+/* With further callers or a script's line in it, the key is one that the common case never finds.
+ */
+static struct shape_key key_of(enum call_id id, const struct callers *callers, uintptr_t scope,
+                               MPI_Op op)
+{
+    uint64_t rest = 0;
+    for (uint32_t index = 0; index < callers->count; index++) {
+        const struct code_place *place = &callers->script_places[index];
+        if (callers->is_script || settings.caller_count > 1)
+            rest = hash_top_bits(rest ^ rest >> 32 ^
+                                 (callers->is_script ? (uint64_t)place->module << 32 | place->offset
+                                                     : callers->addresses[index]));
+    }
+    return (struct shape_key){(const void *)callers->addresses[0], scope, (uintptr_t)op ^ rest,
+                              shape_stamp(id)};
 }
 
 void call_hand_over(const void *site, any_function tool)
@@ -66,7 +88,7 @@ void call_hand_over(const void *site, any_function tool)
 }
 
 struct prepared_call call_prepare(enum call_id id, const void *site, const void *frame,
-                                  uintptr_t scope, MPI_Op op)
+                                  const void *caller_stack, uintptr_t scope, MPI_Op op)
 {
     int saved_errno = errno;
     struct prepared_call call = {handed_over.tool ? handed_over.tool : real_functions[id]};
@@ -79,15 +101,20 @@ struct prepared_call call_prepare(enum call_id id, const void *site, const void 
         recorder->stream.live->position.unrecorded_calls += call_site_is_callback(recorder, site);
     } else if (recorder) {
         /* Before making room: finding a script's line can run its code, and so other calls. */
-        struct user_site user = call_site_of_user(recorder, site, frame);
+        struct callers callers;
+        callers_find(&callers, recorder, (uintptr_t)site, frame, (uintptr_t)caller_stack);
+        if (id == CALL_MPI_Finalize || id == CALL_MPI_Abort)
+            pause_set(false);
         recorder->is_in_tool = call.real != real_functions[id];
         call.recorder = recorder_make_room(recorder) ? recorder : NULL;
-        struct shape_key key = {user.address, scope, (uintptr_t)op ^ user.script_place.offset << 44,
-                                shape_stamp(id)};
+        struct shape_key key = key_of(id, &callers, scope, op);
         call.shape = recorder_probe_shape(recorder, &key);
         if (call.recorder && !shape_matches(call.shape, key))
-            define_shape(recorder, call.shape, &key, id, &user, op);
+            define_shape(recorder, call.shape, &key, id, &callers, op);
+        if (call.recorder && settings.counts_calls)
+            call.real = call_counters_around(call.real);
     }
+    this_recorder = settings.counts_calls ? NULL : recorder;
     errno = saved_errno;
     return call;
 }

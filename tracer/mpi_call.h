@@ -21,6 +21,7 @@ struct call {
     struct shape *shape;
     struct communicator *collective_group;
     const void *frame;
+    enum call_id id;
     uint8_t *next;
     uint64_t begin_time; /* of a poll that may be folded, if it was timed */
     uint64_t end_time;
@@ -43,27 +44,29 @@ struct prepared_call {
 };
 
 /* Everything that the common case leaves out: a new thread, block or shape, a call from inside a
- * call, a call through another language's bindings, and a second tool. */
+ * call, a call through another language's bindings, callers, counters, and a second tool. */
 struct prepared_call call_prepare(enum call_id id, const void *site, const void *frame,
-                                  uintptr_t scope, MPI_Op op);
+                                  const void *caller_stack, uintptr_t scope, MPI_Op op);
+const char *call_name(uint32_t id);
 void call_hand_over(const void *site, any_function tool);
 
 #define CALL_BEGIN(call, id, scope, op)                                                            \
     call_begin(call, id, __builtin_return_address(0), __builtin_frame_address(0),                  \
-               (uintptr_t)(scope), op)
+               __builtin_dwarf_cfa(), (uintptr_t)(scope), op)
 
 /* False if the call is not to be recorded. Nothing is written until call_enter(). */
 HOT_INLINE bool call_begin(struct call *call, enum call_id id, const void *site, const void *frame,
-                           uintptr_t scope, MPI_Op op)
+                           const void *caller_stack, uintptr_t scope, MPI_Op op)
 {
     struct shape_key key = {site, scope, (uintptr_t)op, shape_stamp(id)};
-    *call = (struct call){.real = real_functions[id], .recorder = this_recorder, .frame = frame};
+    *call = (struct call){
+        .real = real_functions[id], .recorder = this_recorder, .frame = frame, .id = id};
     bool is_ready = LIKELY(call->recorder) && LIKELY(!call->recorder->open_frame) &&
                     stream_has_room(&call->recorder->stream);
     if (LIKELY(is_ready))
         call->shape = &call->recorder->shapes[shape_home(key)];
     if (UNLIKELY(!is_ready || !shape_matches(call->shape, key))) {
-        struct prepared_call prepared = call_prepare(id, site, frame, scope, op);
+        struct prepared_call prepared = call_prepare(id, site, frame, caller_stack, scope, op);
         call->real = prepared.real;
         call->recorder = prepared.recorder;
         call->shape = prepared.shape;
@@ -121,6 +124,7 @@ HOT_INLINE void call_put_move(struct call *call, int peer, uint64_t given_bytes,
 
 HOT_INLINE void call_mark_open(struct call *call)
 {
+    call->recorder->open_call = call->id;
     call->recorder->open_frame = call->frame;
     call->recorder->open_return_address = frame_return_address(call->frame);
 }

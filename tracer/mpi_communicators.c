@@ -2,9 +2,9 @@
 
 #include "collector/clock.h"
 #include "collector/definitions.h"
+#include "collector/handle_map.h"
 #include "collector/recorder.h"
 #include "formats/checksum.h"
-#include "tracer/handle_map.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -15,10 +15,10 @@ enum {
 };
 
 static int keyval = MPI_KEYVAL_INVALID;
-static MPI_Group world_group;
+static uint64_t world_key;
 static _Atomic uint64_t last_id;
 static struct communicator no_communicator;
-static __thread MPI_Comm being_duplicated;
+static THREAD_LOCAL MPI_Comm being_duplicated;
 
 /* How many communicators with the same members have been joined. */
 static struct handle_map memberships = HANDLE_MAP_INITIALIZER;
@@ -91,19 +91,26 @@ static int on_free(MPI_Comm comm, int key, void *communicator, void *extra)
     return MPI_SUCCESS;
 }
 
-/* Hashes the world ranks of the group's first `count` members, and frees the group. */
-static uint64_t hash_members(MPI_Group group, int count)
+typedef int (*group_getter)(MPI_Comm comm, MPI_Group *group);
+
+/* Hashes the ranks that the first `count` members of one group have in another. */
+static uint64_t hash_members(MPI_Comm comm, group_getter get_group, int count, MPI_Comm base,
+                             group_getter get_base_group)
 {
+    MPI_Group group, base_group;
+    get_group(comm, &group);
+    get_base_group(base, &base_group);
     uint64_t hash = 0;
     for (int first = 0; first < count; first += RANKS_PER_TRANSLATION) {
-        int ranks[RANKS_PER_TRANSLATION], world_ranks[RANKS_PER_TRANSLATION];
+        int ranks[RANKS_PER_TRANSLATION], base_ranks[RANKS_PER_TRANSLATION];
         int batch = count - first < RANKS_PER_TRANSLATION ? count - first : RANKS_PER_TRANSLATION;
         for (int index = 0; index < batch; index++)
             ranks[index] = first + index;
-        PMPI_Group_translate_ranks(group, batch, ranks, world_group, world_ranks);
-        hash = hash_bytes(world_ranks, (size_t)batch * sizeof *world_ranks, hash);
+        PMPI_Group_translate_ranks(group, batch, ranks, base_group, base_ranks);
+        hash = hash_bytes(base_ranks, (size_t)batch * sizeof *base_ranks, hash);
     }
     PMPI_Group_free(&group);
+    PMPI_Group_free(&base_group);
     return hash;
 }
 
@@ -123,38 +130,41 @@ static void count_neighbours(MPI_Comm comm, struct communicator *described)
     described->out_degree = described->in_degree;
 }
 
-/* Translating a rank searches the whole world. So where the first members tell a communicator from
- * its siblings, its key covers only those. */
-static struct communicator describe(MPI_Comm comm, bool hash_all_members)
+/* All but its key. */
+static struct communicator describe(MPI_Comm comm)
 {
     struct communicator described = {0};
-    MPI_Group group;
     int is_inter;
     PMPI_Comm_size(comm, &described.size);
     PMPI_Comm_rank(comm, &described.rank);
     PMPI_Comm_test_inter(comm, &is_inter);
-    PMPI_Comm_group(comm, &group);
-    described.key = hash_members(group, hash_all_members ? described.size : 1);
-    described.peer_count = described.size;
-    count_neighbours(comm, &described);
-    if (is_inter) {
+    if (is_inter)
         PMPI_Comm_remote_size(comm, &described.remote_size);
-        PMPI_Comm_remote_group(comm, &group);
-        uint64_t remote_key = hash_members(group, hash_all_members ? described.remote_size : 1);
-        described.peer_count = described.remote_size;
-        described.is_second_group = described.key > remote_key;
-        described.key += remote_key;
-    }
+    described.peer_count = is_inter ? described.remote_size : described.size;
+    count_neighbours(comm, &described);
     return described;
 }
 
-bool communicators_start(void)
+/* With a key from the ranks that all its members have in `base`. */
+static struct communicator describe_by_members(MPI_Comm comm, MPI_Comm base, uint64_t base_key)
+{
+    struct communicator described = describe(comm);
+    uint64_t own = hash_members(comm, PMPI_Comm_group, described.size, base, PMPI_Comm_group);
+    uint64_t remote = described.remote_size
+                          ? hash_members(comm, PMPI_Comm_remote_group, described.remote_size, base,
+                                         PMPI_Comm_group)
+                          : 0;
+    described.is_second_group = described.remote_size && own > remote;
+    described.key = hash_number(own + remote, base_key);
+    return described;
+}
+
+bool communicators_start(uint64_t key)
 {
     if (PMPI_Comm_create_keyval(on_duplicate, on_free, &keyval, NULL) != MPI_SUCCESS)
         return false;
-    PMPI_Comm_group(MPI_COMM_WORLD, &world_group);
-    struct communicator world = describe(MPI_COMM_WORLD, false);
-    world.key = WORLD_KEY;
+    struct communicator world = describe(MPI_COMM_WORLD);
+    world.key = world_key = key;
     world.has_world_order = true;
     return attach(MPI_COMM_WORLD, world)->id == WORLD_COMMUNICATOR;
 }
@@ -178,7 +188,7 @@ struct communicator *communicator_of(MPI_Comm comm)
     /* We did not see it made, so only its members name it. */
     pthread_mutex_lock(&lock);
     found = find_attached(comm);
-    found = found ? found : attach(comm, describe(comm, true));
+    found = found ? found : attach(comm, describe_by_members(comm, MPI_COMM_WORLD, world_key));
     pthread_mutex_unlock(&lock);
     return found;
 }
@@ -188,25 +198,59 @@ void communicator_expect_copy(MPI_Comm parent)
     being_duplicated = parent;
 }
 
+uint64_t communicator_next_key(MPI_Comm parent)
+{
+    return next_child_key(communicator_of(parent));
+}
+
+/* Translating a rank searches the whole parent, and the first members are enough to tell a
+ * communicator from its siblings. */
 void communicator_made(MPI_Comm parent, MPI_Comm made)
 {
     if (!rank_file_is_open())
         return;
-    uint64_t sibling_key = next_child_key(communicator_of(parent));
+    struct communicator *from = communicator_of(parent);
+    uint64_t sibling_key = next_child_key(from), firsts[2] = {0};
     if (made == MPI_COMM_NULL)
         return;
-    struct communicator described = describe(made, false);
-    described.key = hash_number(described.key, sibling_key);
+    struct communicator described = describe(made);
+    described.is_second_group = described.remote_size && from->is_second_group;
+    /* Merging the two groups of an intercommunicator makes only one. */
+    if (!from->remote_size || described.remote_size)
+        firsts[described.is_second_group] =
+            hash_members(made, PMPI_Comm_group, 1, parent, PMPI_Comm_group);
+    if (described.remote_size)
+        firsts[!described.is_second_group] =
+            hash_members(made, PMPI_Comm_remote_group, 1, parent, PMPI_Comm_remote_group);
+    described.key = hash_bytes(firsts, sizeof firsts, sibling_key);
+    attach(made, described);
+}
+
+static void attach_next_with_members(MPI_Comm made, struct communicator described)
+{
+    uintptr_t use_count = handle_map_get(&memberships, described.key) + 1;
+    handle_map_set(&memberships, described.key, use_count);
+    described.key = hash_number(use_count, described.key);
     attach(made, described);
 }
 
 void communicator_joined(MPI_Comm made)
 {
-    if (!rank_file_is_open() || made == MPI_COMM_NULL)
-        return;
-    struct communicator described = describe(made, true);
-    uintptr_t use_count = handle_map_get(&memberships, described.key) + 1;
-    handle_map_set(&memberships, described.key, use_count);
-    described.key = hash_number(use_count, described.key);
+    if (rank_file_is_open() && made != MPI_COMM_NULL)
+        attach_next_with_members(made, describe_by_members(made, MPI_COMM_WORLD, world_key));
+}
+
+void communicator_picked(MPI_Comm parent, MPI_Comm made)
+{
+    if (rank_file_is_open() && made != MPI_COMM_NULL)
+        attach_next_with_members(made,
+                                 describe_by_members(made, parent, communicator_of(parent)->key));
+}
+
+void communicator_spawned(MPI_Comm made, uint64_t key, bool is_child)
+{
+    struct communicator described = describe(made);
+    described.key = key;
+    described.is_second_group = is_child;
     attach(made, described);
 }

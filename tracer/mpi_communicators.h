@@ -20,7 +20,8 @@ struct communicator {
     bool has_world_order;
 };
 
-MUST_USE bool communicators_start(void);
+/* `world_key` tells a spawned world from the others of its job. */
+MUST_USE bool communicators_start(uint64_t world_key);
 
 /* Never NULL: no communicator, or an invalid one, has id and size 0. */
 struct communicator *communicator_of(MPI_Comm comm);
@@ -34,6 +35,15 @@ void communicator_expect_copy(MPI_Comm parent);
 
 /* After a call that only the members of `made` make. */
 void communicator_joined(MPI_Comm made);
+
+/* The same, where `made` is a part of `parent`. */
+void communicator_picked(MPI_Comm parent, MPI_Comm made);
+
+/* The key for the next communicator that all members of `parent` make. */
+uint64_t communicator_next_key(MPI_Comm parent);
+
+/* For the intercommunicator of a spawn, whose children are its second group. */
+void communicator_spawned(MPI_Comm made, uint64_t key, bool is_child);
 
 /* A child of `parent` with the same members, which the caller frees. NULL without memory. */
 struct communicator *communicator_clone(struct communicator *parent);

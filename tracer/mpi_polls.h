@@ -57,6 +57,8 @@ static inline bool poll_fold_timed(struct recorder *recorder, struct shape *shap
     /* A fixed stride could fall in step with the program's loop. */
     run->countdown = run->stride =
         is_slow ? 1 : LEAST_POLL_STRIDE + (uint32_t)(hash_top_bits(end_time) >> 59);
+    if (recorder->stream.is_paused)
+        return true;
     if (span > MAX_POLL_RUN_TIME || length > span || (stride > 1 && length > UNUSUAL_POLL_TIME))
         return false;
 

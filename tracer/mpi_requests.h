@@ -114,7 +114,7 @@ HOT_INLINE uint8_t *encode_completion(uint8_t *to, uint64_t next_request, uint64
 HOT_INLINE bool call_make_room(struct call *call)
 {
     struct stream *stream = &call->recorder->stream;
-    if (LIKELY(call->next < stream->token_limit))
+    if (LIKELY(call->next < stream->token_limit + LONG_CALL_BYTES))
         return true;
     stream_commit(stream, call->next);
     bool has_room = recorder_flush(call->recorder);

@@ -1,7 +1,7 @@
 #include "tracer/mpi_scopes.h"
 
+#include "collector/handle_map.h"
 #include "collector/recorder.h"
-#include "tracer/handle_map.h"
 
 #include <stdlib.h>
 

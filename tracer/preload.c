@@ -4,6 +4,7 @@
  *
  * Each call is exported under its PMPI name too, because that is what Open MPI's Fortran bindings
  * call, and what a tool in front of us calls. */
+#include "tracer/preload.h"
 #include "collector/warn.h"
 #include "tracer/backend.h"
 #include "tracer/lookup.h"
@@ -26,6 +27,7 @@ extern any_function routes[2 * CALL_COUNT] __attribute__((visibility("hidden")))
 static any_function tools[2 * CALL_COUNT]; /* a PMPI tool's functions, between us and MPI */
 static const struct backend *backend;
 static bool saw_startup;
+const struct backend *_Atomic recording;
 
 static int missing_function(void)
 {
@@ -44,9 +46,6 @@ static any_function find_route(size_t entry, const void *site)
     errno = saved_errno;
     return real ? routes[entry] = real : (any_function)missing_function;
 }
-
-/* Every argument of an MPI call is an integer or a pointer, and none has more than thirteen. */
-#define WORDS(T) T a, T b, T c, T d, T e, T f, T g, T h, T i, T j, T k, T l, T m
 
 #define DETOUR(function, entry)                                                                    \
     static int function(WORDS(uintptr_t))                                                          \
@@ -103,11 +102,11 @@ static const struct backend *load_backend(const void *site)
     void *initialized = lookup_next("PMPI_Initialized", site);
     void *mpi = initialized ? lookup_library_of(initialized) : NULL;
     for (size_t index = 0; mpi && index < sizeof families / sizeof *families; index++) {
-        if (!dlsym(mpi, families[index].telltale))
+        if (!lookup_symbol(mpi, families[index].telltale))
             continue;
         void *library = lookup_open_beside_us(families[index].library);
-        const struct backend *loaded = library ? dlsym(library, BACKEND_SYMBOL) : NULL;
-        if (loaded && dlsym(library, "PMPI_Initialized") == initialized)
+        const struct backend *loaded = library ? lookup_symbol(library, BACKEND_SYMBOL) : NULL;
+        if (loaded && lookup_symbol(library, "PMPI_Initialized") == initialized)
             return loaded;
         cause =
             loaded ? "this MPI library is not the one that libtrace.so was built for" : dlerror();
@@ -122,12 +121,12 @@ static void route_to_wrappers(const void *site)
 {
     void *mpi = lookup_library_of(lookup_next("PMPI_Initialized", site));
     for (size_t id = 0, entry = 0; id < CALL_COUNT; id++, entry += 2) {
-        void *real = backend->wrappers[id] ? dlsym(mpi, entry_names[entry + 1]) : NULL;
+        void *real = backend->wrappers[id] ? lookup_symbol(mpi, entry_names[entry + 1]) : NULL;
         if (!real)
             continue;
-        void *next = dlsym(RTLD_NEXT, entry_names[entry]);
+        void *next = lookup_symbol(RTLD_NEXT, entry_names[entry]);
         backend->real_functions[id] = (any_function)real;
-        tools[entry] = next != dlsym(mpi, entry_names[entry]) ? (any_function)next : NULL;
+        tools[entry] = next != lookup_symbol(mpi, entry_names[entry]) ? (any_function)next : NULL;
         routes[entry] = tools[entry] ? detours[entry] : backend->wrappers[id];
         routes[entry + 1] = backend->wrappers[id];
     }
@@ -149,10 +148,16 @@ static int start(struct startup_call call, bool is_profiling_name)
     if (!is_first || !backend)
         return startup_call_through(&call);
 
+    threads_set_starting_mpi(true);
     int result = backend->start(&call, &is_recording);
+    threads_set_starting_mpi(false);
     saved_errno = errno;
-    if (is_recording)
+    if (is_recording) {
         route_to_wrappers(call.site);
+        recording = backend;
+        threads_hand_over();
+        api_hand_over();
+    }
     errno = saved_errno;
     return result;
 }
@@ -175,23 +180,20 @@ static int start(struct startup_call call, bool is_profiling_name)
 EXPORT_STARTUP(MPI, false)
 EXPORT_STARTUP(PMPI, true)
 
-/* The next library may be loaded where this one was, and its call sites must not pass for these. */
-EXPORTED int dlclose(void *handle)
+const char *preload_profiling_name(const char *name)
 {
-    static int (*_Atomic real_dlclose)(void *);
-    if (!real_dlclose)
-        real_dlclose = (int (*)(void *))dlsym(RTLD_NEXT, "dlclose");
-    int result = real_dlclose(handle);
-    if (backend)
-        backend->forget_sites();
-    return result;
+    for (size_t entry = 0; entry < 2 * (size_t)CALL_COUNT; entry += 2) {
+        if (strcmp(name, entry_names[entry]) == 0)
+            return entry_names[entry + 1];
+    }
+    return NULL;
 }
 
 __attribute__((destructor)) static void explain_missing_recording(void)
 {
-    int (*initialized)(int *) = saw_startup ? NULL : dlsym(RTLD_DEFAULT, "PMPI_Initialized");
+    int (*initialized)(int *) =
+        saw_startup ? NULL : lookup_symbol(RTLD_DEFAULT, "PMPI_Initialized");
     int is_started = 0;
     if (initialized && initialized(&is_started) == 0 && is_started && is_first_rank())
-        warn_user("nothing was recorded, because the program reached MPI past libtrace.so, as "
-                  "dlsym() does");
+        warn_user("nothing was recorded, because the program reached MPI past libtrace.so");
 }

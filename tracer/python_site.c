@@ -1,6 +1,7 @@
 #include "tracer/python_site.h"
 
-#include "tracer/handle_map.h"
+#include "collector/handle_map.h"
+#include "collector/settings.h"
 
 #include <dlfcn.h>
 
@@ -13,6 +14,8 @@
     X(void, PyErr_Restore, void *, void *, void *)                                                 \
     X(void *, PyEval_GetFrame, void)                                                               \
     X(void *, PyFrame_GetCode, void *)                                                             \
+    X(void *, PyFrame_GetBack, void *)                                                             \
+    X(void, Py_IncRef, void *)                                                                     \
     X(int, PyFrame_GetLineNumber, void *)                                                          \
     X(void *, PyObject_GetAttrString, void *, const char *)                                        \
     X(const char *, PyUnicode_AsUTF8, void *)                                                      \
@@ -59,7 +62,7 @@ static uint32_t module_of(void *code)
     return module;
 }
 
-void python_site_find(struct user_site *site)
+void python_site_find(struct callers *callers)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find_functions);
@@ -71,10 +74,16 @@ void python_site_find(struct user_site *site)
     void *error[3];
     python.PyErr_Fetch(&error[0], &error[1], &error[2]);
     void *frame = python.PyEval_GetFrame();
-    if (frame) {
-        void *code = python.PyFrame_GetCode(frame);
-        *site = (struct user_site){
-            code, {module_of(code), (uint32_t)python.PyFrame_GetLineNumber(frame)}};
+    python.Py_IncRef(frame);
+    for (uint32_t count = 1; frame; count++) {
+        callers->is_script = true;
+        callers->count = count;
+        callers->script_places[count - 1] =
+            (struct code_place){module_of(python.PyFrame_GetCode(frame)),
+                                (uint32_t)python.PyFrame_GetLineNumber(frame)};
+        void *outer = count < settings.caller_count ? python.PyFrame_GetBack(frame) : NULL;
+        python.Py_DecRef(frame);
+        frame = outer;
     }
     python.PyErr_Restore(error[0], error[1], error[2]);
     python.PyGILState_Release(lock_state);

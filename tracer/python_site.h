@@ -4,4 +4,4 @@
 #include "tracer/call_sites.h"
 
 /* Leaves `site` as it is if no Python code is running on this thread. */
-void python_site_find(struct user_site *site);
+void python_site_find(struct callers *callers);

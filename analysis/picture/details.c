@@ -79,18 +79,24 @@ static void add_place_and_time(struct description *about)
 static void add_site(struct description *about)
 {
     const struct timeline *timeline = about->timeline;
-    const struct timeline_site *site =
-        &timeline->sites[about->block.calls.items[about->stretch.index].site];
-    const char *function = timeline_text(timeline, site->function);
-    const char *file = timeline_text(timeline, site->file);
-    const char *module = timeline_text(timeline, site->module);
+    struct timeline_frame frame = timeline_frame(
+        timeline, timeline->sites[about->block.calls.items[about->stretch.index].site].frame);
+    struct timeline_place place = timeline_place(timeline, frame.place);
+    const char *function = timeline_text(timeline, place.function);
+    const char *file = timeline_text(timeline, place.file);
+    const char *module = timeline_text(timeline, place.module);
     g_autofree char *name = g_path_get_basename(*file ? file : module);
     if (*function)
         add(about, "Called by", "%s", function);
     if (*file)
-        add(about, "Source", "%s:%" PRIu64, name, site->line);
+        add(about, "Source", "%s:%" PRIu32, name, place.line);
     else if (*module)
-        add(about, "Address", "%s+0x%" PRIx64, name, site->module_offset);
+        add(about, "Address", "%s+0x%" PRIx64, name, place.module_offset);
+    for (size_t count = 0; frame.caller && count < MAX_LISTED; count++) {
+        frame = timeline_frame(timeline, frame.caller);
+        function = timeline_text(timeline, timeline_place(timeline, frame.place).function);
+        add(about, "Called from", "%s", *function ? function : "an unknown function");
+    }
 }
 
 static uint32_t add_communicator(struct description *about, int64_t id)

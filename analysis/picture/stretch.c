@@ -1,5 +1,12 @@
 #include "analysis/picture/stretch.h"
 
+/* Where the computing before this block starts. */
+static int64_t end_before(const struct timeline *timeline, const struct timeline_row *row,
+                          uint64_t block_index)
+{
+    return block_index ? row_block_entry(timeline, row, block_index - 1).end_ns : row->begin_ns;
+}
+
 struct stretch stretch_at(const struct timeline *timeline, const struct timeline_row *row,
                           int64_t time_ns, struct call_block *block, unsigned parts)
 {
@@ -10,12 +17,12 @@ struct stretch stretch_at(const struct timeline *timeline, const struct timeline
     if (time_ns >= row->end_ns)
         return after_all;
     if (block_index == row->blocks.count)
-        return (struct stretch){
-            KIND_COMPUTING, row_block_entry(timeline, row, block_index - 1).end_ns, row->end_ns};
+        return (struct stretch){KIND_COMPUTING, end_before(timeline, row, block_index),
+                                row->end_ns};
     struct call_block_entry entry = row_block_entry(timeline, row, block_index);
     if (time_ns < entry.begin_ns)
-        return (struct stretch){
-            KIND_COMPUTING, row_block_entry(timeline, row, block_index - 1).end_ns, entry.begin_ns};
+        return (struct stretch){KIND_COMPUTING, end_before(timeline, row, block_index),
+                                entry.begin_ns};
 
     call_block_read(block, timeline, &entry, parts | PART_CALLS);
     size_t index = call_block_find(block, time_ns);

@@ -19,7 +19,8 @@ static void fill(struct table *table, const struct timeline *timeline,
                           (void *)timeline);
         for (size_t index = 0; index < kinds->count; index++) {
             const struct total *total = &kinds->items[index];
-            if (total->key < KIND_FIRST_CALL || !total->sum)
+            if (!timeline_kind_is_mpi(timeline, (uint32_t)total->key) ||
+                (!total->sum && !total->count))
                 continue;
             table_add(table, value_number(VALUE_ID, each.rank));
             table_add(table, value_text(timeline_kind_name(timeline, (uint32_t)total->key)));
@@ -30,7 +31,7 @@ static void fill(struct table *table, const struct timeline *timeline,
 }
 
 static const struct column columns[] = {
-    {"rank", VALUE_ID, "the rank in MPI_COMM_WORLD"},
+    RANK_COLUMN,
     {"call", VALUE_TEXT, "the MPI function"},
     {"count", VALUE_COUNT, "calls that start in the chosen time"},
     {"time_s", VALUE_TIME, "time inside it, also of a call that started earlier"},

@@ -5,8 +5,7 @@
 static struct timeline_row chosen_row(const struct timeline *timeline,
                                       const struct selection *selection, guint index)
 {
-    struct timeline_row row =
-        timeline_row(timeline, g_array_index(selection->rows, uint32_t, index));
+    struct timeline_row row = selection_row(selection, timeline, index);
     row.work_begin_ns = MAX(row.work_begin_ns, selection->from_ns);
     row.work_end_ns = MIN(row.work_end_ns, selection->to_ns);
     return row;
@@ -17,7 +16,7 @@ struct useful_time useful_time_of(const struct timeline *timeline,
 {
     CLEANUP(totals_release) struct totals totals = {0};
     struct useful_time useful = {0};
-    int64_t begin_ns = INT64_MAX, end_ns = 0;
+    int64_t begin_ns = INT64_MAX, end_ns = 0, least_paused_ns = INT64_MAX;
     size_t row_count = 0;
     for (guint index = 0; index < selection->rows->len; index++) {
         struct timeline_row row = chosen_row(timeline, selection, index);
@@ -25,9 +24,14 @@ struct useful_time useful_time_of(const struct timeline *timeline,
             continue;
         totals_clear(&totals);
         totals_add_range(&totals, timeline, &row, row.work_begin_ns, row.work_end_ns, TOTALS_CALLS);
-        int64_t useful_ns = row.work_end_ns - row.work_begin_ns;
-        for (size_t kind = 0; kind < totals.by_kind.count; kind++)
+        int64_t useful_ns = row.work_end_ns - row.work_begin_ns, paused_ns = 0;
+        for (size_t kind = 0; kind < totals.by_kind.count; kind++) {
             useful_ns -= totals.by_kind.items[kind].sum;
+            if (timeline->kinds[kind].call_class == CLASS_PAUSE)
+                paused_ns += totals.by_kind.items[kind].sum;
+        }
+        if (row.thread == 0)
+            least_paused_ns = MIN(least_paused_ns, paused_ns);
 
         row_count++;
         useful.mean_ns += (double)useful_ns;
@@ -37,7 +41,8 @@ struct useful_time useful_time_of(const struct timeline *timeline,
     }
     if (row_count) {
         useful.mean_ns /= (double)row_count;
-        useful.measured_ns = end_ns - begin_ns;
+        useful.paused_ns = least_paused_ns < INT64_MAX ? least_paused_ns : 0;
+        useful.measured_ns = MAX(end_ns - begin_ns - useful.paused_ns, useful.most_ns);
     }
     return useful;
 }

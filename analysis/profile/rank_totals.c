@@ -6,8 +6,7 @@ bool rank_totals_next(struct rank_totals *each)
     guint first = each->next_row;
     totals_clear(&each->totals);
     for (; each->next_row < selection->rows->len; each->next_row++) {
-        struct timeline_row row =
-            timeline_row(each->timeline, g_array_index(selection->rows, uint32_t, each->next_row));
+        struct timeline_row row = selection_row(selection, each->timeline, each->next_row);
         if (each->next_row > first && row.rank != each->rank)
             break;
         each->rank = row.rank;

@@ -19,8 +19,10 @@ static void add_volume(struct table *table, const struct timeline *timeline,
     uint64_t call_count = 0, message_count = 0, size_bytes = 0;
     struct rank_totals each = {timeline, selection, TOTALS_CALLS | TOTALS_SENDS};
     while (rank_totals_next(&each)) {
-        for (size_t kind = KIND_FIRST_CALL; kind < each.totals.by_kind.count; kind++)
-            call_count += (uint64_t)each.totals.by_kind.items[kind].count;
+        for (size_t kind = KIND_FIRST_CALL; kind < each.totals.by_kind.count; kind++) {
+            if (timeline_kind_is_mpi(timeline, (uint32_t)kind))
+                call_count += (uint64_t)each.totals.by_kind.items[kind].count;
+        }
         const struct int_map *sent = &each.totals.by_receiver;
         for (const struct int_map_entry *to = NULL; (to = int_map_next(sent, to));) {
             message_count += (uint64_t)to->first;
@@ -38,6 +40,7 @@ static void add_efficiencies(struct table *table, const struct timeline *timelin
     struct useful_time useful = useful_time_of(timeline, selection);
     double measured_ns = (double)useful.measured_ns, most_ns = (double)useful.most_ns;
     add(table, "measured_s", value_number(VALUE_TIME, useful.measured_ns));
+    add(table, "paused_s", value_number(VALUE_TIME, useful.paused_ns));
     add(table, "parallel_efficiency", value_ratio(useful.mean_ns, measured_ns));
     add(table, "load_balance", value_ratio(useful.mean_ns, most_ns));
     add(table, "communication_efficiency", value_ratio(most_ns, measured_ns));
@@ -56,11 +59,14 @@ static void add_trust(struct table *table, const struct timeline *timeline)
     add_count(table, "calls_in_progress", trust->calls_in_progress);
     add_count(table, "unrecorded_calls", trust->unrecorded_calls);
     add_count(table, "folded_polls", trust->folded_polls);
+    add_count(table, "summed_calls", trust->summed_calls);
+    add_count(table, "unpaired_regions", trust->unpaired_regions);
     add_count(table, "matched_messages", trust->matched_messages);
     add_count(table, "unmatched_messages", trust->unmatched_messages);
     add_count(table, "uncertain_messages", trust->uncertain_messages);
     add_count(table, "ambiguous_messages", trust->ambiguous_messages);
     add_count(table, "backward_messages", trust->backward_messages);
+    add_count(table, "paused_messages", trust->paused_messages);
     add_count(table, "matched_collectives", trust->matched_collectives);
     add_count(table, "unmatched_collectives", trust->unmatched_collectives);
     add_count(table, "clocks", trust->clock_count);
@@ -73,6 +79,8 @@ static void fill(struct table *table, const struct timeline *timeline,
 {
     add(table, "program", value_text(timeline_text(timeline, timeline->header.program)));
     add_count(table, "ranks", selection->rank_count);
+    if (timeline->header.spawned_ranks)
+        add_count(table, "spawned_ranks", timeline->header.spawned_ranks);
     add(table, "elapsed_s", value_number(VALUE_TIME, selection->to_ns - selection->from_ns));
     add_volume(table, timeline, selection);
     add_efficiencies(table, timeline, selection);

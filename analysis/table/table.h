@@ -14,6 +14,7 @@ enum value_type {
     VALUE_BYTES,
     VALUE_TIME, /* held in nanoseconds, and written as seconds */
     VALUE_RATIO,
+    VALUE_REAL,
     VALUE_MIXED, /* only for a column: each of its values has its own type */
 };
 
@@ -21,7 +22,7 @@ struct value {
     enum value_type type;
     union {
         int64_t number;
-        double ratio;
+        double real;
         const char *text; /* valid UTF-8 that outlives the table, such as the timeline's */
     };
 };
@@ -36,11 +37,14 @@ struct table {
     const struct column *columns;
     size_t column_count;
     VECTOR(struct value) values; /* row by row */
+    GStringChunk *texts;         /* those that it owns */
 };
 
 static inline void table_release(struct table *table)
 {
     g_free(table->values.items);
+    if (table->texts)
+        g_string_chunk_free(table->texts);
 }
 
 static inline size_t table_row_count(const struct table *table)
@@ -69,8 +73,20 @@ static inline struct value value_text(const char *text)
     return (struct value){VALUE_TEXT, .text = text};
 }
 
+/* For a text that would not outlive the table. */
+static inline struct value table_keep_text(struct table *table, const char *text)
+{
+    table->texts = table->texts ? table->texts : g_string_chunk_new(4096);
+    return value_text(g_string_chunk_insert_const(table->texts, text));
+}
+
+static inline struct value value_text_if_any(const char *text)
+{
+    return *text ? value_text(text) : (struct value){VALUE_UNKNOWN};
+}
+
 /* Unknown if there is nothing to divide by. */
 static inline struct value value_ratio(double part, double whole)
 {
-    return whole > 0 ? (struct value){VALUE_RATIO, .ratio = part / whole} : (struct value){0};
+    return whole > 0 ? (struct value){VALUE_RATIO, .real = part / whole} : (struct value){0};
 }

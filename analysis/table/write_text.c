@@ -18,7 +18,7 @@ static size_t append_value(GString *line, const struct value *value)
         g_string_append_c(line, '-');
     else if (value->type == VALUE_RATIO)
         g_string_append_printf(line, "%s%%",
-                               g_ascii_formatd(text, sizeof text, "%.1f", 100 * value->ratio));
+                               g_ascii_formatd(text, sizeof text, "%.1f", 100 * value->real));
     else
         append_exact_number(line, value);
     return line->len - start;

@@ -53,7 +53,13 @@ void append_exact_number(GString *line, const struct value *value)
         append_digits(line, time_ns % NS_PER_S, 9);
     } else if (value->type == VALUE_RATIO) {
         char text[G_ASCII_DTOSTR_BUF_SIZE];
-        g_string_append(line, g_ascii_formatd(text, sizeof text, "%.9f", value->ratio));
+        g_string_append(line, g_ascii_formatd(text, sizeof text, "%.9f", value->real));
+    } else if (value->type == VALUE_REAL) {
+        char text[G_ASCII_DTOSTR_BUF_SIZE];
+        g_ascii_formatd(text, sizeof text, "%.15g", value->real);
+        if (g_ascii_strtod(text, NULL) != value->real)
+            g_ascii_dtostr(text, sizeof text, value->real);
+        g_string_append(line, text);
     } else {
         append_integer(line, value->number);
     }

@@ -164,16 +164,55 @@ static void unseen_waits(void)
     }
 }
 
+/* Both ranks spawn two children together, and then each spawns one by itself. Every message's size
+ * tells its tag, and its tag the communicator. */
 static void spawn(void)
 {
-    MPI_Comm other;
+    MPI_Comm other, merged, copy, own;
+    MPI_Info info;
     char self[4096] = "";
+    int other_count, place;
     MPI_Comm_get_parent(&other);
+    int is_child = other != MPI_COMM_NULL;
     EXPECT(readlink("/proc/self/exe", self, sizeof self - 1) > 0);
-    if (other == MPI_COMM_NULL)
-        MPI_Comm_spawn(self, (char *[]){"spawn", NULL}, 1, MPI_INFO_NULL, 0, WORLD, &other,
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "env", "GREETING=hello");
+    if (!is_child)
+        MPI_Comm_spawn(self, (char *[]){"spawn", NULL}, 2, info, 1, WORLD, &other,
                        MPI_ERRCODES_IGNORE);
-    MPI_Barrier(other);
+    MPI_Comm_remote_size(other, &other_count);
+    if (other_count == 1) {
+        MPI_Send(values, 4, MPI_INT, 0, 4, other);
+        return;
+    }
+    EXPECT(!is_child || getenv("GREETING"));
+    MPI_Sendrecv_replace(values, 1, MPI_INT, rank, 1, rank, 1, other, MPI_STATUS_IGNORE);
+    MPI_Sendrecv_replace(values, 2, MPI_INT, 1 - rank, 2, 1 - rank, 2, WORLD, MPI_STATUS_IGNORE);
+    MPI_Intercomm_merge(other, is_child, &merged);
+    MPI_Comm_split(merged, rank, 0, &copy);
+    MPI_Comm_rank(copy, &place);
+    MPI_Sendrecv_replace(values, 3, MPI_INT, 1 - place, 3, 1 - place, 3, copy, MPI_STATUS_IGNORE);
+    for (int turn = 0; turn < 2; turn++) {
+        if (!is_child && rank == turn) {
+            MPI_Comm_spawn(self, (char *[]){"spawn", NULL}, 1, MPI_INFO_NULL, 0, MPI_COMM_SELF,
+                           &own, MPI_ERRCODES_IGNORE);
+            MPI_Recv(values, 4, MPI_INT, 0, 4, own, MPI_STATUS_IGNORE);
+        }
+        MPI_Barrier(other);
+    }
+}
+
+static void segfault(void)
+{
+    barriers(10);
+    MPI_Send((void *)8, 1, MPI_INT, 0, 0, WORLD);
+    MPI_Recv(values, 1, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
+}
+
+static void time_limit(void)
+{
+    barriers(10);
+    raise(SIGTERM);
 }
 
 static void children(void)
@@ -246,6 +285,8 @@ int main(int argc, char **argv)
         {"watchdog", watchdog},
         {"unseen_waits", unseen_waits, MPI_THREAD_MULTIPLE},
         {"spawn", spawn},
+        {"segfault", segfault},
+        {"time_limit", time_limit},
         {"children", children},
         {"steals_descriptor", steals_descriptor},
         {"long_run", long_run},

@@ -2,12 +2,12 @@
 plain = ['optimization=0', 'b_sanitize=none']
 foreach family, library : mpi_families
   suffix = family == 'openmpi' ? '' : '-' + family
-  foreach name : ['calls', 'hazards', 'requests']
+  foreach name : ['calls', 'hazards', 'marked', 'requests']
     executable(name + suffix, name + '.c',
       # GCC takes MPICH's MPI_STATUSES_IGNORE for an array that is too short.
       c_args: cc.get_supported_arguments('-Wno-stringop-overflow'),
       include_directories: root,
-      dependencies: [library, threads],
+      dependencies: [library, threads, dependency('dl')],
       override_options: plain,
     )
   endforeach
@@ -27,3 +27,21 @@ foreach name : ['keep', 'one', 'two']
   )
 endforeach
 executable('host', 'host.c', dependencies: dependency('dl'), override_options: plain)
+
+# With frame pointers and without.
+foreach name, level : {'sampled': '0', 'sampled-optimised': '2'}
+  executable(name, 'sampled.c',
+    include_directories: root,
+    dependencies: [mpi, threads, papi, dependency('dl')],
+    override_options: ['optimization=' + level, 'b_sanitize=none'],
+  )
+endforeach
+
+openmp = dependency('openmp', required: false)
+if openmp.found()
+  executable('teams', 'teams.c',
+    include_directories: root,
+    dependencies: [mpi, openmp],
+    override_options: ['optimization=2', 'b_sanitize=none'],
+  )
+endif

@@ -168,6 +168,7 @@ static struct tape_shape *shape_of(struct tape *tape, const struct tape_call *ca
             own->next_token,
             &(struct shape_definition){
                 .call = call->id,
+                .place_count = 1,
                 .layout = calls[call->id].layout,
                 .communicator = has_communicator ? MAX(call->communicator, WORLD_COMMUNICATOR) : 0,
                 .operation = call->id == TAPE_ALLREDUCE ? OPERATION_SUM : OPERATION_NONE,

@@ -12,19 +12,21 @@ static const struct {
     const char *name;
     uint32_t colour;
 } common_calls[] = {
-    {"MPI_Send", 0x2b7fd4},      {"MPI_Isend", 0x63b1fa},       {"MPI_Sendrecv", 0x5142c4},
-    {"MPI_Recv", 0x288b3e},      {"MPI_Irecv", 0x44d593},       {"MPI_Wait", 0xeda012},
-    {"MPI_Waitall", 0xdc4e05},   {"MPI_Waitany", 0x8a3c05},     {"MPI_Test", 0xf5ef45},
-    {"MPI_Allreduce", 0xb84cab}, {"MPI_Bcast", 0xe0aed2},       {"MPI_Barrier", 0x942472},
-    {"MPI_Reduce", 0x7f86fa},    {"MPI_Alltoall", 0x6d0ca1},    {"MPI_Allgather", 0xf66072},
-    {"MPI_Init", 0x8d949c},      {"MPI_Init_thread", 0x8d949c}, {"MPI_Finalize", 0x666c74},
+    {"MPI_Send", 0x2b7fd4},       {"MPI_Isend", 0x63b1fa},       {"MPI_Sendrecv", 0x5142c4},
+    {"MPI_Recv", 0x288b3e},       {"MPI_Irecv", 0x44d593},       {"MPI_Wait", 0xeda012},
+    {"MPI_Waitall", 0xdc4e05},    {"MPI_Waitany", 0x8a3c05},     {"MPI_Test", 0xf5ef45},
+    {"MPI_Allreduce", 0xb84cab},  {"MPI_Bcast", 0xe0aed2},       {"MPI_Barrier", 0x942472},
+    {"MPI_Reduce", 0x7f86fa},     {"MPI_Alltoall", 0x6d0ca1},    {"MPI_Allgather", 0xf66072},
+    {"MPI_Init", 0x8d949c},       {"MPI_Init_thread", 0x8d949c}, {"MPI_Finalize", 0x666c74},
+    {OPENMP_IDLE_NAME, 0x9fb4c4}, {"OpenMP barrier", 0xc9372c},  {"Paused", 0x4d5360},
 };
 
 static const uint32_t class_colours[] = {
     [CLASS_OTHER] = 0xa08c78,     [CLASS_STARTUP] = 0x8d949c,    [CLASS_SHUTDOWN] = 0x666c74,
     [CLASS_SEND] = 0x2596be,      [CLASS_RECEIVE] = 0x3aa655,    [CLASS_WAIT] = 0xe8823a,
     [CLASS_POLL] = 0xd4bc3c,      [CLASS_COLLECTIVE] = 0xc266d1, [CLASS_COMMUNICATOR] = 0x8f9a35,
-    [CLASS_ONE_SIDED] = 0x1fa89a, [CLASS_FILE] = 0x9a6a3c,
+    [CLASS_ONE_SIDED] = 0x1fa89a, [CLASS_FILE] = 0x9a6a3c,       [CLASS_OPENMP] = 0xd9695f,
+    [CLASS_PAUSE] = 0x4d5360,
 };
 
 uint32_t palette_call_colour(const char *name, enum call_class call_class)

@@ -1,4 +1,4 @@
-#include "tracer/handle_map.h"
+#include "collector/handle_map.h"
 
 #include "collector/rank_file.h"
 

@@ -1,0 +1,48 @@
+#include "analysis/profile/series_sums.h"
+#include "analysis/registry.h"
+
+#include <math.h>
+
+struct listing {
+    struct table *table;
+    const struct timeline *timeline;
+    struct timeline_row row;
+};
+
+static void add_value(const struct event *event, void *data)
+{
+    struct listing *listing = data;
+    struct value value = {VALUE_REAL, .number = event->detail};
+    table_add(listing->table, value_number(VALUE_ID, listing->row.rank));
+    table_add(listing->table, value_number(VALUE_ID, listing->row.thread));
+    table_add(listing->table, value_number(VALUE_TIME, event->begin_ns));
+    table_add(listing->table,
+              value_text(timeline_text(listing->timeline, (uint32_t)event->subject)));
+    /* JSON has no number for these. */
+    table_add(listing->table, isfinite(value.real) ? value
+                              : isnan(value.real)
+                                  ? value_text("NaN")
+                                  : value_text(value.real > 0 ? "Infinity" : "-Infinity"));
+}
+
+static void fill(struct table *table, const struct timeline *timeline,
+                 const struct selection *selection)
+{
+    for (guint index = 0; index < selection->rows->len; index++) {
+        struct listing listing = {table, timeline, selection_row(selection, timeline, index)};
+        series_visit(series_of_row(timeline, selection, &listing.row, SERIES_VALUES, 0), add_value,
+                     &listing);
+    }
+}
+
+static const struct column columns[] = {
+    RANK_COLUMN,
+    THREAD_COLUMN,
+    {"time_s", VALUE_TIME, "when it was given"},
+    {"name", VALUE_TEXT, "the name that the program gave it"},
+    {"value", VALUE_REAL, "the number"},
+};
+
+const struct analysis values_analysis = {
+    "values", "Every value that the program reported", columns, G_N_ELEMENTS(columns), fill,
+};

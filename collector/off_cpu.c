@@ -1,0 +1,60 @@
+#include "collector/off_cpu.h"
+
+#include "collector/clock.h"
+#include "collector/pause.h"
+#include "collector/sample_writer.h"
+#include "collector/sampler.h"
+#include "formats/file_io.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum {
+    LEAST_WAIT_NS = 100000, /* the watcher itself displaces a thread for less */
+    MAX_OWED_NS = 1000000000,
+};
+
+/* The kernel's line is `running`, or else ends with the stack pointer and the instruction. */
+static bool take_waiting_stack(const struct thread *thread, struct sample *sample)
+{
+    char path[64], line[256];
+    snprintf(path, sizeof path, "/proc/self/task/%d/syscall", thread->id);
+    read_short_file(path, line, sizeof line);
+    char *instruction = strrchr(line, ' ');
+    const char *stack = instruction ? memrchr(line, ' ', (size_t)(instruction - line)) : NULL;
+    if (!stack)
+        return false;
+    struct stack_walk walk;
+    stack_walk_from_wait(&walk, strtoull(instruction, NULL, 16), strtoull(stack, NULL, 16));
+    sample_take_stack(sample, thread, &walk);
+    return true;
+}
+
+void off_cpu_look(struct thread *thread)
+{
+    struct thread_waiting *own = &thread->waiting;
+    clockid_t clock;
+    if (!thread->recorder || !thread->ring.capacity ||
+        pthread_getcpuclockid(thread->handle, &clock) != 0)
+        return;
+    uint64_t now_ns = clock_monotonic_ns(), cpu_ns = clock_read_ns(clock);
+    uint64_t period_ns = own->seen_ns ? now_ns - own->seen_ns : 0;
+    uint64_t used_ns = cpu_ns - own->seen_cpu_ns;
+    own->seen_ns = now_ns;
+    own->seen_cpu_ns = cpu_ns;
+    bool has_stack = own->is_waiting && !used_ns;
+    own->is_waiting = false;
+    if (pause_is_on() || used_ns + LEAST_WAIT_NS > period_ns)
+        return;
+
+    /* A look stands for its period, but all looks never for more than the clocks have measured.
+     * Time that a thread spends waiting for a core stays owed, and is no function's. */
+    own->owed_ns = (own->owed_ns < MAX_OWED_NS ? own->owed_ns : MAX_OWED_NS) + period_ns - used_ns;
+    own->is_waiting = has_stack || take_waiting_stack(thread, &own->last);
+    if (!own->is_waiting)
+        return;
+    own->last.time = clock_now();
+    own->last.weight_ns = period_ns < own->owed_ns ? period_ns : own->owed_ns;
+    own->owed_ns -= own->last.weight_ns;
+    samples_add(thread, SAMPLE_OFF_CPU, &own->last);
+}

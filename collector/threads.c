@@ -1,0 +1,183 @@
+#include "collector/threads.h"
+
+#include "collector/machine.h"
+#include "collector/sample_writer.h"
+#include "collector/sampler.h"
+#include "collector/signals.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+THREAD_LOCAL struct thread *this_thread;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct thread *running, *ended;
+static pthread_key_t end_key;
+static THREAD_LOCAL struct held_threads held_over_fork;
+static THREAD_LOCAL bool is_holding_over_fork;
+
+struct held_threads threads_lock(void)
+{
+    struct held_threads held = {signals_hold(), errno};
+    pthread_mutex_lock(&lock);
+    return held;
+}
+
+void threads_unlock(const struct held_threads *held)
+{
+    pthread_mutex_unlock(&lock);
+    signals_restore(&held->signals);
+    errno = held->saved_errno;
+}
+
+/* The watcher must not be inside the loader, whose lock the child would never get back. */
+static void before_fork(void)
+{
+    is_holding_over_fork = rank_file_is_open();
+    if (is_holding_over_fork)
+        held_over_fork = threads_lock();
+}
+
+static void after_fork(void)
+{
+    held_over_fork.saved_errno = errno;
+    if (is_holding_over_fork)
+        threads_unlock(&held_over_fork);
+}
+
+/* A forked child shares the mapped areas, and must leave them to its parent. */
+static void after_fork_in_child(void)
+{
+    this_recorder = NULL;
+    this_thread = NULL;
+    rank_file_disown();
+    after_fork();
+}
+
+static void on_thread_end(void *thread)
+{
+    (void)thread;
+    thread_leave();
+}
+
+bool threads_start(void)
+{
+    int failure = pthread_key_create(&end_key, on_thread_end);
+    failure = failure ? failure : pthread_atfork(before_fork, after_fork, after_fork_in_child);
+    if (failure)
+        rank_file_stop(failure);
+    return !failure;
+}
+
+static struct stack_bounds stack_of(pthread_t handle)
+{
+    pthread_attr_t attributes;
+    void *low = NULL;
+    size_t size_bytes = 0;
+    if (pthread_getattr_np(handle, &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &low, &size_bytes);
+        pthread_attr_destroy(&attributes);
+    }
+    return (struct stack_bounds){(uintptr_t)low, (uintptr_t)low + size_bytes};
+}
+
+static struct thread **link_to(pthread_t handle)
+{
+    struct thread **link = &running;
+    while (*link && !pthread_equal((*link)->handle, handle))
+        link = &(*link)->next;
+    return link;
+}
+
+static struct thread *find_or_add(pthread_t handle, pid_t id)
+{
+    struct thread **link = link_to(handle), *thread = ended;
+    if (*link)
+        return *link;
+    if (thread)
+        ended = thread->next;
+    else if (!(thread = calloc(1, sizeof *thread)))
+        return NULL;
+    *thread = (struct thread){NULL, handle, id, .stack = stack_of(handle), .ring = thread->ring};
+    sampler_add_thread(thread);
+    return *link = thread;
+}
+
+void threads_adopt(pthread_t handle, pid_t id)
+{
+    LOCK_THREADS;
+    find_or_add(handle, id);
+}
+
+struct thread *thread_arrive(void)
+{
+    if (!rank_file_is_open())
+        return NULL;
+    if (this_thread)
+        return this_thread;
+    int saved_errno = errno;
+    {
+        LOCK_THREADS;
+        this_thread = find_or_add(pthread_self(), gettid());
+    }
+    if (this_thread) {
+        pthread_setspecific(end_key, this_thread);
+        sampler_start_overflows(this_thread);
+    }
+    errno = saved_errno;
+    return this_thread;
+}
+
+void thread_leave(void)
+{
+    if (!rank_file_is_open())
+        return;
+    if (this_thread) {
+        sampler_take_last_counts(this_thread);
+        /* When its last set is gone, PAPI puts back the signal's action, over the program's. */
+        if (this_thread->id != getpid())
+            counter_set_stop(&this_thread->counters);
+    }
+    LOCK_THREADS;
+    struct thread **link = link_to(pthread_self()), *thread = *link;
+    this_recorder = NULL;
+    this_thread = NULL;
+    if (!thread || !rank_file_is_open())
+        return;
+    sampler_remove_thread(thread);
+    samples_drain(thread);
+    if (thread->recorder)
+        recorder_give_back(thread->recorder);
+    *link = thread->next;
+    thread->handle = 0;
+    thread->next = ended;
+    ended = thread;
+}
+
+struct thread *threads_first(void)
+{
+    return running;
+}
+
+struct recorder *thread_give_recorder(struct thread *thread)
+{
+    if (!thread->recorder && (thread->recorder = recorder_take()))
+        machine_note_binding(thread->recorder, thread->id);
+    return thread->recorder;
+}
+
+struct recorder *recorder_of_thread(void)
+{
+    struct thread *thread = thread_arrive();
+    if (!thread)
+        return NULL;
+    if (!thread->recorder || !thread->recorder->is_started) {
+        LOCK_THREADS;
+        if (!thread_give_recorder(thread))
+            rank_file_stop(EUSERS);
+        if (!thread->recorder || !recorder_start(thread->recorder, thread->stack))
+            return NULL;
+    }
+    return thread->recorder;
+}

@@ -1,0 +1,100 @@
+#include "collector/watcher.h"
+
+#include "collector/clock.h"
+#include "collector/definitions.h"
+#include "collector/machine.h"
+#include "collector/off_cpu.h"
+#include "collector/pause.h"
+#include "collector/sample_writer.h"
+#include "collector/signals.h"
+
+#include <semaphore.h>
+
+enum {
+    NS_PER_S = 1000000000,
+    ROUNDS_PER_SURVEY = NS_PER_S / WATCH_PERIOD_NS,
+};
+
+static pthread_t watcher;
+static sem_t stop_request;
+static bool is_running;
+
+void watcher_store_samples(void)
+{
+    LOCK_THREADS;
+    modules_refresh();
+    for (struct thread *thread = threads_first(); thread; thread = thread->next)
+        samples_drain(thread);
+}
+
+/* They go to the first thread, without a stack. */
+static void read_node_counters(void)
+{
+    static int64_t before[MAX_COUNTERS];
+    int64_t counts[MAX_COUNTERS] = {0};
+    bool is_read = counters_of_node(0) != NULL;
+    for (unsigned index = 0; is_read && counters_of_node(index); index++)
+        is_read = counter_set_read(counters_of_node(index), counts);
+    if (!is_read)
+        return;
+    struct sample sample = {clock_now(), .call = NOT_IN_TRACER};
+    for (uint32_t index = 0; index < counters_count(); index++) {
+        sample.counts[index] = counts[index] - before[index];
+        before[index] = counts[index];
+    }
+    LOCK_THREADS;
+    if (threads_first() && !pause_is_on())
+        samples_add(threads_first(), SAMPLE_ON_CPU, &sample);
+}
+
+static void look_at_threads(bool surveys)
+{
+    LOCK_THREADS;
+    for (struct thread *thread = threads_first(); thread; thread = thread->next) {
+        off_cpu_look(thread);
+        if (surveys && thread->recorder)
+            machine_note_binding(thread->recorder, thread->id);
+    }
+    if (surveys)
+        machine_note_memory();
+}
+
+/* True if it is to stop. */
+static bool sleep_one_period(void)
+{
+    uint64_t until_ns = clock_monotonic_ns() + WATCH_PERIOD_NS;
+    struct timespec until = {(time_t)(until_ns / NS_PER_S), (long)(until_ns % NS_PER_S)};
+    return sem_clockwait(&stop_request, CLOCK_MONOTONIC, &until) == 0;
+}
+
+static void *watch(void *unused)
+{
+    bool is_last = false;
+    for (uint64_t round = 0; rank_file_is_open(); round++) {
+        definitions_beat(clock_now());
+        watcher_store_samples();
+        read_node_counters();
+        look_at_threads(is_last || round % ROUNDS_PER_SURVEY == 0);
+        if (is_last)
+            break;
+        is_last = sleep_one_period();
+    }
+    return unused;
+}
+
+void watcher_start(void)
+{
+    /* The thread inherits the mask, and so takes none of the program's signals. */
+    HOLD_SIGNALS;
+    is_running =
+        sem_init(&stop_request, 0, 0) == 0 && pthread_create(&watcher, NULL, watch, NULL) == 0;
+    if (is_running)
+        pthread_setname_np(watcher, "ranktape");
+}
+
+void watcher_stop(void)
+{
+    if (is_running && sem_post(&stop_request) == 0)
+        pthread_join(watcher, NULL);
+    is_running = false;
+}

@@ -1,0 +1,18 @@
+/* Gathers what a rank says of its machine, its process and its threads. */
+#pragma once
+
+#include "formats/definition_reader.h"
+#include "merger/merge.h"
+
+/* A zeroed one is empty, and so is one that has been written. */
+struct rank_facts {
+    VECTOR(struct timeline_fact) facts;
+    struct int_map index_by_key;
+    ByteVector topology;
+    char *problem;
+};
+
+/* `item` is a fact, or a piece of the topology. */
+void rank_facts_add(struct rank_facts *facts, struct names *names, const struct definition *item);
+void rank_facts_write(struct rank_facts *facts, struct merge *merge, uint32_t rank);
+void rank_facts_release(struct rank_facts *facts);

@@ -1,0 +1,59 @@
+/* dlclose(), after which addresses change their meaning, and dlsym(), by which Julia and ctypes
+ * would reach MPI past the preload. */
+#include "tracer/backend.h"
+#include "tracer/lookup.h"
+#include "tracer/preload.h"
+
+#include <errno.h>
+
+_Atomic uint64_t unload_count;
+
+EXPORTED int dlclose(void *handle)
+{
+    const struct backend *backend = recording;
+    if (backend)
+        backend->before_unload();
+    int result = lookup_close(handle);
+    unload_count++;
+    if (backend)
+        backend->after_unload();
+    return result;
+}
+
+/* Gives our PMPI function, which leads to the library's own and to no other tool, as was asked. */
+static void *find_mpi_function(void *handle, const char *name)
+{
+    int saved_errno = errno;
+    const char *profiling_name = preload_profiling_name(name);
+    void *function = profiling_name ? lookup_symbol(handle, profiling_name) : NULL;
+    bool is_wrapped = function && function == lookup_symbol(handle, name) &&
+                      function == lookup_next(profiling_name, function);
+    void *own = is_wrapped ? lookup_library_of(find_mpi_function) : NULL;
+    errno = saved_errno;
+    return own ? lookup_symbol(own, profiling_name) : lookup_symbol(handle, name);
+}
+
+/* A sanitizer's runtime comes here before it has started. */
+__attribute__((used, no_sanitize("address", "undefined"))) static void *
+choose_dlsym(void *handle, const char *name)
+{
+    bool may_be_mpi = handle != RTLD_DEFAULT && handle != RTLD_NEXT && name[0] == 'M' &&
+                      name[1] == 'P' && name[2] == 'I' && name[3] == '_';
+    return may_be_mpi ? find_mpi_function : lookup_real_dlsym();
+}
+
+/* It ends in a jump, since the C library's dlsym() looks at its return address. */
+__asm__(".pushsection .text\n.p2align 4\n.globl dlsym\n.type dlsym, %function\ndlsym:\n"
+        ".cfi_startproc\n"
+#if defined(__x86_64__)
+        "sub $24, %rsp\n.cfi_adjust_cfa_offset 24\nmov %rdi, (%rsp)\nmov %rsi, 8(%rsp)\n"
+        "call choose_dlsym\n"
+        "mov (%rsp), %rdi\nmov 8(%rsp), %rsi\nadd $24, %rsp\n.cfi_adjust_cfa_offset -24\n"
+        "jmp *%rax\n"
+#else
+        "stp x0, x1, [sp, -32]!\n.cfi_adjust_cfa_offset 32\nstr x30, [sp, 16]\n"
+        ".cfi_offset x30, -16\nbl choose_dlsym\nmov x16, x0\n"
+        "ldr x30, [sp, 16]\n.cfi_restore x30\nldp x0, x1, [sp], 32\n.cfi_adjust_cfa_offset -32\n"
+        "br x16\n"
+#endif
+        ".cfi_endproc\n.size dlsym, .-dlsym\n.popsection");
