@@ -21,6 +21,7 @@ xxhash = dependency('libxxhash', version: '>= 0.8').partial_dependency(compile_a
 libdw = dependency('libdw')
 hwloc = dependency('hwloc', version: '>= 2.5', include_type: 'system')
 threads = dependency('threads')
+openmp = dependency('openmp', required: false)
 maths = cc.find_library('m')
 mpi = dependency('ompi-c', required: get_option('openmpi'), include_type: 'system')
 mpich = dependency('mpich', required: get_option('mpich'), include_type: 'system')

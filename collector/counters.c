@@ -3,12 +3,11 @@
 #include "collector/clock.h"
 #include "collector/counter_choice.h"
 #include "collector/papi_copy.h"
-#include "collector/rank_file.h"
 #include "collector/settings.h"
 #include "collector/signals.h"
+#include "formats/file_io.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <linux/perf_event.h>
 #include <pthread.h>
 #include <string.h>
@@ -31,7 +30,7 @@ static int overflow_interval_ns;
 static uint64_t start_ns;
 static _Atomic uint64_t start_count;
 static _Atomic int64_t spare_descriptors;
-static _Atomic int first_counter = -1;
+static int first_counter = -1;
 static pthread_t opener;
 static bool has_opener;
 
@@ -60,14 +59,17 @@ void counters_start(void (*handler)(int, siginfo_t *, void *), uint64_t interval
     overflow_interval_ns = (int)interval_ns;
     start_ns = clock_monotonic_ns();
 
-    bool is_wanted = rank_file_is_open() && (interval_ns || settings.counts_calls);
+    bool is_wanted = interval_ns || settings.counts_calls;
     const char *failure = is_wanted ? papi_load(OVERFLOW_SIGNAL) : NULL;
-    if (has_opener)
-        pthread_join(opener, NULL);
     if (is_wanted)
         counters_choose(&choice, failure);
-    if (first_counter >= 0)
-        close(first_counter);
+}
+
+void counters_cool_down(void)
+{
+    if (has_opener)
+        pthread_join(opener, NULL);
+    close_fd(&first_counter);
 }
 
 uint32_t counters_count(void)
@@ -80,8 +82,8 @@ static void unused_handler(int event_set, void *address, long long overflows, vo
     (void)event_set, (void)address, (void)overflows, (void)context;
 }
 
-/* PAPI's own handler may allocate, and prints a complaint about any signal that it did not expect.
- */
+/* PAPI's own handler may allocate, stops the counters while it runs, and prints a complaint about
+ * any signal that it did not expect. */
 static bool ask_for_overflows(int event_set)
 {
     static atomic_bool is_installed;
@@ -179,11 +181,6 @@ bool counter_set_read(struct counter_set *set, int64_t values[MAX_COUNTERS])
     return is_read;
 }
 
-void counters_rearm(const siginfo_t *signal)
-{
-    ioctl(signal->si_fd, PERF_EVENT_IOC_REFRESH, 1);
-}
-
 void counters_end_overflows(void)
 {
     if (!atomic_exchange(&overflow_handler, NULL))
@@ -191,7 +188,7 @@ void counters_end_overflows(void)
     /* PAPI does not tell its descriptors. */
     for (int fd = 0; fd < MAX_SEARCHED_DESCRIPTORS; fd++) {
         if (fcntl(fd, F_GETSIG) == OVERFLOW_SIGNAL &&
-            ioctl(fd, PERF_EVENT_IOC_REFRESH, INT_MAX / 2) == 0)
+            ioctl(fd, PERF_EVENT_IOC_ID, &(uint64_t){0}) == 0)
             fcntl(fd, F_SETFL, O_NONBLOCK);
     }
     papi.sigaction(OVERFLOW_SIGNAL, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);

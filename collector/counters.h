@@ -19,8 +19,10 @@ struct counter_set {
     int8_t places[MAX_COUNTERS]; /* of each counter in the event set, or -1 */
 };
 
-/* Before MPI starts. The kernel takes 30 ms over a machine's first counter, and this hides them. */
+/* Around the start of MPI and of the recording. The kernel takes 30 ms over a machine's first
+ * counter, and this hides them. */
 void counters_warm_up(void);
+void counters_cool_down(void);
 
 /* Loads PAPI and defines the counters that the settings ask for and this machine has. With a
  * handler, each thread's set also raises OVERFLOW_SIGNAL after every `interval_ns` in user mode. */
@@ -37,9 +39,6 @@ void counter_set_stop(struct counter_set *set);
 
 /* Adds to `values` what the set has counted since it started. Safe in a signal handler. */
 bool counter_set_read(struct counter_set *set, int64_t values[MAX_COUNTERS]);
-
-/* In the handler: asks for the next overflow. */
-void counters_rearm(const siginfo_t *signal);
 
 /* The program takes OVERFLOW_SIGNAL for itself. The counters run on without it. */
 void counters_end_overflows(void);

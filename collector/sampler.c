@@ -76,13 +76,8 @@ static void take_sample(struct thread *thread, uint64_t weight_ns, const ucontex
     ring->added_count++;
 }
 
-static void on_overflow(int signal, siginfo_t *cause, void *context)
+static void take_overflow(struct thread *thread, const ucontext_t *context)
 {
-    (void)signal;
-    struct thread *thread = this_thread;
-    if (cause->si_code < POLL_IN || cause->si_code > POLL_HUP || !thread || !signals->overflow)
-        return;
-    int saved_errno = errno;
     struct thread_sampling *own = &thread->sampling;
     uint64_t interval_ns = settings.sample_interval_ns;
     uint64_t used_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - own->charged_cpu_ns;
@@ -93,8 +88,6 @@ static void on_overflow(int signal, siginfo_t *cause, void *context)
     own->silent_user_ns = 0;
     own->has_overflows = true;
     take_sample(thread, weight_ns, context);
-    counters_rearm(cause);
-    errno = saved_errno;
 }
 
 /* The kernel's name for this thread's clock of time in user mode. */
@@ -129,13 +122,8 @@ static uint64_t take_all_time(struct thread_sampling *own, uint64_t cpu_ns)
     return used_ns;
 }
 
-static void on_tick(int signal, siginfo_t *cause, void *context)
+static void take_tick(struct thread *thread, const ucontext_t *context)
 {
-    (void)signal;
-    struct thread *thread = cause->si_ptr;
-    if (cause->si_code != SI_TIMER || !pthread_equal(thread->handle, pthread_self()))
-        return;
-    int saved_errno = errno;
     struct thread_sampling *own = &thread->sampling;
     uint64_t cpu_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     uint64_t weight_ns = own->has_overflows && signals->overflow ? take_system_time(own, cpu_ns)
@@ -144,7 +132,22 @@ static void on_tick(int signal, siginfo_t *cause, void *context)
         weight_ns += atomic_exchange(&unsampled_ns, 0);
     if (weight_ns)
         take_sample(thread, weight_ns, context);
+}
+
+static void on_signal(int signal, siginfo_t *cause, void *context)
+{
+    bool is_tick = signal != OVERFLOW_SIGNAL && cause->si_code == SI_TIMER;
+    bool is_overflow =
+        signal == signals->overflow && cause->si_code >= POLL_IN && cause->si_code <= POLL_HUP;
+    struct thread *thread = is_tick ? cause->si_ptr : is_overflow ? this_thread : NULL;
+    /* One sample can interrupt another: libunwind sets the signal mask, which lets ours through. */
+    if (!thread || !pthread_equal(thread->handle, pthread_self()) ||
+        atomic_exchange(&thread->sampling.is_busy, true))
+        return;
+    int saved_errno = errno;
+    (is_tick ? take_tick : take_overflow)(thread, context);
     errno = saved_errno;
+    thread->sampling.is_busy = false;
 }
 
 static bool is_free(int signal)
@@ -156,7 +159,7 @@ static bool is_free(int signal)
 /* Programs count their real-time signals from either end, and Valgrind keeps the last. */
 static void choose_timer_signal(int below)
 {
-    struct sigaction action = {.sa_sigaction = on_tick, .sa_flags = SA_SIGINFO | SA_RESTART};
+    struct sigaction action = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
     sigfillset(&action.sa_mask);
     for (int signal = below - 1; signal >= SIGRTMIN + 8; signal--) {
         if (is_free(signal) && sigaction(signal, &action, NULL) == 0) {
@@ -177,7 +180,7 @@ void sampler_start(struct sampler_signals *shared)
     tracer_end = tracer ? tracer->end : 0;
 
     bool may_overflow = settings.sample_interval_ns && is_free(OVERFLOW_SIGNAL);
-    counters_start(may_overflow ? on_overflow : NULL, settings.sample_interval_ns);
+    counters_start(may_overflow ? on_signal : NULL, settings.sample_interval_ns);
     if (settings.sample_interval_ns)
         choose_timer_signal(SIGRTMAX - 7);
     struct thread *first = thread_arrive();
@@ -245,6 +248,7 @@ void sampler_start_overflows(struct thread *thread)
 void sampler_take_last_counts(struct thread *thread)
 {
     int64_t counts[MAX_COUNTERS] = {0};
+    thread->sampling.is_busy = true;
     if (!thread->ring.capacity || pause_is_on() || !counter_set_read(&thread->counters, counts))
         return;
     LOCK_THREADS;

@@ -16,7 +16,7 @@ void sampler_add_thread(struct thread *thread);
 void sampler_remove_thread(struct thread *thread);
 void sampler_stop(void);
 
-/* For the thread itself. */
+/* For the thread itself. The second ends its samples. */
 void sampler_start_overflows(struct thread *thread);
 void sampler_take_last_counts(struct thread *thread);
 

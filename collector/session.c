@@ -12,10 +12,8 @@ bool session_start(const struct recording_header *header, struct sampler_signals
     uint64_t start_time = header->anchors[0].ticks >> header->tick_shift;
     recorders_start(start_time);
     if (!rank_file_create(header) || !definitions_open() || !tally_start(header->rank_count) ||
-        !samples_open(start_time, call_name) || !threads_start()) {
-        counters_start(NULL, 0);
+        !samples_open(start_time, call_name) || !threads_start())
         return false;
-    }
     modules_refresh();
     frame_rules_start();
     machine_describe();

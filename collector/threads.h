@@ -11,6 +11,7 @@
 /* Only the thread's own signal handlers change this while it is sampled. */
 struct thread_sampling {
     timer_t timer;
+    atomic_bool is_busy;
     bool has_timer;
     bool has_overflows;
     uint64_t charged_cpu_ns; /* the thread's CPU time up to which samples account for it */

@@ -89,6 +89,7 @@ static int start(const struct startup_call *startup, bool *is_recording)
     int result = startup_call_through(startup);
     int saved_errno = errno;
     *is_recording = result == MPI_SUCCESS && start_recording(startup, &header);
+    counters_cool_down();
     errno = saved_errno;
     return result;
 }

@@ -12,6 +12,7 @@ enum {
     SLIDE = 16,
     MAX_MESSAGE_BYTES = 1024,
     CLOCK_READS = 1000000,
+    LEAST_GAP_TICKS = 1000,
 };
 
 static int rank, ranks;
@@ -31,7 +32,7 @@ static long halo(long calls)
     return calls / 5 * 5;
 }
 
-static long collective(long calls)
+__attribute__((noinline)) static long collective(long calls)
 {
     double value = rank, sum;
     for (long step = 0; step < calls; step++)
@@ -115,6 +116,13 @@ static long polls_with_work(long work_ns)
     return calls;
 }
 
+__attribute__((noinline)) static long from_third_caller(long calls)
+{
+    calls = collective(calls);
+    __asm__ volatile("");
+    return calls;
+}
+
 static uint64_t read_counter(void)
 {
 #if defined(__x86_64__)
@@ -124,6 +132,23 @@ static uint64_t read_counter(void)
     __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
     return ticks;
 #endif
+}
+
+/* Spins on the clock, and adds up the gaps between its reads: what interrupts, signal handlers and
+ * other threads took from it. That is far steadier than the difference of two run times. */
+static long interruptions(long seconds)
+{
+    uint64_t first = read_counter(), last = first, lost = 0;
+    double end_s = MPI_Wtime() + (double)seconds;
+    while (MPI_Wtime() < end_s) {
+        for (int read = 0; read < 1000; read++) {
+            uint64_t now = read_counter();
+            lost += now - last > LEAST_GAP_TICKS ? now - last : 0;
+            last = now;
+        }
+    }
+    printf("interrupted %.6f\n", (double)lost / (double)(last - first));
+    return seconds;
 }
 
 static double two_reads_ns(void)
@@ -141,16 +166,16 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         long (*run)(long);
-    } patterns[] = {{"halo", halo},
-                    {"collective", collective},
-                    {"random", irregular},
-                    {"polls", polls},
-                    {"work", polls_with_work}};
+    } patterns[] = {
+        {"halo", halo},           {"collective", collective},     {"random", irregular},
+        {"polls", polls},         {"callers", from_third_caller}, {"gaps", interruptions},
+        {"work", polls_with_work}};
     long (*pattern)(long) = NULL;
     for (size_t index = 0; argc == 3 && index < sizeof patterns / sizeof *patterns; index++)
         pattern = strcmp(argv[1], patterns[index].name) == 0 ? patterns[index].run : pattern;
     if (!pattern) {
-        fputs("usage: calls halo|collective|random|polls CALLS_PER_RANK, or: calls work NS\n",
+        fputs("usage: calls halo|collective|random|polls|callers CALLS_PER_RANK\n"
+              "       calls work NS\n       calls gaps SECONDS\n",
               stderr);
         return 2;
     }

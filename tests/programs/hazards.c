@@ -20,6 +20,10 @@ static void barriers(long count)
         MPI_Barrier(MPI_COMM_SELF);
 }
 
+static void nothing(void)
+{
+}
+
 /* Three ranks make 100,000 calls, and hang: in a receive, in a wait, and outside MPI. */
 static void hang(void)
 {
@@ -277,6 +281,7 @@ static void memory(void)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
+        {"nothing", nothing},
         {"hang", hang},
         {"count_forever", count_forever},
         {"abort", abort_job},

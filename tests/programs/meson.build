@@ -37,7 +37,6 @@ foreach name, level : {'sampled': '0', 'sampled-optimised': '2'}
   )
 endforeach
 
-openmp = dependency('openmp', required: false)
 if openmp.found()
   executable('teams', 'teams.c',
     include_directories: root,
