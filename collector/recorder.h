@@ -52,8 +52,9 @@ struct label_note {
 struct poll_run {
     const uint8_t *first;
     const uint8_t *end;
-    uint32_t countdown; /* to the next poll that is timed */
-    uint32_t stride;    /* how many polls that one stands for */
+    struct shape *repeatable; /* of its last poll, if the next may go untimed */
+    uint32_t countdown;       /* to the next poll that is timed */
+    uint32_t stride;          /* how many polls that one stands for */
     uint64_t timed_end;
     uint64_t timed_length;
 };

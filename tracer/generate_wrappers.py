@@ -206,6 +206,37 @@ def call_list(calls: list[Call]) -> str:
     )
 
 
+def function(head: str, call: Call, body: list[str], *more: str) -> str:
+    parameters = ", ".join([*map(" ".join, zip(call.types, call.names)), *more]) or "void"
+    lines = "".join(f"    {line}\n" for line in body)
+    return f"{head}_{call.name}({parameters})\n{{\n{lines}}}\n"
+
+
+def repeated_test(call: Call) -> str:
+    """The short way round a test's whole wrapper."""
+    count, requests, _, _, statuses, status_count = call.clauses["completes"]
+    name, arguments = call.name, ", ".join(call.names)
+    succeeded = function("__attribute__((noinline)) static int succeeded", call, [
+        *(f"(void){each};" for each in call.names),
+        f"struct call call = poll_as_call(CALL_{name}, recorder, displaced_before);",
+        "poll_returned(&call, result, false);",
+        *call.stage("returned"),
+        "poll_leave(&call, false);",
+        "return result;",
+    ], "int result", "struct recorder *recorder", "uint64_t displaced_before")
+    return succeeded + function("static int wrap", call, [
+        f"struct recorder *recorder = poll_repeats(CALL_{name}, __builtin_return_address(0),",
+        f"    __builtin_frame_address(0), {count}, {requests}, &{statuses}, {status_count});",
+        f"if (UNLIKELY(!recorder))\n        return whole_{name}({arguments});",
+        "uint64_t displaced_before = displaced_so_far();",
+        f"int result = ((__typeof__(&{name}))real_functions[CALL_{name}])({arguments});",
+        f"if (UNLIKELY(result != MPI_SUCCESS || !({call.clauses['fails_if'][0]})))",
+        f"    return succeeded_{name}({arguments}, result, recorder, displaced_before);",
+        "poll_failed_again(recorder);",
+        "return MPI_SUCCESS;",
+    ])
+
+
 def wrapper(call: Call) -> str:
     real = f"int result = REAL(&call, {call.name})({', '.join(call.names)});"
     operation = "op" if "op" in call.names else "NO_HANDLE"
@@ -234,9 +265,10 @@ def wrapper(call: Call) -> str:
         *call.stage("after"),
         "return result;",
     ]
-    parameters = ", ".join(map(" ".join, zip(call.types, call.names))) or "void"
-    lines = "".join(f"    {line}\n" for line in body)
-    return f"static int wrap_{call.name}({parameters})\n{{\n{lines}}}\n"
+    if "fails_if" in call.clauses and "completes" in call.clauses:
+        whole = function("__attribute__((noinline)) static int whole", call, body)
+        return whole + repeated_test(call)
+    return function("static int wrap", call, body)
 
 
 def wrappers(calls: list[Call]) -> str:

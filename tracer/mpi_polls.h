@@ -7,8 +7,7 @@
 #pragma once
 
 #include "formats/checksum.h"
-#include "tracer/mpi_call.h"
-#include "tracer/request_table.h"
+#include "tracer/mpi_requests.h"
 
 /* In the recording's unit of 5 to 10 ns. */
 enum {
@@ -79,10 +78,12 @@ HOT_INLINE bool poll_returned(struct call *call, int result, bool has_failed)
     if (LIKELY(call->may_fold && has_failed && !call->begin_time)) {
         poll_record(recorder, call->shape)->count++;
         recorder->polls.countdown--;
+        recorder->polls.repeatable = call->shape;
         recorder->open_frame = NULL;
         return true;
     }
     uint64_t end_time = clock_now();
+    recorder->polls.repeatable = NULL;
     if (call->may_fold && has_failed &&
         poll_fold_timed(recorder, call->shape, call->begin_time, end_time)) {
         recorder->open_frame = NULL;
@@ -100,4 +101,55 @@ HOT_INLINE void poll_leave(struct call *call, bool has_failed)
     call_leave(call);
     if (has_failed)
         call->recorder->polls.first = call->recorder->polls.end = call->recorder->stream.next_token;
+}
+
+/* A test that repeats the last one skips most of a wrapper. This gives its recorder, with the call
+ * marked as open, or NULL for the whole wrapper. The handles are still where that test left them.
+ */
+HOT_INLINE struct recorder *poll_repeats(enum call_id id, const void *site, const void *frame,
+                                         int count, const MPI_Request *requests,
+                                         MPI_Status **statuses, int status_count)
+{
+    struct recorder *recorder = this_recorder;
+    const struct shape *shape = LIKELY(recorder) ? recorder->polls.repeatable : NULL;
+    if (UNLIKELY(!shape || shape->site != site || shape->stamp != shape_stamp(id) ||
+                 recorder->stream.next_token != recorder->polls.end ||
+                 recorder->polls.countdown <= 1 || recorder->open_frame || !requests ||
+                 count <= 0 || recorder->awaited->count != (uint32_t)count || shape->detail))
+        return NULL;
+    for (int index = 0; index < count; index++) {
+        if (UNLIKELY(awaited_handles(recorder)[index] != requests[index]))
+            return NULL;
+    }
+    if (*statuses == MPI_STATUSES_IGNORE) {
+        if (UNLIKELY((size_t)status_count * sizeof **statuses > recorder->scratch_bytes))
+            return NULL;
+        *statuses = recorder->scratch;
+    }
+    call_mark_open(&(struct call){.recorder = recorder, .frame = frame, .id = id});
+    return recorder;
+}
+
+HOT_INLINE void poll_failed_again(struct recorder *recorder)
+{
+    recorder->polls.repeatable->polls->count++;
+    recorder->polls.countdown--;
+    recorder->open_frame = NULL;
+}
+
+/* The call as the whole wrapper would have it, for a repeated test that did not fail. */
+HOT_INLINE struct call poll_as_call(enum call_id id, struct recorder *recorder,
+                                    uint64_t displaced_before)
+{
+    struct shape *shape = recorder->polls.repeatable;
+    return (struct call){
+        .recorder = recorder,
+        .shape = shape,
+        .frame = recorder->open_frame,
+        .id = id,
+        .next = varint_put(recorder->stream.next_token, shape->token),
+        .awaited_count = (int)recorder->awaited->count,
+        .displaced_before = displaced_before,
+        .may_fold = true,
+    };
 }
