@@ -1,4 +1,6 @@
-analysis = static_library('analysis',
+analysis_needs = [merger_dep, hwloc]
+analysis_sources = files(
+  'export/export.c',
   'registry.c', 'selection.c', 'units.c',
   'picture/details.c', 'picture/message_lines.c', 'picture/step.c', 'picture/stretch.c',
   'picture/strip.c',
@@ -7,6 +9,9 @@ analysis = static_library('analysis',
   'profile/messages.c', 'profile/openmp.c', 'profile/rank_totals.c', 'profile/regions.c',
   'profile/series_sums.c', 'profile/summary.c', 'profile/threads.c', 'profile/values.c',
   'table/write_csv.c', 'table/write_json.c', 'table/write_text.c', 'table/writers.c',
-  dependencies: [merger_dep, maths, hwloc],
 )
-analysis_dep = declare_dependency(link_with: analysis, dependencies: [merger_dep, maths, hwloc])
+subdir('export/paraver')
+subdir('export/otf2')
+subdir('export/perfetto')
+analysis = static_library('analysis', analysis_sources, dependencies: analysis_needs)
+analysis_dep = declare_dependency(link_with: analysis, dependencies: analysis_needs)

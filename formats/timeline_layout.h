@@ -90,6 +90,7 @@ enum series_type {
     SERIES_TEAM_WORK,      /* frame, its length less the waits for OpenMP */
     SERIES_SAMPLED_COUNTS, /* frame, count */
     SERIES_CALL_COUNTS,    /* kind, count */
+    SERIES_FIRST_FOREIGN,  /* see foreign_layout.h */
 };
 
 struct timeline_series {
@@ -113,13 +114,6 @@ struct summed_stretch {
     int64_t begin_ns;
     int64_t end_ns;
     struct extent totals;
-};
-
-/* Texts, of a rank or of one of its threads. */
-struct timeline_fact {
-    uint32_t thread; /* plus 1, or 0 */
-    uint32_t name;
-    uint32_t value;
 };
 
 struct timeline_module {
@@ -226,7 +220,7 @@ struct timeline_rank {
     uint32_t is_missing;
     uint32_t unused;
     struct record_list message_tree;
-    struct extent facts;
+    struct extent facts; /* three texts for each: its thread or nothing, its name and its value */
     struct extent topology; /* hwloc's XML and a zero; only one rank of a host has it */
 };
 
@@ -268,6 +262,12 @@ struct timeline_trust {
     uint64_t clock_count;
 };
 
+enum origin {
+    ORIGIN_RECORDING,
+    ORIGIN_PARAVER,
+    ORIGIN_OTF2,
+};
+
 /* Says which state of which recording a timeline was made from. */
 struct timeline_source {
     uint64_t recording_id;
@@ -300,6 +300,8 @@ struct timeline_header {
     struct record_list places;
     struct record_list frames;
     struct record_list modules;
+    uint64_t origin;
+    struct extent foreign; /* what else a foreign trace says: see foreign_layout.h */
 };
 
 static inline uint32_t lane_count_at(uint32_t row_count, uint32_t level)

@@ -30,3 +30,16 @@
     })
 
 typedef VECTOR(guint8) ByteVector;
+
+static inline void bytes_append(ByteVector *vector, const void *bytes, size_t size_bytes)
+{
+    VECTOR_RESERVE(*vector, vector->count + size_bytes);
+    if (size_bytes)
+        memcpy(vector->items + vector->count, bytes, size_bytes);
+    vector->count += size_bytes;
+}
+
+static inline void bytes_release(ByteVector *vector)
+{
+    g_free(vector->items);
+}

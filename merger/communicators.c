@@ -59,8 +59,8 @@ void communicators_init(struct communicators *all, uint32_t rank_count, uint32_t
 
 void communicators_release(struct communicators *all)
 {
-    g_hash_table_unref(all->by_key);
-    g_ptr_array_unref(all->by_id);
+    g_clear_pointer(&all->by_key, g_hash_table_unref);
+    g_clear_pointer(&all->by_id, g_ptr_array_unref);
 }
 
 static bool agrees(const struct communicator *known, const struct communicator_definition *made)

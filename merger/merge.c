@@ -3,10 +3,39 @@
 #include "formats/checksum.h"
 #include "formats/draft_file.h"
 #include "formats/file_io.h"
+#include "merger/import/import.h"
 #include "merger/workers.h"
 
 #include <errno.h>
 #include <unistd.h>
+
+void merge_make_ranks(struct merge *merge, uint32_t rank_count, uint32_t world_size)
+{
+    merge->rank_count = rank_count;
+    merge->ranks = g_new0(struct merged_rank, rank_count);
+    merge->header.spawned_ranks = rank_count - world_size;
+    communicators_init(&merge->communicators, rank_count, world_size);
+}
+
+void merge_make_rows(struct merge *merge)
+{
+    for (uint32_t rank = 0; rank < merge->rank_count; rank++) {
+        struct timeline_rank *record = &merge->ranks[rank].record;
+        merge->ranks[rank].first_loss_ns = INT64_MAX;
+        record->is_missing = !merge->ranks[rank].clock;
+        record->first_row = merge->row_count;
+        record->row_count = MAX(record->row_count, 1);
+        merge->row_count += record->row_count;
+        merge->header.trust.missing_ranks += record->is_missing;
+    }
+    merge->rows = g_new0(struct timeline_row, merge->row_count);
+    for (uint32_t rank = 0; rank < merge->rank_count; rank++) {
+        const struct timeline_rank *record = &merge->ranks[rank].record;
+        for (uint32_t thread = 0; thread < record->row_count; thread++)
+            merge->rows[record->first_row + thread] =
+                (struct timeline_row){.rank = rank, .thread = thread};
+    }
+}
 
 void merge_add_trust(struct merge *merge, const struct timeline_trust *part)
 {
@@ -81,15 +110,19 @@ static bool match_and_index(struct merge *merge, const struct draft_file *draft,
     return errno ? fail_with_errno(error, draft->path) : timeline_check(rows, error);
 }
 
-static bool run_stages(struct merge *merge, struct draft_file *draft, struct append_file *scratch,
-                       GError **error)
+static bool run_stages(struct merge *merge, const struct merge_input *input,
+                       struct draft_file *draft, GError **error)
 {
     g_autofree char *output_folder = g_path_get_dirname(draft->path);
-    survey(merge);
-    read_ranks(merge);
+    if (merge->folder) {
+        survey(merge);
+        read_ranks(merge);
+    } else if (!input->importer->fill(merge, input->path, error)) {
+        return false;
+    }
     resolve_symbols(merge, output_folder);
     write_tables(merge);
-    if (!end_file(merge, error) || !append_file_flush(scratch, NULL, error) ||
+    if (!end_file(merge, error) || !append_file_flush(merge->scratch, NULL, error) ||
         !match_and_index(merge, draft, error) || !end_file(merge, error))
         return false;
 
@@ -104,8 +137,8 @@ static bool run_stages(struct merge *merge, struct draft_file *draft, struct app
     return draft_file_commit(draft, error);
 }
 
-struct timeline *merge_recording(const struct recording_folder *folder, struct draft_file *draft,
-                                 const struct merge_observer *observer, GError **error)
+struct timeline *merge_run(const struct merge_input *input, struct draft_file *draft,
+                           const struct merge_observer *observer, GError **error)
 {
     CLEANUP(draft_file_release) struct draft_file scratch_file = {0};
     if (!draft_file_create(&scratch_file, draft->path, error))
@@ -114,21 +147,20 @@ struct timeline *merge_recording(const struct recording_folder *folder, struct d
     struct append_file *scratch = append_file_new(scratch_file.fd, draft->path, 0);
 
     struct merge merge = {
-        .folder = folder,
+        .folder = input->folder,
         .progress.observer = observer,
-        .rank_count = folder->rank_count,
-        .ranks = g_new0(struct merged_rank, folder->rank_count),
-        .header.spawned_ranks = folder->rank_count - folder->header.rank_count,
-        .header.source.recording_id = folder->id,
+        .header.source.recording_id = input->id,
+        .header.origin = input->importer ? input->importer->origin : ORIGIN_RECORDING,
+        .scratch_fd = scratch_file.fd,
+        .scratch = scratch,
         .clocks = clocks_new(),
         .out = append_file_new(draft->fd, draft->path, sizeof(struct timeline_header)),
         .messages = shuffle_new(scratch_file.fd, scratch, &merge.progress),
         .arrivals = shuffle_new(scratch_file.fd, scratch, &merge.progress),
     };
     names_init(&merge.names);
-    communicators_init(&merge.communicators, merge.rank_count, folder->header.rank_count);
 
-    bool is_done = run_stages(&merge, draft, scratch, error);
+    bool is_done = run_stages(&merge, input, draft, error);
     if (observer->progress)
         observer->progress(NULL, 1, observer->data);
 

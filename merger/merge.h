@@ -21,7 +21,7 @@ struct merged_rank {
 };
 
 struct merge {
-    const struct recording_folder *folder;
+    const struct recording_folder *folder; /* NULL for a foreign trace */
     struct progress progress;
     uint32_t rank_count;
     uint32_t row_count;
@@ -38,9 +38,17 @@ struct merge {
     struct names names;
     struct problems problems;
     struct append_file *out;
+    int scratch_fd; /* these two make a further shuffle; flush `scratch` before reading it */
+    struct append_file *scratch;
     struct shuffle *messages;
     struct shuffle *arrivals;
 };
+
+/* `world_size` is less than `rank_count` if some ranks were spawned. */
+void merge_make_ranks(struct merge *merge, uint32_t rank_count, uint32_t world_size);
+
+/* Once each rank has its clock and its number of rows. */
+void merge_make_rows(struct merge *merge);
 
 void merge_add_trust(struct merge *merge, const struct timeline_trust *part);
 
@@ -64,8 +72,14 @@ struct recording_file *survey_open_rank(const struct recording_folder *folder, u
 /* The hashes that a merge of the recording, as it is now, would store. */
 struct timeline_source survey_source(const struct recording_folder *folder);
 
+struct merge_input {
+    const struct recording_folder *folder; /* or else the next two */
+    const struct importer *importer;
+    const char *path;
+    uint64_t id;
+};
+
 /* Merges into the draft and commits it. Returns the open timeline, or NULL with `error` filled. */
 struct draft_file;
-MUST_USE struct timeline *merge_recording(const struct recording_folder *folder,
-                                          struct draft_file *draft,
-                                          const struct merge_observer *observer, GError **error);
+MUST_USE struct timeline *merge_run(const struct merge_input *input, struct draft_file *draft,
+                                    const struct merge_observer *observer, GError **error);

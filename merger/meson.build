@@ -1,13 +1,17 @@
 # For its demangler alone. Only the versioned name is there without a C++ compiler.
 cxx_runtime = declare_dependency(link_args: '-l:libstdc++.so.6')
 
-merger = static_library('merger',
+merger_needs = [formats_dep, libdw, maths]
+merger_sources = files(
+  'import/import.c',
   'build_index.c', 'clocks.c', 'communicators.c', 'folded_polls.c', 'folder.c',
   'match_collectives.c',
   'match_messages.c', 'merge.c', 'names.c', 'open.c', 'outbox.c', 'problems.c', 'progress.c',
   'rank_facts.c', 'rank_ids.c', 'read_marks.c', 'read_ranks.c', 'read_samples.c', 'read_totals.c',
   'receive_queue.c', 'resolve_symbols.c', 'send_queues.c',
   'shuffle.c', 'survey.c', 'symbolizer.c', 'tile_builder.c', 'workers.c',
-  dependencies: [formats_dep, libdw],
 )
-merger_dep = declare_dependency(link_with: merger, dependencies: [formats_dep, libdw, cxx_runtime])
+subdir('import/paraver')
+subdir('import/otf2')
+merger = static_library('merger', merger_sources, dependencies: merger_needs)
+merger_dep = declare_dependency(link_with: merger, dependencies: [merger_needs, cxx_runtime])

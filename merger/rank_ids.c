@@ -34,7 +34,7 @@ static void take_definition(struct rank_ids *ids, const struct definition *item,
     } else if (item->type == DEFINITION_COUNTER) {
         ids->counters[item->id % MAX_COUNTERS] = names_text(names, item->text);
     } else if (facts) {
-        rank_facts_add(facts, names, item);
+        rank_facts_add(facts, item);
     }
 }
 

@@ -116,26 +116,29 @@ static bool load_saved(struct merge *merge, SymbolTable *table, const char *path
     return false;
 }
 
-void resolve_symbols(struct merge *merge, const char *output_folder)
+static void complete_table(struct merge *merge, SymbolTable *table, const char *output_folder)
 {
-    struct names *names = &merge->names;
-    g_autoptr(GHashTable) table = symbol_table_new();
     g_autofree char *beside = g_build_filename(merge->folder->path, SYMBOLS_FILE_NAME, NULL);
     g_autofree char *output = g_build_filename(output_folder, SYMBOLS_FILE_NAME, NULL);
     /* A file that we cannot read may hold what no binary can tell any more. */
     bool may_replace = load_saved(merge, table, output);
     if (!g_str_equal(beside, output))
         load_saved(merge, table, beside);
+    g_autoptr(GError) error = NULL;
+    if (ask_binaries(merge, table) && may_replace && !symbols_file_write(output, table, &error))
+        observer_note(merge->progress.observer, "warning: %s", error->message);
+}
 
-    bool has_news = ask_binaries(merge, table);
+void resolve_symbols(struct merge *merge, const char *output_folder)
+{
+    struct names *names = &merge->names;
+    g_autoptr(GHashTable) table = symbol_table_new();
+    if (merge->folder)
+        complete_table(merge, table, output_folder);
     for (size_t index = 1; index < names->place_modules.count; index++) {
         const struct module *module = &names->modules.items[names->place_modules.items[index]];
         const struct symbol in_script = {module->function, module->path,
                                          (uint32_t)names->places.items[index].module_offset};
         name_place(names, index, module->function ? &in_script : symbol_of(table, names, index));
     }
-
-    g_autoptr(GError) error = NULL;
-    if (has_news && may_replace && !symbols_file_write(output, table, &error))
-        observer_note(merge->progress.observer, "warning: %s", error->message);
 }

@@ -159,32 +159,13 @@ static void survey_ranks(struct tasks *tasks, void *data)
     }
 }
 
-static void lay_out_rows(struct merge *merge)
-{
-    for (uint32_t rank = 0; rank < merge->rank_count; rank++) {
-        struct timeline_rank *record = &merge->ranks[rank].record;
-        merge->ranks[rank].first_loss_ns = INT64_MAX;
-        record->is_missing = !merge->ranks[rank].clock;
-        record->first_row = merge->row_count;
-        record->row_count = MAX(record->row_count, 1);
-        merge->row_count += record->row_count;
-        merge->header.trust.missing_ranks += record->is_missing;
-    }
-    merge->rows = g_new0(struct timeline_row, merge->row_count);
-    for (uint32_t rank = 0; rank < merge->rank_count; rank++) {
-        const struct timeline_rank *record = &merge->ranks[rank].record;
-        for (uint32_t thread = 0; thread < record->row_count; thread++)
-            merge->rows[record->first_row + thread] =
-                (struct timeline_row){.rank = rank, .thread = thread};
-    }
-}
-
 void survey(struct merge *merge)
 {
+    merge_make_ranks(merge, merge->folder->rank_count, merge->folder->header.rank_count);
     g_autoptr(GArray) listed_ranks = list_ranks(merge->folder, &merge->problems);
     progress_begin(&merge->progress, "surveying", listed_ranks->len);
     workers_run(listed_ranks->len, survey_ranks, &(struct survey){merge, listed_ranks});
-    lay_out_rows(merge);
+    merge_make_rows(merge);
     merge->header.start_unix_ns = clocks_align(merge->clocks);
 
     const struct recording_header *first = &merge->folder->header;

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("RANKTAPE_BUILD", ROOT / "build")).resolve()
 PROGRAMS = ROOT / "tests/programs"
+SHARED_TRACES = Path(os.environ.get("RANKTAPE_TRACES", ROOT.parent / "shared/traces"))
 TIME_LIMIT_S = 60
 
 os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
@@ -42,6 +44,7 @@ class Tools:
     build: Path = BUILD
     merge: Path = BUILD / "tools/trace-merge"
     stats: Path = BUILD / "tools/trace-stats"
+    export: Path = BUILD / "tools/trace-export"
     view: Path = BUILD / "viewer/trace-view"
     synthesize: Path = BUILD / "tests/synthesize"
     libtrace: Path = BUILD / "tracer/libtrace.so"
@@ -106,6 +109,17 @@ def family(request, tools):
     if not (tools.libtrace.parent / f"libtrace-{request.param}.so").exists():
         pytest.skip(f"the tracer was not built for {request.param}")
     return request.param
+
+
+@pytest.fixture
+def shared_trace(tmp_path):
+    """Copies a folder of other tools' traces, which lie outside the project."""
+    def copy(name):
+        if not (SHARED_TRACES / name).is_dir():
+            pytest.skip(f"{SHARED_TRACES} is absent")
+        return shutil.copytree(SHARED_TRACES / name, tmp_path / name, copy_function=shutil.copyfile)
+
+    return copy
 
 
 @pytest.fixture(autouse=True)

@@ -3,3 +3,4 @@ command_dep = declare_dependency(link_with: command, dependencies: analysis_dep)
 
 trace_merge = executable('trace-merge', 'trace_merge.c', dependencies: command_dep, install: true)
 trace_stats = executable('trace-stats', 'trace_stats.c', dependencies: command_dep, install: true)
+trace_export = executable('trace-export', 'trace_export.c', dependencies: command_dep, install: true)

@@ -7,14 +7,14 @@ enum {
     MAX_SKIPPED_FRAMES = 12, /* ours, and a binding's few */
 };
 
-enum origin {
+enum site_origin {
     ORIGIN_UNKNOWN,
     ORIGIN_USER,
     ORIGIN_BINDING, /* MPI itself, the tracer, or a way from another language to them */
     ORIGIN_PYTHON,
 };
 
-static enum origin origin_of_module(const char *path)
+static enum site_origin origin_of_module(const char *path)
 {
     static const char *const bindings[] = {"libmpi.",    "libmpi_", "libmpich",
                                            "libmpifort", "libffi",  "libmpicxx",
@@ -27,7 +27,7 @@ static enum origin origin_of_module(const char *path)
     return strstr(path, "/mpi4py/MPI.") || strstr(path, "/_ctypes.") ? ORIGIN_PYTHON : ORIGIN_USER;
 }
 
-HOT_INLINE enum origin origin_of(struct recorder *recorder, uintptr_t address)
+HOT_INLINE enum site_origin origin_of(struct recorder *recorder, uintptr_t address)
 {
     struct site_note *note = recorder_note(recorder, address);
     if (UNLIKELY(!note->origin))

@@ -3,13 +3,17 @@
 
 #include "formats/timeline.h"
 
+/* Steps through them. The texts are the timeline's. */
 struct facts {
-    const struct timeline *timeline;
-    const struct timeline_fact *items;
-    size_t count;
+    const char *next;
+    const char *end;
+    const char *thread; /* in decimal, or empty for the whole rank */
+    const char *name;
+    const char *value;
 };
 
 struct facts facts_of_rank(const struct timeline *timeline, uint32_t rank);
+bool facts_next(struct facts *facts);
 
-/* Empty if there is none. `thread` is as in struct timeline_fact. */
-const char *facts_find(struct facts facts, uint32_t thread, const char *name);
+/* Empty if there is none. `thread` is -1 for the whole rank. */
+const char *facts_find(struct facts facts, int thread, const char *name);

@@ -20,11 +20,9 @@ static void fill(struct table *table, const struct timeline *timeline,
             continue;
         add(table, row.rank, "host",
             timeline_text(timeline, timeline_rank(timeline, row.rank).host));
-        struct facts facts = facts_of_rank(timeline, row.rank);
-        for (size_t at = 0; at < facts.count; at++) {
-            if (!facts.items[at].thread)
-                add(table, row.rank, timeline_text(timeline, facts.items[at].name),
-                    timeline_text(timeline, facts.items[at].value));
+        for (struct facts facts = facts_of_rank(timeline, row.rank); facts_next(&facts);) {
+            if (!*facts.thread)
+                add(table, row.rank, facts.name, facts.value);
         }
     }
 }

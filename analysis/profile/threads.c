@@ -27,12 +27,12 @@ static void fill(struct table *table, const struct timeline *timeline,
     for (guint index = 0; index < selection->rows->len; index++) {
         struct timeline_row row = selection_row(selection, timeline, index);
         struct facts facts = facts_of_rank(timeline, row.rank);
-        const char *sampler = facts_find(facts, 0, "sampler");
+        const char *sampler = facts_find(facts, -1, "sampler");
         enum value_type sampled =
             *sampler && !g_str_equal(sampler, "none") ? VALUE_TIME : VALUE_UNKNOWN;
         table_add(table, value_number(VALUE_ID, row.rank));
         table_add(table, value_number(VALUE_ID, row.thread));
-        table_add(table, value_text_if_any(facts_find(facts, row.thread + 1, "cpus")));
+        table_add(table, value_text_if_any(facts_find(facts, (int)row.thread, "cpus")));
         for (enum series_type type = SERIES_ON_CPU; type <= SERIES_OFF_CPU; type++)
             table_add(table, value_number(sampled, series_total(series_of_row(timeline, selection,
                                                                               &row, type, 0))));

@@ -1,0 +1,3 @@
+#include "analysis/export/export.h"
+
+const struct exporter perfetto_exporter = {(const char *const[]){NULL}};

@@ -1,0 +1,1 @@
+merger_sources += files('import.c')
