@@ -16,6 +16,7 @@ struct append_file {
     char *path;
     atomic_int failure;
     GMutex lock;
+    uint64_t part_bits;
     uint64_t offset; /* of the buffer */
     uint8_t *buffer;
     size_t used_bytes;
@@ -67,6 +68,21 @@ static void write_buffer(struct append_file *file)
     g_ptr_array_add(spare, full);
 }
 
+void append_file_set_part(struct append_file *file, uint32_t part)
+{
+    file->part_bits = (uint64_t)part << PART_SHIFT;
+}
+
+uint64_t append_file_skip(struct append_file *file, uint64_t size_bytes, uint64_t alignment)
+{
+    g_mutex_lock(&file->lock);
+    write_buffer(file);
+    g_mutex_unlock(&file->lock);
+    uint64_t offset = file->offset + -file->offset % alignment;
+    file->offset = offset + size_bytes + -size_bytes % alignment;
+    return offset;
+}
+
 uint64_t append_bytes(struct append_file *file, const void *bytes, size_t size_bytes)
 {
     static const uint8_t zeros[ALIGNMENT];
@@ -87,7 +103,7 @@ uint64_t append_bytes(struct append_file *file, const void *bytes, size_t size_b
         write_out(file, bytes, size_bytes, offset);
         write_out(file, zeros, padding_bytes, offset + size_bytes);
     }
-    return offset;
+    return offset | file->part_bits;
 }
 
 struct extent append_extent(struct append_file *file, const void *bytes, size_t size_bytes)
@@ -122,4 +138,11 @@ bool append_file_flush(struct append_file *file, uint64_t *size_bytes, GError **
         *size_bytes = file->offset;
     errno = file->failure;
     return !file->failure || fail_with_errno(error, file->path);
+}
+
+bool append_file_end(struct append_file *file, uint64_t *size_bytes, GError **error)
+{
+    static const uint8_t slack[TIMELINE_SLACK_BYTES];
+    append_bytes(file, slack, sizeof slack);
+    return append_file_flush(file, size_bytes, error);
 }

@@ -1,5 +1,7 @@
 #include "formats/bin_times.h"
 
+#include "formats/varint.h"
+
 enum {
     SPARE_BINS = 2, /* what ends with the last bin changes the two after it */
 };
@@ -128,6 +130,27 @@ void bin_times_add(struct bin_times *to, const struct bin_times *from)
         to->has_change[bin] = true;
         for (size_t at = bin * kind_count; at < (bin + 1) * kind_count; at++)
             to->changes[at] += from->changes[at];
+    }
+}
+
+void bin_times_pack(const struct bin_times *bins, ByteVector *bytes)
+{
+    for (size_t at = 0, last = 0; at < (bins->bin_count + SPARE_BINS) * bins->kind_count; at++) {
+        if (!bins->changes[at])
+            continue;
+        VECTOR_RESERVE(*bytes, bytes->count + 2 * VARINT_SLACK);
+        uint8_t *to = varint_put(bytes->items + bytes->count, at - last);
+        bytes->count = (size_t)(varint_put_signed(to, (int64_t)bins->changes[at]) - bytes->items);
+        last = at;
+    }
+}
+
+void bin_times_unpack(struct bin_times *bins, const uint8_t *bytes, const uint8_t *end)
+{
+    for (size_t at = 0; bytes < end;) {
+        at += varint_take(&bytes);
+        change(bins, at / bins->kind_count, (uint32_t)(at % bins->kind_count),
+               (uint64_t)varint_take_signed(&bytes));
     }
 }
 

@@ -44,6 +44,10 @@ void bin_times_add_at(struct bin_times *bins, int64_t time_ns, const uint64_t *t
 /* Both must have been started alike. */
 void bin_times_add(struct bin_times *to, const struct bin_times *from);
 
+/* The same in two steps, with bytes between them. `bytes` must be followed by VARINT_SLACK more. */
+void bin_times_pack(const struct bin_times *bins, ByteVector *bytes);
+void bin_times_unpack(struct bin_times *bins, const uint8_t *bytes, const uint8_t *end);
+
 /* Moves `current` to the next bin, and returns whether it changed. */
 bool bin_times_take(struct bin_times *bins);
 

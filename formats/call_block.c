@@ -65,6 +65,9 @@ static bool read_calls(struct call_block *block, const struct timeline *timeline
     TABLE_UNPACK(&in, block->calls, CALL_SHAPE);
     TABLE_UNPACK(&in, block->folds, FOLD_SHAPE);
     struct call *calls = block->calls.items;
+    struct renumbering sites = timeline_renumbering(timeline, entry->calls, PART_SITES);
+    for (size_t index = 0; sites.count && index < block->calls.count; index++)
+        calls[index].site = renumber(sites, calls[index].site);
     uint64_t time_ns = (uint64_t)entry->begin_ns, last_site = 0, all_steps = 0;
     for (size_t index = 0, count = block->calls.count; index < count; index++) {
         all_steps |= (uint64_t)(calls[index].begin_ns | calls[index].end_ns);

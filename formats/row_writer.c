@@ -55,7 +55,7 @@ void row_writer_add_event(struct row_writer *writer, enum series_type type, uint
            (writer->series.items[at].type != type || writer->series.items[at].index != index))
         at++;
     if (at == writer->series.count)
-        *VECTOR_ADD(writer->series) = (struct open_series){type, index};
+        *VECTOR_ADD(writer->series) = (struct open_series){type, index, {series_has_frames(type)}};
     series_add(&writer->series.items[at].writer, writer->file, event);
 }
 

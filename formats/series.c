@@ -91,6 +91,7 @@ struct record_list series_finish(struct series_writer *writer, struct append_fil
         size_t level_at = all.count;
         for (size_t index = 0; index < level->nodes.count; index++) {
             level->nodes.items[index].first_child += below_at;
+            level->nodes.items[index].has_frames = writer->has_frames;
             *VECTOR_ADD(all) = level->nodes.items[index];
         }
         below_at = level_at;
@@ -131,6 +132,7 @@ struct walk {
     void *data;
     VECTOR(struct event) events;
     TotalVector totals;
+    struct renumbering subjects;
 };
 
 static int64_t amount_before(const struct event *event, int64_t time_ns)
@@ -146,7 +148,8 @@ static void take_events(struct walk *walk, struct table_input *in)
     const struct series_range *range = &walk->range;
     TABLE_UNPACK(in, walk->events, EVENT_SHAPE);
     for (size_t index = 0; index < walk->events.count; index++) {
-        const struct event *event = &walk->events.items[index];
+        struct event *event = &walk->events.items[index];
+        event->subject = renumber(walk->subjects, event->subject);
         bool starts_here = event->begin_ns >= range->from_ns && event->begin_ns < range->to_ns;
         int64_t amount = amount_before(event, range->to_ns) - amount_before(event, range->from_ns);
         if (walk->sums && (starts_here || amount))
@@ -161,7 +164,7 @@ static void take_sums(struct walk *walk, struct table_input *in)
     TABLE_UNPACK(in, walk->totals, TOTAL_SHAPE);
     for (size_t index = 0; index < walk->totals.count; index++) {
         const struct total *total = &walk->totals.items[index];
-        add_sum(walk->sums, total->key, total->count, total->sum);
+        add_sum(walk->sums, renumber(walk->subjects, total->key), total->count, total->sum);
     }
 }
 
@@ -180,6 +183,9 @@ static void take_node(struct walk *walk, uint64_t index)
         return;
     }
     struct table_input in = timeline_tables(range->timeline, node.content);
+    walk->subjects = node.has_frames
+                         ? timeline_renumbering(range->timeline, node.content, PART_FRAMES)
+                         : (struct renumbering){0};
     (node.child_count ? take_sums : take_events)(walk, &in);
     if (!in.next)
         timeline_mark_damaged(range->timeline);

@@ -27,6 +27,7 @@ struct series_level {
 
 /* A zeroed one is empty, and so is a finished one. */
 struct series_writer {
+    bool has_frames;
     VECTOR(struct event) events;
     struct series_level levels[SERIES_LEVELS];
     ByteVector scratch;

@@ -22,7 +22,8 @@ struct timeline_mapping {
     atomic_bool is_damaged;
     size_t touches_per_slice;
     atomic_size_t touch_count;
-    atomic_bool is_resident[]; /* by granule */
+    const void *_Atomic *checked_numbers; /* by part and numbering */
+    atomic_bool is_resident[];            /* by granule */
 };
 
 /* Mapped pages count as the process's memory, so give them back: a slice of the file at a time,
@@ -60,6 +61,10 @@ static const uint8_t *bytes_at(const struct timeline *timeline, uint64_t offset,
 {
     struct timeline_mapping *mapping = timeline->mapping;
     size_t usable_bytes = mapping->size_bytes - TIMELINE_SLACK_BYTES;
+    /* A merger's draft holds only its own part. */
+    uint64_t part = offset >> PART_SHIFT;
+    offset -= part << PART_SHIFT;
+    offset += part < timeline->part_count ? timeline->parts[part].base : 0;
     if (offset > usable_bytes || size_bytes > usable_bytes - offset || offset % 8 != 0)
         return NULL;
     note_use(mapping, offset, size_bytes);
@@ -79,6 +84,20 @@ struct table_input timeline_tables(const struct timeline *timeline, struct exten
 {
     const uint8_t *bytes = timeline_bytes(timeline, extent);
     return (struct table_input){bytes, bytes ? bytes + extent.size_bytes : NULL};
+}
+
+struct renumbering timeline_renumbering(const struct timeline *timeline, struct extent content,
+                                        enum part_numbers which)
+{
+    uint64_t part = content.offset >> PART_SHIFT;
+    if (!part || part >= timeline->part_count)
+        return (struct renumbering){0};
+    struct extent extent = timeline->parts[part].numbers[which];
+    const void *_Atomic *checked =
+        &timeline->mapping->checked_numbers[part * PART_NUMBERINGS + which];
+    if (!*checked)
+        *checked = timeline_bytes(timeline, extent);
+    return (struct renumbering){*checked, *checked ? extent.size_bytes / sizeof(uint32_t) : 0};
 }
 
 void timeline_read_record(const struct timeline *timeline, struct record_list list, uint64_t index,
@@ -204,6 +223,11 @@ struct timeline *timeline_open_draft(int fd, const struct timeline_header *heade
     timeline->kinds = (const struct timeline_kind *)timeline_bytes(timeline, header->kinds);
     timeline->sites = (const struct timeline_site *)timeline_bytes(timeline, header->sites);
     timeline->problems = (const uint32_t *)timeline_bytes(timeline, header->problems);
+    if (header->parts.size_bytes &&
+        (timeline->parts = (const struct timeline_part *)timeline_bytes(timeline, header->parts)))
+        timeline->part_count = header->parts.size_bytes / sizeof *timeline->parts;
+    timeline->mapping->checked_numbers =
+        g_malloc0_n(timeline->part_count, PART_NUMBERINGS * sizeof(void *));
     if (!tables_are_sound(timeline))
         timeline_mark_damaged(timeline);
     return timeline_check(timeline, error) ? g_steal_pointer(&timeline) : NULL;
@@ -240,6 +264,7 @@ void timeline_close(struct timeline *timeline)
     if (!timeline)
         return;
     munmap((void *)timeline->mapping->bytes, timeline->mapping->size_bytes);
+    g_free((void *)timeline->mapping->checked_numbers);
     g_free(timeline->mapping);
     g_free(timeline->path);
     g_free(timeline);

@@ -23,6 +23,8 @@ struct timeline {
     const struct timeline_site *sites;
     const uint32_t *problems;
     const char *text;
+    const struct timeline_part *parts;
+    uint32_t part_count;
     struct timeline_mapping *mapping;
 };
 
@@ -61,6 +63,21 @@ const uint8_t *timeline_bytes(const struct timeline *timeline, struct extent ext
 struct table_input timeline_tables(const struct timeline *timeline, struct extent extent);
 void timeline_read_record(const struct timeline *timeline, struct record_list list, uint64_t index,
                           void *record, size_t record_bytes);
+
+/* From a part's own numbers to the timeline's. An empty one changes nothing. */
+struct renumbering {
+    const uint32_t *numbers;
+    size_t count;
+};
+
+/* For the sites or the frames in `content`. */
+struct renumbering timeline_renumbering(const struct timeline *timeline, struct extent content,
+                                        enum part_numbers which);
+
+static inline int64_t renumber(struct renumbering by, int64_t number)
+{
+    return (uint64_t)number < by.count ? by.numbers[number] : number;
+}
 
 #define TIMELINE_RECORD(timeline, type, list, index)                                               \
     __extension__({                                                                                \

@@ -24,6 +24,7 @@ enum {
     PRESENT_BITS = 44,
     MAX_KINDS = 1 << 12,
     SHARE_FULL = 63,
+    PART_SHIFT = 44,
 };
 
 #define NO_ROW UINT32_MAX
@@ -39,6 +40,20 @@ struct extent {
 struct record_list {
     uint64_t offset;
     uint64_t count;
+};
+
+enum part_numbers {
+    PART_SITES,
+    PART_FRAMES,
+    PART_NUMBERINGS,
+};
+
+/* What one merger of several wrote. An offset has its part above PART_SHIFT, and counts from that
+ * part's base. Sites and frames in it have its own numbers, and those of part 0 are the timeline's.
+ */
+struct timeline_part {
+    uint64_t base;
+    struct extent numbers[PART_NUMBERINGS]; /* the timeline's uint32 for each of its own */
 };
 
 /* What a row can be doing. Calls follow from KIND_FIRST_CALL. */
@@ -93,6 +108,11 @@ enum series_type {
     SERIES_FIRST_FOREIGN,  /* see foreign_layout.h */
 };
 
+static inline bool series_has_frames(enum series_type type)
+{
+    return type <= SERIES_SAMPLED_COUNTS && type != SERIES_REGIONS && type != SERIES_VALUES;
+}
+
 struct timeline_series {
     uint32_t checksum;
     uint32_t type;
@@ -102,7 +122,8 @@ struct timeline_series {
 
 struct series_node {
     uint32_t checksum;
-    uint32_t child_count;
+    uint16_t child_count;
+    uint16_t has_frames; /* as its subjects */
     uint64_t first_child;
     int64_t begin_ns;
     int64_t end_ns;
@@ -259,6 +280,7 @@ struct timeline_trust {
     uint64_t unmatched_collectives;
     uint64_t summed_calls;
     uint64_t unpaired_regions;
+    uint64_t moved_calls;
     uint64_t clock_count;
 };
 
@@ -300,6 +322,9 @@ struct timeline_header {
     struct record_list places;
     struct record_list frames;
     struct record_list modules;
+    struct extent parts; /* empty if one merger wrote it all */
+    uint64_t unlinked_clocks;
+    int64_t clock_error_ns;
     uint64_t origin;
     struct extent foreign; /* what else a foreign trace says: see foreign_layout.h */
 };

@@ -21,6 +21,7 @@ struct rank_ends {
     struct receive_queue receives;
     struct outbox sends;
     struct outbox arrivals;
+    bool skips_arrivals;
     struct timeline_trust trust;
 };
 
@@ -79,7 +80,7 @@ HOT_INLINE int64_t ends_add_call(struct rank_ends *ends, const struct placed_cal
     unsigned layout = recorded->ending == ENDING_FAILED ? 0 : active_layout(recorded);
     if (layout & LAYOUT_SENDS)
         ends_add_send(ends, call);
-    if (layout & LAYOUT_COLLECTIVE)
+    if (layout & LAYOUT_COLLECTIVE && LIKELY(!ends->skips_arrivals))
         ends_add_arrival(ends, call);
     bool claims = layout & LAYOUT_PROBES && recorded->ending == ENDING_OPENED_REQUEST;
     if (!(layout & LAYOUT_RECEIVES || claims) || recorded->arguments.receive.peer == PEER_NONE)

@@ -1,46 +1,76 @@
 #include "merger/clocks.h"
 
-GHashTable *clocks_new(void)
+#include <math.h>
+
+void clocks_init(struct clocks *clocks)
 {
-    return g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
+    *clocks = (struct clocks){g_hash_table_new(g_int64_hash, g_int64_equal),
+                              g_ptr_array_new_with_free_func(g_free)};
 }
 
-const struct run_clock *clocks_add(GHashTable *clocks, const struct recording_file *file)
+void clocks_release(struct clocks *clocks)
+{
+    g_hash_table_unref(clocks->by_id);
+    g_ptr_array_unref(clocks->all);
+}
+
+struct run_clock clock_of_file(const struct recording_file *file)
 {
     const struct recording_header *header = &file->header;
-    struct run_clock *clock = g_hash_table_lookup(clocks, &header->clock_id);
-    if (!clock) {
-        clock = g_new(struct run_clock, 1);
-        *clock = (struct run_clock){.first_ticks = UINT64_MAX};
-        g_hash_table_insert(clocks, g_memdup2(&header->clock_id, sizeof header->clock_id), clock);
-    }
     struct clock_anchor first = header->anchors[0];
-    uint64_t first_ticks = first.ticks >> header->tick_shift << header->tick_shift;
-    clock->first_ticks = MIN(clock->first_ticks, first_ticks);
-
-    /* The rank that ran longest knows the rate best. */
     int64_t baseline_ns = file->last_anchor.monotonic_ns - first.monotonic_ns;
-    if (baseline_ns > clock->baseline_ns ||
-        (baseline_ns == clock->baseline_ns && header->rank < clock->reference_rank)) {
-        clock->baseline_ns = baseline_ns;
-        clock->reference_rank = header->rank;
-        clock->reference_ticks = first.ticks;
-        clock->reference_ns = header->start_unix_ns;
-        clock->scaled_ns_per_tick = (int64_t)(((__int128)baseline_ns << CLOCK_SCALE_BITS) /
-                                              (file->last_anchor.ticks - first.ticks));
+    return (struct run_clock){
+        .id = header->clock_id,
+        .reference_ticks = first.ticks,
+        .reference_ns = header->start_unix_ns,
+        .scaled_ns_per_tick = (int64_t)(((__int128)baseline_ns << CLOCK_SCALE_BITS) /
+                                        (file->last_anchor.ticks - first.ticks)),
+        .baseline_ns = baseline_ns,
+        .reference_rank = header->rank,
+        .first_rank = header->rank,
+        .first_ticks = first.ticks >> header->tick_shift << header->tick_shift,
+    };
+}
+
+struct run_clock *clocks_add(struct clocks *clocks, const struct run_clock *seen)
+{
+    struct run_clock *clock = g_hash_table_lookup(clocks->by_id, &seen->id);
+    if (!clock) {
+        g_ptr_array_add(clocks->all, clock = g_memdup2(seen, sizeof *seen));
+        g_hash_table_insert(clocks->by_id, &clock->id, clock);
     }
+    struct run_clock before = *clock;
+    /* The rank that ran longest knows the rate best. */
+    if (seen->baseline_ns > clock->baseline_ns ||
+        (seen->baseline_ns == clock->baseline_ns && seen->reference_rank < clock->reference_rank))
+        *clock = *seen;
+    clock->first_ticks = MIN(before.first_ticks, seen->first_ticks);
+    clock->first_rank = MIN(before.first_rank, seen->first_rank);
     return clock;
 }
 
-int64_t clocks_align(GHashTable *clocks)
+static int compare_first_ranks(const void *left, const void *right)
 {
-    g_autoptr(GList) all = g_hash_table_get_values(clocks);
-    int64_t start_unix_ns = INT64_MAX;
-    for (GList *item = all; item; item = item->next) {
-        const struct run_clock *clock = item->data;
-        start_unix_ns = MIN(start_unix_ns, clock_to_ns(clock, clock->first_ticks));
+    return (int)(*(struct run_clock *const *)left)->first_rank -
+           (int)(*(struct run_clock *const *)right)->first_rank;
+}
+
+int64_t clocks_align(struct clocks *clocks)
+{
+    g_ptr_array_sort(clocks->all, compare_first_ranks);
+    struct run_clock **all = (struct run_clock **)clocks->all->pdata;
+    int64_t start_ns = INT64_MAX;
+    for (guint index = 0; index < clocks->all->len; index++)
+        start_ns = MIN(start_ns, clock_to_ns(all[index], all[index]->first_ticks));
+    for (guint index = 0; index < clocks->all->len; index++) {
+        all[index]->index = index;
+        all[index]->reference_ns -= start_ns;
     }
-    for (GList *item = all; item; item = item->next)
-        ((struct run_clock *)item->data)->reference_ns -= start_unix_ns;
-    return start_unix_ns;
+    return start_ns;
+}
+
+void clock_correct(struct run_clock *clock, double offset_ns, double rate)
+{
+    clock->reference_ns += llround(offset_ns + rate * (double)clock->reference_ns);
+    clock->scaled_ns_per_tick += llround(rate * (double)clock->scaled_ns_per_tick);
 }

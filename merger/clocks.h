@@ -1,16 +1,21 @@
 /* Turns each machine's ticks into nanoseconds of the run. Ranks that share a clock share one
- * conversion, so their order is kept exactly. Machines are aligned by their wall clocks. */
+ * conversion, so their order is kept exactly. It starts from the machine's wall clock, and
+ * clock_fit.h then corrects it. */
 #pragma once
 
 #include "formats/recording_file.h"
 
 struct run_clock {
+    uint64_t id;
     uint64_t reference_ticks;
     int64_t reference_ns; /* Unix time, and after clocks_align() time of the run */
     int64_t scaled_ns_per_tick;
     int64_t baseline_ns;
     uint32_t reference_rank;
+    uint32_t first_rank;
     uint64_t first_ticks;
+    uint32_t index;      /* in the order of their first ranks */
+    uint32_t peer_count; /* the most that any of its ranks sends to */
 };
 
 enum {
@@ -24,11 +29,22 @@ HOT_INLINE int64_t clock_to_ns(const struct run_clock *clock, uint64_t ticks)
     return (int64_t)((uint64_t)clock->reference_ns + (uint64_t)(scaled >> CLOCK_SCALE_BITS));
 }
 
-/* Clocks by their id. */
-GHashTable *clocks_new(void);
+struct clocks {
+    GHashTable *by_id;
+    GPtrArray *all; /* by index, after clocks_align() */
+};
 
-/* Returns the file's clock, which `clocks` owns. One thread at a time. */
-const struct run_clock *clocks_add(GHashTable *clocks, const struct recording_file *file);
+void clocks_init(struct clocks *clocks);
+void clocks_release(struct clocks *clocks);
 
-/* Makes the earliest start time 0, and returns its Unix time. */
-int64_t clocks_align(GHashTable *clocks);
+/* What one file says of its clock. */
+struct run_clock clock_of_file(const struct recording_file *file);
+
+/* Returns the clock of that id, which `clocks` owns. One thread at a time, in any order. */
+struct run_clock *clocks_add(struct clocks *clocks, const struct run_clock *seen);
+
+/* Makes the earliest start time 0, and returns what that time was. */
+int64_t clocks_align(struct clocks *clocks);
+
+/* Adds `offset_ns + rate * t` to each time t. */
+void clock_correct(struct run_clock *clock, double offset_ns, double rate);

@@ -79,6 +79,72 @@ void communicators_add_member(struct communicators *all, const struct communicat
             (int32_t)world_rank - PEER_UNKNOWN;
 }
 
+struct sent_communicator {
+    uint64_t key;
+    uint32_t size;
+    uint32_t first_size;
+    uint32_t has_members;
+    uint32_t run_count;
+};
+
+/* Members whose places and ranks both rise evenly, as those of a row or a column do. */
+struct member_run {
+    uint32_t place;
+    uint32_t count;
+    int32_t member;
+    int32_t step;
+};
+
+static uint32_t put_members(const struct communicator *known, ByteVector *bytes)
+{
+    const int32_t *members = known->members;
+    uint32_t size = members ? known->views[0].size : 0, run_count = 0;
+    for (uint32_t place = 0; place < size;) {
+        struct member_run run = {place, 1, members[place]};
+        place++;
+        if (!run.member)
+            continue;
+        run.step = place < size ? members[place] - run.member : 0;
+        for (; place < size && members[place] && members[place] - members[place - 1] == run.step;
+             place++)
+            run.count++;
+        PARCEL_PUT(bytes, run);
+        run_count++;
+    }
+    return run_count;
+}
+
+void communicators_put(const struct communicators *all, ByteVector *bytes)
+{
+    for (guint id = WORLD_COMMUNICATOR + 1; id < all->by_id->len; id++) {
+        const struct communicator *known = all->by_id->pdata[id];
+        struct sent_communicator sent = {known->key, known->views[0].size, known->first_size,
+                                         known->members != NULL};
+        size_t at = bytes->count;
+        PARCEL_PUT(bytes, sent);
+        sent.run_count = put_members(known, bytes);
+        memcpy(bytes->items + at, &sent, sizeof sent);
+    }
+}
+
+void communicators_take(struct communicators *all, struct parcel *parcel)
+{
+    while (parcel->next < parcel->end) {
+        struct sent_communicator sent = PARCEL_TAKE(parcel, struct sent_communicator);
+        struct communicator_definition made = {.key = sent.key,
+                                               .size = sent.first_size,
+                                               .remote_size = sent.size - sent.first_size,
+                                               .has_world_order = !sent.has_members};
+        struct communicator *known = g_hash_table_lookup(all->by_key, &made.key);
+        known = known ? known : add(all, &made);
+        for (uint32_t index = 0; index < sent.run_count; index++) {
+            struct member_run run = PARCEL_TAKE(parcel, struct member_run);
+            for (uint32_t at = 0; known->members && agrees(known, &made) && at < run.count; at++)
+                known->members[run.place + at] = run.member + (int32_t)at * run.step;
+        }
+    }
+}
+
 const struct communicator_view *communicators_view(const struct communicators *all,
                                                    const struct communicator_definition *made)
 {

@@ -3,6 +3,7 @@
 
 #include "formats/append_file.h"
 #include "formats/recording_layout.h"
+#include "merger/mergers.h"
 
 /* A communicator as the ranks of one of its groups see it. */
 struct communicator_view {
@@ -27,6 +28,10 @@ void communicators_release(struct communicators *all);
 /* One thread at a time. */
 void communicators_add_member(struct communicators *all, const struct communicator_definition *made,
                               uint32_t world_rank);
+
+/* Passes on the members that one merger knows, as the last part of a parcel. */
+void communicators_put(const struct communicators *all, ByteVector *bytes);
+void communicators_take(struct communicators *all, struct parcel *parcel);
 
 /* These three may be called from any thread, once every member has been added. */
 const struct communicator_view *communicators_view(const struct communicators *all,

@@ -4,13 +4,13 @@
 #include "merger/merge.h"
 #include "merger/workers.h"
 
-struct collection {
+struct stage {
     struct merge *merge;
-    GArray *entries; /* struct collective_block_entry, under the merge's lock */
+    bool joins_parts; /* it takes what each merger has summed up, rather than arrivals */
 };
 
 struct matcher {
-    struct collection *collection;
+    struct merge *merge;
     struct bucket_pieces bucket;
     struct piece_reader reader;
     ByteVector scratch;
@@ -19,38 +19,73 @@ struct matcher {
     struct collective block[COLLECTIVES_PER_BLOCK];
 };
 
-/* Members that arrived in a pause are counted, but have no time. */
-HOT_INLINE void add_arrival(struct collective *collective, struct arrival arrival, uint32_t row)
+/* Members that arrived in a pause are counted, but have no row and no time. */
+HOT_INLINE void add_members(struct collective *whole, struct collective part)
 {
-    if (!collective->arrived_count++)
-        *collective = (struct collective){0, arrival.kind, 1, .last_row = NO_ROW};
-    collective->kind = collective->kind == arrival.kind ? arrival.kind : KIND_UNRECORDED;
-    if (UNLIKELY(arrival.thread == PAUSED_THREAD))
+    if (!whole->arrived_count) {
+        *whole = part;
         return;
-    if (collective->last_row == NO_ROW) {
-        collective->first_begin_ns = arrival.begin_ns;
-        collective->last_row = row;
     }
-    int64_t last_ns = collective->first_begin_ns + collective->arrival_spread_ns;
-    collective->last_row = arrival.begin_ns > last_ns ? row : collective->last_row;
-    collective->first_begin_ns = MIN(collective->first_begin_ns, arrival.begin_ns);
-    collective->arrival_spread_ns = MAX(last_ns, arrival.begin_ns) - collective->first_begin_ns;
+    whole->arrived_count += part.arrived_count;
+    whole->kind = whole->kind == part.kind ? part.kind : KIND_UNRECORDED;
+    if (UNLIKELY(part.last_row == NO_ROW))
+        return;
+    bool has_time = LIKELY(whole->last_row != NO_ROW);
+    int64_t last_ns = has_time ? whole->first_begin_ns + whole->arrival_spread_ns : INT64_MIN;
+    int64_t part_last_ns = part.first_begin_ns + part.arrival_spread_ns;
+    whole->last_row = part_last_ns > last_ns ? part.last_row : whole->last_row;
+    whole->first_begin_ns = MIN(has_time ? whole->first_begin_ns : INT64_MAX, part.first_begin_ns);
+    whole->arrival_spread_ns = MAX(last_ns, part_last_ns) - whole->first_begin_ns;
 }
 
-static void add_piece(struct matcher *matcher, const struct piece *piece)
+HOT_INLINE void add_to_block(struct matcher *matcher, struct collective part)
 {
-    uint32_t first_row = matcher->collection->merge->ranks[piece->source].record.first_row;
-    piece_reader_start(&matcher->reader, piece, piece + 1);
+    size_t index = (size_t)part.ordinal % COLLECTIVES_PER_BLOCK;
+    add_members(&matcher->block[index], part);
+    matcher->used_count = MAX(matcher->used_count, index + 1);
+}
+
+static void add_arrivals(struct matcher *matcher, const struct piece *piece)
+{
+    uint32_t first_row = matcher->merge->ranks[piece->source].record.first_row;
     while (piece_reader_has_more(&matcher->reader, &matcher->bucket)) {
         struct arrival arrival = arrival_take(&matcher->reader);
-        add_arrival(&matcher->block[arrival.ordinal_in_block], arrival, first_row + arrival.thread);
-        matcher->used_count = MAX(matcher->used_count, arrival.ordinal_in_block + 1U);
+        add_to_block(matcher,
+                     (struct collective){
+                         arrival.ordinal_in_block, arrival.kind, 1, arrival.begin_ns, 0,
+                         arrival.thread == PAUSED_THREAD ? NO_ROW : first_row + arrival.thread});
     }
+}
+
+static void add_parts(struct matcher *matcher)
+{
+    while (piece_reader_has_more(&matcher->reader, &matcher->bucket)) {
+        struct collective part;
+        int64_t *fields = (int64_t *)&part;
+        for (size_t field = 0; field < sizeof part / sizeof *fields; field++)
+            fields[field] = varint_take_signed(&matcher->reader.next);
+        add_to_block(matcher, part);
+    }
+}
+
+static void pass_block_on(struct matcher *matcher, uint64_t address)
+{
+    struct outbox outbox = {matcher->merge->part_collectives, matcher->merge->mergers->index};
+    for (size_t index = 0; index < matcher->used_count; index++) {
+        const int64_t *fields = (const int64_t *)&matcher->block[index];
+        struct open_piece *piece = outbox_piece(&outbox, address);
+        for (size_t field = 0; matcher->block[index].arrived_count &&
+                               field < sizeof(struct collective) / sizeof *fields;
+             field++)
+            piece->next = varint_put_signed(piece->next, fields[field]);
+    }
+    outbox_flush(&outbox);
+    outbox_release(&outbox);
 }
 
 static void write_block(struct matcher *matcher, uint64_t address)
 {
-    struct merge *merge = matcher->collection->merge;
+    struct merge *merge = matcher->merge;
     uint32_t communicator = (uint32_t)(address >> 32);
     uint32_t member_count = communicators_size(&merge->communicators, communicator);
     size_t count = 0;
@@ -69,28 +104,37 @@ static void write_block(struct matcher *matcher, uint64_t address)
         struct collective_block_entry entry = collective_block_write(
             merge->out, &matcher->scratch, communicator, matcher->block, count);
         g_mutex_lock(&merge->lock);
-        g_array_append_val(matcher->collection->entries, entry);
+        *VECTOR_ADD(merge->collective_blocks) = entry;
         g_mutex_unlock(&merge->lock);
     }
-    memset(matcher->block, 0, matcher->used_count * sizeof *matcher->block);
-    matcher->used_count = 0;
 }
 
 static void match_buckets(struct tasks *tasks, void *data)
 {
+    const struct stage *stage = data;
+    struct merge *merge = stage->merge;
+    bool is_last_stage = stage->joins_parts || merge->mergers->count == 1;
     g_autofree struct matcher *matcher = g_new0(struct matcher, 1);
     struct bucket_pieces *bucket = &matcher->bucket;
-    matcher->collection = data;
+    matcher->merge = merge;
     for (size_t index; tasks_next(tasks, &index);) {
-        bucket_pieces_load(bucket, matcher->collection->merge->arrivals, index);
+        bucket_pieces_load(bucket, stage->joins_parts ? merge->part_collectives : merge->arrivals,
+                           index);
         for (const struct piece *first = NULL, *end = NULL;
              bucket_next_address(bucket, &first, &end);) {
-            for (const struct piece *piece = first; piece < end; piece++)
-                add_piece(matcher, piece);
-            write_block(matcher, first->address);
+            for (const struct piece *piece = first; piece < end; piece++) {
+                piece_reader_start(&matcher->reader, piece, piece + 1);
+                if (stage->joins_parts)
+                    add_parts(matcher);
+                else
+                    add_arrivals(matcher, piece);
+            }
+            (is_last_stage ? write_block : pass_block_on)(matcher, first->address);
+            memset(matcher->block, 0, matcher->used_count * sizeof *matcher->block);
+            matcher->used_count = 0;
         }
     }
-    merge_add_trust(matcher->collection->merge, &matcher->trust);
+    merge_add_trust(merge, &matcher->trust);
     bucket_pieces_release(bucket);
     g_free(matcher->reader.buffer.items);
     g_free(matcher->scratch.items);
@@ -98,9 +142,16 @@ static void match_buckets(struct tasks *tasks, void *data)
 
 void match_collectives(struct merge *merge)
 {
-    g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct collective_block_entry));
-    workers_run(SHUFFLE_BUCKETS, match_buckets, &(struct collection){merge, entries});
-    g_array_sort(entries, collective_entries_compare);
-    merge->header.collectives = append_records(merge->out, entries->data, entries->len,
-                                               sizeof(struct collective_block_entry));
+    workers_run(SHUFFLE_BUCKETS, match_buckets, &(struct stage){merge, false});
+}
+
+bool match_collectives_across(struct merge *merge, GError **error)
+{
+    if (merge->mergers->count == 1)
+        return true;
+    if (!shuffle_exchange(merge->part_collectives, error) ||
+        !mergers_agree(merge->mergers, append_file_flush(merge->scratch, NULL, error), error))
+        return false;
+    workers_run(SHUFFLE_BUCKETS, match_buckets, &(struct stage){merge, true});
+    return true;
 }

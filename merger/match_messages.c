@@ -14,6 +14,7 @@ enum {
 struct sender {
     struct send_queues queues;
     const struct merged_rank *rank;
+    struct hull *hull; /* NULL unless its messages are to bound the clocks */
 };
 
 struct matcher {
@@ -28,18 +29,26 @@ struct matcher {
     int64_t receives_lost_until_ns;
     uint32_t drained_first_row;
     struct timeline_trust trust;
+    struct clock_bounds bounds;
+    PushVector pushes;
+    bool is_rehearsal;
     struct message_writer writer;
 };
+
+HOT_INLINE void add_message(struct matcher *matcher, struct message message)
+{
+    if (LIKELY(!matcher->is_rehearsal))
+        message_writer_add(&matcher->writer, message);
+}
 
 static void add_lone_send(struct matcher *matcher, uint32_t first_row, struct send_end send)
 {
     matcher->trust.unmatched_messages++;
     if (send.thread == PAUSED_THREAD)
         return;
-    message_writer_add(&matcher->writer,
-                       (struct message){first_row + send.thread, NO_ROW, send.sent_ns, send.sent_ns,
-                                        send.sent_ns, send.size_bytes, shown_tag(send.tag),
-                                        send.communicator});
+    add_message(matcher, (struct message){first_row + send.thread, NO_ROW, send.sent_ns,
+                                          send.sent_ns, send.sent_ns, send.size_bytes,
+                                          shown_tag(send.tag), send.communicator});
 }
 
 /* No later send can be the one that a receive took. */
@@ -53,11 +62,29 @@ HOT_INLINE int64_t latest_send_ns(const struct matcher *matcher, const struct se
     return receive->received_ns + (shares_clock && follows_loss ? 0 : ONE_CLOCK_SLACK_NS);
 }
 
+HOT_INLINE bool may_have_lost_some(const struct matcher *matcher, const struct sender *sender,
+                                   const struct receive_end *receive)
+{
+    return matcher->receives_lost_until_ns || sender->rank->first_loss_ns <= receive->received_ns;
+}
+
+/* Only a pair that is certain may move a clock or a call. */
+static void take_flight(struct matcher *matcher, const struct sender *sender,
+                        const struct receive_end *receive, int64_t sent_ns)
+{
+    if (receive->state != RECEIVE_COMPLETED || may_have_lost_some(matcher, sender, receive))
+        return;
+    if (sender->hull)
+        hull_add(sender->hull, sent_ns, receive->received_ns);
+    else if (matcher->merge->purpose != FOR_CLOCKS && matcher->merge->folder)
+        *VECTOR_ADD(matcher->pushes) =
+            (struct push){receive->thread, receive->received_ns, sent_ns};
+}
+
 HOT_INLINE bool take_send(struct matcher *matcher, struct sender *sender,
                           const struct receive_end *receive, struct send_end *send)
 {
-    bool follows_loss =
-        matcher->receives_lost_until_ns || sender->rank->first_loss_ns <= receive->received_ns;
+    bool follows_loss = may_have_lost_some(matcher, sender, receive);
     int64_t latest_ns = latest_send_ns(matcher, sender, receive, follows_loss);
     while (send_queues_take(&sender->queues, &matcher->pool, &matcher->bucket,
                             channel_of(receive->communicator, receive->tag), latest_ns, send)) {
@@ -88,7 +115,7 @@ HOT_INLINE void match_receive(struct matcher *matcher, const struct receive_end 
     if (UNLIKELY(!sender || !take_send(matcher, sender, receive, &send))) {
         matcher->trust.unmatched_messages += receive->state == RECEIVE_COMPLETED;
         if (receive->state == RECEIVE_COMPLETED && receive->thread != PAUSED_THREAD)
-            message_writer_add(&matcher->writer, message);
+            add_message(matcher, message);
         return;
     }
     if (UNLIKELY(receive->state == RECEIVE_OPEN)) {
@@ -106,8 +133,19 @@ HOT_INLINE void match_receive(struct matcher *matcher, const struct receive_end 
     message.sender_row = sender->rank->record.first_row + send.thread;
     message.sent_ns = send.sent_ns;
     matcher->trust.matched_messages++;
-    matcher->trust.backward_messages += message.received_ns < message.sent_ns;
-    message_writer_add(&matcher->writer, message);
+    if (UNLIKELY(message.received_ns < message.sent_ns || sender->hull)) {
+        matcher->trust.backward_messages++;
+        take_flight(matcher, sender, receive, send.sent_ns);
+    }
+    add_message(matcher, message);
+}
+
+static struct hull *hull_from(struct matcher *matcher, const struct run_clock *from)
+{
+    const struct run_clock *to = matcher->receiver->clock;
+    bool is_wanted = matcher->merge->purpose == FOR_CLOCKS && from && to && from != to &&
+                     clock_pair_is_sampled(from, to, matcher->merge->clocks.all->len);
+    return is_wanted ? clock_bounds_hull(&matcher->bounds, from->index, to->index) : NULL;
 }
 
 static void start_readers(struct matcher *matcher, const struct piece *first,
@@ -125,6 +163,7 @@ static void start_readers(struct matcher *matcher, const struct piece *first,
                 (int64_t)matcher->senders.count;
             struct sender *sender = VECTOR_ADD(matcher->senders);
             *sender = (struct sender){.rank = &matcher->merge->ranks[first->source]};
+            sender->hull = hull_from(matcher, sender->rank->clock);
             reader = &sender->queues.reader;
         }
         piece_reader_start(reader, first, next);
@@ -163,7 +202,10 @@ static void match_receiver(struct matcher *matcher, const struct piece *first,
     }
     matcher->senders.count = 0;
     int_map_clear(&matcher->sender_by_rank);
-    matcher->receiver->record.message_tree = message_writer_finish(&matcher->writer);
+    matcher->merge->new_push_count += pushes_add(&matcher->merge->corrections->pushes,
+                                                 (uint32_t)first->address, &matcher->pushes);
+    if (!matcher->is_rehearsal)
+        matcher->receiver->record.message_tree = message_writer_finish(&matcher->writer);
 }
 
 static void match_buckets(struct tasks *tasks, void *data)
@@ -173,6 +215,7 @@ static void match_buckets(struct tasks *tasks, void *data)
     struct bucket_pieces *bucket = &matcher->bucket;
     matcher->merge = merge;
     matcher->writer.file = merge->out;
+    matcher->is_rehearsal = merge->purpose != FOR_TIMELINE;
     for (size_t index; tasks_next(tasks, &index);) {
         bucket_pieces_load(bucket, merge->messages, index);
         for (const struct piece *first = NULL, *end = NULL;
@@ -180,6 +223,8 @@ static void match_buckets(struct tasks *tasks, void *data)
             match_receiver(matcher, first, end);
     }
     merge_add_trust(merge, &matcher->trust);
+    merge_add_bounds(merge, &matcher->bounds);
+    g_free(matcher->pushes.items);
 
     bucket_pieces_release(bucket);
     message_writer_release(&matcher->writer);

@@ -1,8 +1,5 @@
 #include "merger/merge.h"
 
-#include "formats/checksum.h"
-#include "formats/draft_file.h"
-#include "formats/file_io.h"
 #include "merger/import/import.h"
 #include "merger/workers.h"
 
@@ -11,7 +8,10 @@
 
 void merge_make_ranks(struct merge *merge, uint32_t rank_count, uint32_t world_size)
 {
+    const struct mergers *mergers = merge->mergers;
     merge->rank_count = rank_count;
+    merge->first_own_rank = mergers_first_rank(mergers, mergers->index, rank_count);
+    merge->end_own_rank = mergers_first_rank(mergers, mergers->index + 1, rank_count);
     merge->ranks = g_new0(struct merged_rank, rank_count);
     merge->header.spawned_ranks = rank_count - world_size;
     communicators_init(&merge->communicators, rank_count, world_size);
@@ -26,11 +26,11 @@ void merge_make_rows(struct merge *merge)
         record->first_row = merge->row_count;
         record->row_count = MAX(record->row_count, 1);
         merge->row_count += record->row_count;
-        merge->header.trust.missing_ranks += record->is_missing;
     }
-    merge->rows = g_new0(struct timeline_row, merge->row_count);
-    for (uint32_t rank = 0; rank < merge->rank_count; rank++) {
+    merge->rows = g_new0(struct timeline_row, merge->row_count + 1);
+    for (uint32_t rank = merge->first_own_rank; rank < merge->end_own_rank; rank++) {
         const struct timeline_rank *record = &merge->ranks[rank].record;
+        merge->header.trust.missing_ranks += record->is_missing;
         for (uint32_t thread = 0; thread < record->row_count; thread++)
             merge->rows[record->first_row + thread] =
                 (struct timeline_row){.rank = rank, .thread = thread};
@@ -41,138 +41,247 @@ void merge_add_trust(struct merge *merge, const struct timeline_trust *part)
 {
     uint64_t *sums = (uint64_t *)&merge->header.trust;
     g_mutex_lock(&merge->lock);
-    for (size_t index = 0; index < sizeof *part / sizeof *sums; index++)
+    for (size_t index = 0; merge->purpose == FOR_TIMELINE && index < sizeof *part / sizeof *sums;
+         index++)
         sums[index] += ((const uint64_t *)part)[index];
     g_mutex_unlock(&merge->lock);
 }
 
-static void write_tables(struct merge *merge)
+void merge_add_bounds(struct merge *merge, struct clock_bounds *bounds)
 {
-    struct timeline_header *header = &merge->header;
-    const struct timeline_trust *trust = &header->trust;
-    header->source.is_complete =
-        !trust->missing_ranks && !trust->unfinished_ranks && !trust->damaged_blocks;
-    header->duration_ns = 1;
-    for (uint32_t row = 0; row < merge->row_count; row++)
-        header->duration_ns = MAX(header->duration_ns, merge->rows[row].end_ns);
-    while ((header->duration_ns - 1) >> header->root_shift >= TILE_CELLS)
-        header->root_shift++;
-
-    header->ranks.count = merge->rank_count;
-    header->rows = append_records(merge->out, merge->rows, merge->row_count, sizeof *merge->rows);
-    header->communicators = communicators_write(&merge->communicators, merge->out);
-    header->problems = problems_write(&merge->problems, &merge->names, merge->out);
-    names_write(&merge->names, merge->out, header);
+    g_mutex_lock(&merge->lock);
+    clock_bounds_add_all(&merge->bounds, bounds);
+    g_mutex_unlock(&merge->lock);
+    clock_bounds_release(bounds);
 }
 
-static bool end_file(struct merge *merge, GError **error)
+static void close_shuffles(struct merge *merge)
 {
-    static const uint8_t slack[TIMELINE_SLACK_BYTES];
-    append_bytes(merge->out, slack, sizeof slack);
-    return append_file_flush(merge->out, &merge->header.size_bytes, error);
+    g_clear_pointer(&merge->messages, shuffle_free);
+    g_clear_pointer(&merge->arrivals, shuffle_free);
+    g_clear_pointer(&merge->part_collectives, shuffle_free);
+    g_clear_pointer(&merge->scratch, append_file_free);
+}
+
+/* What the scratch file held is written over. */
+static void open_shuffles(struct merge *merge)
+{
+    close_shuffles(merge);
+    merge->scratch = append_file_new(merge->scratch_fd, merge->path, 0);
+    merge->messages = shuffle_new(merge->scratch_fd, merge->scratch, &merge->progress);
+    merge->arrivals = shuffle_new(merge->scratch_fd, merge->scratch, &merge->progress);
+    merge->part_collectives = shuffle_new(merge->scratch_fd, merge->scratch, &merge->progress);
+}
+
+bool merge_check_scratch(struct merge *merge, GError **error)
+{
+    errno = MAX(shuffle_failure(merge->messages), shuffle_failure(merge->arrivals));
+    errno = MAX(errno, shuffle_failure(merge->part_collectives));
+    return mergers_agree(merge->mergers, !errno || fail_with_errno(error, merge->path), error);
+}
+
+bool merge_has_new_pushes(struct merge *merge)
+{
+    uint64_t count = atomic_exchange(&merge->new_push_count, 0);
+    mergers_sum(merge->mergers, &count, 1);
+    return count > 0;
+}
+
+struct rank_news {
+    int64_t first_loss_ns;
+    uint64_t peer_count;
+};
+
+static void take_rank_news(uint32_t from, struct parcel *parcel, void *data)
+{
+    struct merge *merge = data;
+    struct merged_rank *rank =
+        &merge->ranks[mergers_first_rank(merge->mergers, from, merge->rank_count)];
+    for (; parcel->next < parcel->end; rank++) {
+        struct rank_news news = PARCEL_TAKE(parcel, struct rank_news);
+        rank->first_loss_ns = news.first_loss_ns;
+        struct run_clock *clock = (struct run_clock *)rank->clock;
+        if (clock)
+            clock->peer_count = MAX(clock->peer_count, (uint32_t)news.peer_count);
+    }
+}
+
+bool merge_read(struct merge *merge, enum purpose purpose, GError **error)
+{
+    merge->purpose = purpose;
+    open_shuffles(merge);
+    shuffle_spread(merge->messages, merge->mergers, merge->rank_count);
+    shuffle_spread(merge->part_collectives, merge->mergers, 0);
+    if (purpose == FOR_CLOCKS)
+        shuffle_spread(merge->arrivals, merge->mergers, 0);
+    read_ranks(merge);
+
+    CLEANUP(bytes_release) ByteVector own = {0};
+    for (uint32_t rank = merge->first_own_rank; rank < merge->end_own_rank; rank++) {
+        struct rank_news news = {merge->ranks[rank].first_loss_ns, merge->ranks[rank].peer_count};
+        PARCEL_PUT(&own, news);
+    }
+    mergers_share(merge->mergers, &own, take_rank_news, merge);
+    return shuffle_exchange(merge->messages, error) && shuffle_exchange(merge->arrivals, error) &&
+           mergers_agree(merge->mergers, append_file_flush(merge->scratch, NULL, error), error);
+}
+
+static void take_duration(uint32_t from, struct parcel *parcel, void *data)
+{
+    (void)from;
+    int64_t *duration_ns = data, end_ns = PARCEL_TAKE(parcel, int64_t);
+    *duration_ns = MAX(*duration_ns, end_ns);
+}
+
+/* Enough of a timeline to read this merger's rows back. It has one row even without ranks. */
+static struct timeline *open_own_rows(struct merge *merge, GError **error)
+{
+    struct timeline_header *header = &merge->header;
+    uint32_t first_row = merge_first_row(merge, merge->first_own_rank);
+    uint32_t end_row = merge_first_row(merge, merge->end_own_rank);
+    int64_t end_ns = 1;
+    for (uint32_t row = first_row; row < end_row; row++)
+        end_ns = MAX(end_ns, merge->rows[row].end_ns);
+    mergers_share(merge->mergers, &(ByteVector){(uint8_t *)&end_ns, sizeof end_ns}, take_duration,
+                  &header->duration_ns);
+    while ((header->duration_ns - 1) >> header->root_shift >= TILE_CELLS)
+        header->root_shift++;
+    names_sum_calls(&merge->names, merge->mergers);
+
+    header->ranks.count = merge->rank_count;
+    header->rows = append_records(merge->out, merge->rows + first_row, MAX(end_row - first_row, 1),
+                                  sizeof *merge->rows);
+    header->text = append_extent(merge->out, "", 1);
+    header->problems = append_extent(merge->out, "", 0);
+    names_write_calls(&merge->names, merge->out, header);
+    return append_file_end(merge->out, &header->size_bytes, error)
+               ? timeline_open_draft(merge->out_fd, header, merge->path, error)
+               : NULL;
 }
 
 struct second_half {
     struct merge *merge;
     const struct timeline *rows;
+    struct index *index;
 };
 
 /* Side by side, so that a run of few ranks still keeps several cores busy. */
 static void match_or_index(struct tasks *tasks, void *data)
 {
-    const struct second_half *half = data;
-    struct merge *merge = half->merge;
+    struct second_half *half = data;
     for (size_t task; tasks_next(tasks, &task);) {
         if (task == 0) {
-            match_messages(merge);
-            match_collectives(merge);
+            match_messages(half->merge);
+            match_collectives(half->merge);
         } else {
-            merge->header.lanes = build_index(half->rows, merge->out, &merge->progress);
+            half->index = build_index(half->merge, half->rows);
         }
     }
 }
 
-static bool match_and_index(struct merge *merge, const struct draft_file *draft, GError **error)
+static bool match_and_index(struct merge *merge, GError **error)
 {
-    g_autoptr(Timeline) rows = timeline_open_draft(draft->fd, &merge->header, draft->path, error);
-    if (!rows)
+    g_autoptr(Timeline) rows = open_own_rows(merge, error);
+    if (!mergers_agree(merge->mergers, rows != NULL, error))
         return false;
     progress_begin(&merge->progress, "matching and indexing",
                    shuffle_size_bytes(merge->messages) + shuffle_size_bytes(merge->arrivals) +
-                       timeline_call_count(rows));
-    workers_run(2, match_or_index, &(struct second_half){merge, rows});
-
-    g_autofree struct timeline_rank *ranks = g_new(struct timeline_rank, merge->rank_count);
-    for (uint32_t rank = 0; rank < merge->rank_count; rank++)
-        ranks[rank] = merge->ranks[rank].record;
-    merge->header.ranks = append_records(merge->out, ranks, merge->rank_count, sizeof *ranks);
-    errno = MAX(shuffle_failure(merge->messages), shuffle_failure(merge->arrivals));
-    return errno ? fail_with_errno(error, draft->path) : timeline_check(rows, error);
+                       timeline_call_count(rows) / merge->mergers->count);
+    struct second_half half = {merge, rows};
+    workers_run(2, match_or_index, &half);
+    build_index_across(half.index);
+    return match_collectives_across(merge, error) && merge_check_scratch(merge, error) &&
+           mergers_agree(merge->mergers, timeline_check(rows, error), error);
 }
 
-static bool run_stages(struct merge *merge, const struct merge_input *input,
-                       struct draft_file *draft, GError **error)
+static bool fill(struct merge *merge, const struct merge_input *input, GError **error)
 {
-    g_autofree char *output_folder = g_path_get_dirname(draft->path);
-    if (merge->folder) {
-        survey(merge);
-        read_ranks(merge);
-    } else if (!input->importer->fill(merge, input->path, error)) {
-        return false;
+    if (input->importer) {
+        open_shuffles(merge);
+        return input->importer->fill(merge, input->path, error) &&
+               append_file_flush(merge->scratch, NULL, error);
     }
-    resolve_symbols(merge, output_folder);
-    write_tables(merge);
-    if (!end_file(merge, error) || !append_file_flush(merge->scratch, NULL, error) ||
-        !match_and_index(merge, draft, error) || !end_file(merge, error))
-        return false;
-
-    struct timeline_header *header = &merge->header;
-    memcpy(header->magic, TIMELINE_MAGIC, sizeof header->magic);
-    header->version = TIMELINE_VERSION;
-    header->checksum = CHECKSUM_AFTER(header);
-    if (!write_at(draft->fd, header, sizeof *header, 0))
-        return fail_with_errno(error, draft->path);
-    /* Renaming over a file makes ext4 write ours out first, which derived data does not need. */
-    unlink(draft->path);
-    return draft_file_commit(draft, error);
+    survey(merge);
+    return correct_clocks(merge, error) && merge_read(merge, FOR_TIMELINE, error);
 }
 
-struct timeline *merge_run(const struct merge_input *input, struct draft_file *draft,
-                           const struct merge_observer *observer, GError **error)
+static void release(struct merge *merge)
 {
-    CLEANUP(draft_file_release) struct draft_file scratch_file = {0};
-    if (!draft_file_create(&scratch_file, draft->path, error))
-        return NULL;
-    draft_file_unlink(&scratch_file);
-    struct append_file *scratch = append_file_new(scratch_file.fd, draft->path, 0);
+    close_shuffles(merge);
+    append_file_free(merge->out);
+    communicators_release(&merge->communicators);
+    names_release(&merge->names);
+    problems_release(&merge->problems);
+    clocks_release(&merge->clocks);
+    clock_bounds_release(&merge->bounds);
+    g_free(merge->collective_blocks.items);
+    g_free(merge->lanes);
+    g_free(merge->ranks);
+    g_free(merge->rows);
+}
 
-    struct merge merge = {
+enum result {
+    MERGE_FAILED,
+    MERGE_DONE,
+    MERGE_FOUND_PUSHES,
+};
+
+/* Most runs have no message that goes backwards, so only a finished attempt looks for them. */
+static enum result attempt(struct merge start, const struct merge_input *input,
+                           struct draft_file *draft, bool is_last, GError **error)
+{
+    CLEANUP(release) struct merge merge = start;
+    uint32_t part = merge.mergers->index;
+    merge.out = append_file_new(merge.out_fd, merge.path, part ? 0 : sizeof merge.header);
+    append_file_set_part(merge.out, part);
+    names_init(&merge.names);
+    clocks_init(&merge.clocks);
+    if (!fill(&merge, input, error) || !match_and_index(&merge, error))
+        return MERGE_FAILED;
+    if (merge_has_new_pushes(&merge) && !is_last)
+        return MERGE_FOUND_PUSHES;
+    return assemble(&merge, draft, error) ? MERGE_DONE : MERGE_FAILED;
+}
+
+static bool create_scratch(struct draft_file *file, const char *beside, GError **error)
+{
+    bool is_made = draft_file_create(file, beside, error);
+    draft_file_unlink(file);
+    return is_made;
+}
+
+bool merge_run(const struct merge_input *input, struct mergers *mergers, struct draft_file *draft,
+               const struct merge_observer *observer, GError **error)
+{
+    CLEANUP(draft_file_release) struct draft_file scratch = {0};
+    CLEANUP(draft_file_release) struct draft_file part = {0};
+    bool has_files = create_scratch(&scratch, draft->path, error) &&
+                     (!mergers->index || create_scratch(&part, draft->path, error));
+    if (!mergers_agree(mergers, has_files, error))
+        return false;
+
+    struct corrections corrections = {0};
+    struct merge start = {
         .folder = input->folder,
+        .mergers = mergers,
         .progress.observer = observer,
+        .corrections = &corrections,
         .header.source.recording_id = input->id,
         .header.origin = input->importer ? input->importer->origin : ORIGIN_RECORDING,
-        .scratch_fd = scratch_file.fd,
-        .scratch = scratch,
-        .clocks = clocks_new(),
-        .out = append_file_new(draft->fd, draft->path, sizeof(struct timeline_header)),
-        .messages = shuffle_new(scratch_file.fd, scratch, &merge.progress),
-        .arrivals = shuffle_new(scratch_file.fd, scratch, &merge.progress),
+        .out_fd = mergers->index ? part.fd : draft->fd,
+        .path = draft->path,
+        .scratch_fd = scratch.fd,
     };
-    names_init(&merge.names);
-
-    bool is_done = run_stages(&merge, input, draft, error);
+    enum result result = attempt(start, input, draft, !input->folder, error);
+    if (result == MERGE_FOUND_PUSHES) {
+        bool is_empty = ftruncate(start.out_fd, 0) == 0 || fail_with_errno(error, draft->path);
+        corrections.has_pushes = true;
+        result = mergers_agree(mergers, is_empty, error) ? attempt(start, input, draft, true, error)
+                                                         : MERGE_FAILED;
+    }
     if (observer->progress)
         observer->progress(NULL, 1, observer->data);
-
-    shuffle_free(merge.messages);
-    shuffle_free(merge.arrivals);
-    append_file_free(scratch);
-    append_file_free(merge.out);
-    communicators_release(&merge.communicators);
-    names_release(&merge.names);
-    problems_release(&merge.problems);
-    g_hash_table_unref(merge.clocks);
-    g_free(merge.ranks);
-    g_free(merge.rows);
-    return is_done ? timeline_open_fd(draft->fd, draft->path, error) : NULL;
+    bytes_release(&corrections.fit);
+    pushes_release(&corrections.pushes);
+    return result == MERGE_DONE;
 }

@@ -2,6 +2,8 @@
 
 #include "formats/checksum.h"
 
+#define OTHER_CALLS "Other calls"
+
 enum {
     MAX_FRAMES = 1 << 21,
 };
@@ -94,7 +96,11 @@ uint32_t names_kind(struct names *names, const char *name, enum call_class call_
 {
     uint32_t kind;
     g_mutex_lock(&names->lock);
-    name = names->kinds.count < MAX_KINDS - 1 ? name : "Other calls";
+    if (!look_up(names->kind_by_name, name, &kind) &&
+        (names->kinds.count >= MAX_KINDS - 1 || names->sealed_text_bytes)) {
+        name = OTHER_CALLS;
+        call_class = CLASS_OTHER;
+    }
     if (!look_up(names->kind_by_name, name, &kind)) {
         kind = (uint32_t)names->kinds.count;
         *VECTOR_ADD(names->kinds) = (struct timeline_kind){add_text(names, name), call_class};
@@ -102,6 +108,28 @@ uint32_t names_kind(struct names *names, const char *name, enum call_class call_
     }
     g_mutex_unlock(&names->lock);
     return kind;
+}
+
+uint32_t names_find_kind(struct names *names, const char *name)
+{
+    uint32_t kind;
+    g_mutex_lock(&names->lock);
+    look_up(names->kind_by_name, name, &kind);
+    g_mutex_unlock(&names->lock);
+    return kind;
+}
+
+void names_seal(struct names *names)
+{
+    names_kind(names, PAUSE_NAME, CLASS_PAUSE);
+    names_kind(names, OTHER_CALLS, CLASS_OTHER);
+    names->sealed_text_bytes = names->text->len;
+}
+
+uint32_t names_shared_text(struct names *names, const char *text)
+{
+    uint32_t offset = names_text(names, text);
+    return !names->sealed_text_bytes || offset < names->sealed_text_bytes ? offset : 0;
 }
 
 uint32_t names_module(struct names *names, const char *path, const char *build_id,
@@ -220,17 +248,33 @@ static struct record_list write_modules(struct names *names, struct append_file 
     return append_records(file, records, count, sizeof *records);
 }
 
-void names_write(struct names *names, struct append_file *file, struct timeline_header *header)
+void names_sum_calls(struct names *names, struct mergers *mergers)
+{
+    g_autofree uint64_t *counts = g_new(uint64_t, names->kinds.count);
+    for (size_t kind = 0; kind < names->kinds.count; kind++)
+        counts[kind] = names->kinds.items[kind].count;
+    mergers_sum(mergers, counts, names->kinds.count);
+    for (size_t kind = 0; kind < names->kinds.count; kind++)
+        names->kinds.items[kind].count = counts[kind];
+    assign_present_bits(names);
+}
+
+void names_write_calls(struct names *names, struct append_file *file,
+                       struct timeline_header *header)
+{
+    header->kinds =
+        append_extent(file, names->kinds.items, names->kinds.count * sizeof *names->kinds.items);
+    header->sites =
+        append_extent(file, names->sites.items, names->sites.count * sizeof *names->sites.items);
+}
+
+void names_write_places(struct names *names, struct append_file *file,
+                        struct timeline_header *header)
 {
     header->modules = write_modules(names, file);
     header->places =
         append_records(file, names->places.items, names->places.count, sizeof *names->places.items);
     header->frames =
         append_records(file, names->frames.items, names->frames.count, sizeof *names->frames.items);
-    assign_present_bits(names);
     header->text = append_extent(file, names->text->str, names->text->len);
-    header->kinds =
-        append_extent(file, names->kinds.items, names->kinds.count * sizeof *names->kinds.items);
-    header->sites =
-        append_extent(file, names->sites.items, names->sites.count * sizeof *names->sites.items);
 }

@@ -4,7 +4,9 @@
 
 #include "formats/append_file.h"
 #include "formats/int_map.h"
-#include "formats/vector.h"
+#include "merger/mergers.h"
+
+#define PAUSE_NAME "Paused"
 
 struct module {
     char *path;
@@ -15,6 +17,7 @@ struct module {
 
 struct names {
     GMutex lock;
+    size_t sealed_text_bytes; /* 0 until it is sealed */
     GString *text;
     GHashTable *text_offsets;
     GHashTable *kind_by_name;
@@ -35,6 +38,15 @@ void names_release(struct names *names);
 
 uint32_t names_text(struct names *names, const char *text);
 uint32_t names_kind(struct names *names, const char *name, enum call_class call_class);
+
+/* KIND_UNRECORDED if there is none of that name. */
+uint32_t names_find_kind(struct names *names, const char *name);
+
+/* The kinds and texts so far are every merger's. A kind that a running rank defines later counts as
+ * another call, and for such a text names_shared_text() gives the empty one. */
+void names_seal(struct names *names);
+uint32_t names_shared_text(struct names *names, const char *text);
+
 uint32_t names_module(struct names *names, const char *path, const char *build_id,
                       const char *function);
 
@@ -48,5 +60,16 @@ uint32_t names_site(struct names *names, uint32_t kind, uint32_t frame,
                     enum call_class *call_class);
 void names_count_calls(struct names *names, uint32_t kind, uint64_t count);
 
-/* Once every call has been counted: stores them all. */
-void names_write(struct names *names, struct append_file *file, struct timeline_header *header);
+/* Once every call has been counted. */
+void names_sum_calls(struct names *names, struct mergers *mergers);
+
+/* The first stores the kinds and the sites, and the second all the rest. */
+void names_write_calls(struct names *names, struct append_file *file,
+                       struct timeline_header *header);
+void names_write_places(struct names *names, struct append_file *file,
+                        struct timeline_header *header);
+
+/* Passes a merger's modules, frames and sites to the first, who stores what their numbers mean. */
+void names_put_places(const struct names *names, ByteVector *bytes);
+void names_take_places(struct names *names, struct parcel *parcel, struct append_file *file,
+                       struct timeline_part *part);

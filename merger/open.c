@@ -25,23 +25,36 @@ static struct timeline *open_current(const char *path, const struct merge_input 
     return timeline && is_current(timeline, input) ? g_steal_pointer(&timeline) : NULL;
 }
 
-static struct timeline *merge_to(const char *beside, const char *cached,
-                                 const struct merge_input *input,
-                                 const struct merge_observer *observer, GError **error)
+static char *path_beside(const struct merge_input *input)
 {
-    CLEANUP(draft_file_release) struct draft_file draft = {0};
-    if (!draft_file_create(&draft, beside, NULL)) {
-        draft_file_release(&draft);
-        g_autofree char *cache_folder = g_path_get_dirname(cached);
-        g_mkdir_with_parents(cache_folder, 0700);
-        if (!draft_file_create(&draft, cached, error)) {
-            g_prefix_error(error, "%s cannot be written, nor can the cache: ", input->path);
-            return NULL;
-        }
-        observer_note(observer, "%s cannot be written, so its timeline goes to %s", input->path,
-                      cache_folder);
+    return input->folder ? g_build_filename(input->path, TIMELINE_FILE_NAME, NULL)
+                         : g_strconcat(input->path, TIMELINE_ENDING, NULL);
+}
+
+static char *path_in_cache(const struct merge_input *input)
+{
+    return g_strdup_printf("%s/ranktape/%016" PRIx64 "/" TIMELINE_FILE_NAME, g_get_user_cache_dir(),
+                           input->id);
+}
+
+static bool create_draft(struct draft_file *draft, const struct merge_input *input,
+                         const struct merge_observer *observer, GError **error)
+{
+    g_autofree char *beside = path_beside(input);
+    if (draft_file_create(draft, beside, NULL))
+        return true;
+    draft_file_release(draft);
+    g_autofree char *cached = path_in_cache(input);
+    g_autofree char *cache_folder = g_path_get_dirname(cached);
+    g_autofree char *folder = g_path_get_dirname(beside);
+    g_mkdir_with_parents(cache_folder, 0700);
+    if (!draft_file_create(draft, cached, error)) {
+        g_prefix_error(error, "%s cannot be written, nor can the cache: ", folder);
+        return false;
     }
-    return merge_run(input, &draft, observer, error);
+    observer_note(observer, "%s cannot be written, so its timeline goes to %s", folder,
+                  cache_folder);
+    return true;
 }
 
 static void note_problems(const struct timeline *timeline, const struct merge_observer *observer)
@@ -72,6 +85,63 @@ static bool find_input(struct merge_input *input, struct recording_folder *folde
     return is_found;
 }
 
+/* The first merger's. The others get its path, and a foreign trace is its own job. */
+static bool merge_as_first(const struct merge_input *input, struct mergers *mergers,
+                           const struct merge_observer *observer, struct timeline **timeline,
+                           GError **error)
+{
+    CLEANUP(draft_file_release) struct draft_file draft = {0};
+    CLEANUP(bytes_release) ByteVector plan = {0};
+    bool is_ready = input && create_draft(&draft, input, observer, error);
+    if (is_ready && input->folder) {
+        parcel_put_number(&plan, input->id);
+        parcel_put_text(&plan, input->path);
+        parcel_put_text(&plan, draft.path);
+    }
+    mergers_broadcast(mergers, &plan);
+    bool is_done = is_ready && (!plan.count || mergers_agree(mergers, true, error)) &&
+                   merge_run(input, plan.count ? mergers : &(struct mergers){.count = 1}, &draft,
+                             observer, error) &&
+                   (*timeline = timeline_open_fd(draft.fd, draft.path, error));
+    if (is_done)
+        note_problems(*timeline, observer);
+    return mergers_agree(mergers, is_done, error);
+}
+
+static bool merge_as_other(struct mergers *mergers, const struct merge_observer *observer,
+                           GError **error)
+{
+    CLEANUP(bytes_release) ByteVector plan = {0};
+    CLEANUP(recording_folder_release) struct recording_folder folder = {0};
+    mergers_broadcast(mergers, &plan);
+    bool is_done = true;
+    if (plan.count) {
+        struct parcel parcel = {plan.items};
+        uint64_t id = parcel_take_number(&parcel);
+        const char *path = parcel_take_text(&parcel);
+        struct merge_input input;
+        bool is_same = find_input(&input, &folder, path, observer, error) &&
+                       (input.id == id || fail(error, "%s: is not the same for merger %" PRIu32,
+                                               path, mergers->index));
+        is_done = mergers_agree(mergers, is_same, error) &&
+                  merge_run(&input, mergers,
+                            &(struct draft_file){.path = (char *)parcel_take_text(&parcel)},
+                            observer, error);
+    }
+    return mergers_agree(mergers, is_done, error);
+}
+
+bool merger_merge(const char *path, struct mergers *mergers, const struct merge_observer *observer,
+                  struct timeline **timeline, GError **error)
+{
+    if (mergers->index)
+        return merge_as_other(mergers, observer, error);
+    CLEANUP(recording_folder_release) struct recording_folder folder = {0};
+    struct merge_input input;
+    bool is_found = find_input(&input, &folder, path, observer, error);
+    return merge_as_first(is_found ? &input : NULL, mergers, observer, timeline, error);
+}
+
 struct timeline *merger_open(const char *path, enum merge_policy policy,
                              const struct merge_observer *observer, GError **error)
 {
@@ -79,18 +149,16 @@ struct timeline *merger_open(const char *path, enum merge_policy policy,
     struct merge_input input;
     if (!find_input(&input, &folder, path, observer, error))
         return NULL;
-    g_autofree char *beside = input.folder ? g_build_filename(folder.path, TIMELINE_FILE_NAME, NULL)
-                                           : g_strconcat(path, TIMELINE_ENDING, NULL);
-    g_autofree char *cached = g_strdup_printf("%s/ranktape/%016" PRIx64 "/" TIMELINE_FILE_NAME,
-                                              g_get_user_cache_dir(), input.id);
-
     struct timeline *timeline = NULL;
     if (policy == MERGE_IF_NEEDED) {
+        g_autofree char *beside = path_beside(&input);
+        g_autofree char *cached = path_in_cache(&input);
         timeline = open_current(beside, &input);
         timeline = timeline ? timeline : open_current(cached, &input);
     }
-    timeline = timeline ? timeline : merge_to(beside, cached, &input, observer, error);
     if (timeline)
         note_problems(timeline, observer);
+    else
+        merge_as_first(&input, &(struct mergers){.count = 1}, observer, &timeline, error);
     return timeline;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/timeline.h"
+#include "merger/mergers.h"
 
 /* Either function may be NULL. `progress` is called from any thread, but by one at a time,
  * and last with a NULL stage. */
@@ -21,3 +22,8 @@ enum merge_policy {
  * read. */
 MUST_USE struct timeline *merger_open(const char *path, enum merge_policy policy,
                                       const struct merge_observer *observer, GError **error);
+
+/* Merges anew, with the other mergers. Only the first gets the timeline. */
+MUST_USE bool merger_merge(const char *path, struct mergers *mergers,
+                           const struct merge_observer *observer, struct timeline **timeline,
+                           GError **error);

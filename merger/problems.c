@@ -24,6 +24,25 @@ void problems_add(struct problems *problems, uint32_t rank, const char *format, 
     g_mutex_unlock(&problems->lock);
 }
 
+void problems_put(const struct problems *problems, ByteVector *bytes)
+{
+    parcel_put_number(bytes, problems->count - problems->kept.count);
+    parcel_put_number(bytes, problems->kept.count);
+    for (size_t index = 0; index < problems->kept.count; index++) {
+        parcel_put_number(bytes, problems->kept.items[index].rank);
+        parcel_put_text(bytes, problems->kept.items[index].text);
+    }
+}
+
+void problems_take(struct problems *problems, struct parcel *parcel)
+{
+    problems->count += parcel_take_number(parcel);
+    for (uint64_t count = parcel_take_number(parcel); count; count--) {
+        uint32_t rank = (uint32_t)parcel_take_number(parcel);
+        problems_add(problems, rank, "%s", parcel_take_text(parcel));
+    }
+}
+
 struct extent problems_write(const struct problems *problems, struct names *names,
                              struct append_file *file)
 {

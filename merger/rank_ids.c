@@ -30,9 +30,9 @@ static void take_definition(struct rank_ids *ids, const struct definition *item,
         if (facts && !item->name)
             names_count_module(names, module);
     } else if (item->type == DEFINITION_LABEL) {
-        set(&ids->labels, item->id, names_text(names, item->text));
+        set(&ids->labels, item->id, names_shared_text(names, item->text));
     } else if (item->type == DEFINITION_COUNTER) {
-        ids->counters[item->id % MAX_COUNTERS] = names_text(names, item->text);
+        ids->counters[item->id % MAX_COUNTERS] = names_shared_text(names, item->text);
     } else if (facts) {
         rank_facts_add(facts, item);
     }

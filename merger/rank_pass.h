@@ -10,7 +10,6 @@
 
 /* Over thirty years, and far from overflow. */
 #define MAX_TIME_NS (1LL << 60)
-#define PAUSE_NAME "Paused"
 
 enum product {
     PRODUCT_ROWS = 1,
@@ -31,6 +30,7 @@ struct thread_pass {
     struct row_writer writer;
     unsigned products;
     int64_t end_ns; /* of its last call */
+    struct push_cursor pushes;
     bool has_call;
     bool ends_in_openmp;
     bool has_taken_totals;
@@ -59,6 +59,7 @@ struct rank_pass {
     struct open_requests *open_requests;
     struct persistent_requests persistent_requests;
     struct rank_ends ends;
+    bool *binds_by_kind; /* NULL unless collectives are to bound the clocks */
     struct timeline_trust trust;
 };
 

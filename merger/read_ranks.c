@@ -3,6 +3,7 @@
  */
 #include "merger/call_to_row.h"
 #include "merger/folded_polls.h"
+#include "merger/meetings.h"
 #include "merger/rank_pass.h"
 #include "merger/workers.h"
 
@@ -56,6 +57,10 @@ HOT_INLINE struct placed_call place_call(struct rank_pass *pass, struct thread_p
         end_ns = pass->last_alive_ns;
     begin_ns = MAX(begin_ns, thread->end_ns);
     thread->end_ns = MAX(end_ns, begin_ns + 1);
+    if (UNLIKELY(thread->end_ns >= thread->pushes.watch_from_ns)) {
+        thread->end_ns = push_cursor_move(&thread->pushes, end_ns, begin_ns + 1);
+        pass->trust.moved_calls += thread->pushes.is_lagging && pass->products & PRODUCT_ROWS;
+    }
     return (struct placed_call){recorded, recorded->shape.communicator, thread->reader.stream,
                                 begin_ns, thread->end_ns};
 }
@@ -77,6 +82,20 @@ static void take_start(struct rank_pass *pass, struct thread_pass *thread, struc
     open_requests_put(pass->open_requests, name, request);
 }
 
+/* A rehearsal for the clocks takes collectives, and the time of the rank's work. */
+static void rehearse_call(struct rank_pass *pass, const struct placed_call *call)
+{
+    const struct shape_meaning *shape = &call->recorded->shape;
+    if (shape->call_class == CLASS_STARTUP)
+        pass->rank->work_begin_ns = call->end_ns;
+    pass->rank->work_end_ns =
+        MAX(pass->rank->work_end_ns,
+            shape->call_class == CLASS_SHUTDOWN ? call->begin_ns : call->end_ns);
+    if (pass->binds_by_kind[shape->kind] && shape->layout & LAYOUT_COLLECTIVE &&
+        call->thread != PAUSED_THREAD && call->communicator->size > 1)
+        meeting_put(&pass->ends.arrivals, call);
+}
+
 HOT_INLINE void take_call(struct rank_pass *pass, struct thread_pass *thread)
 {
     struct placed_call call = place_call(pass, thread);
@@ -90,6 +109,8 @@ HOT_INLINE void take_call(struct rank_pass *pass, struct thread_pass *thread)
     if (UNLIKELY(recorded->counts.count || recorded->shape.call_class == CLASS_OPENMP) &&
         makes_rows)
         marks_take_call(pass, thread, &call);
+    if (UNLIKELY(pass->binds_by_kind))
+        rehearse_call(pass, &call);
     if (UNLIKELY(recorded->shape.layout & LAYOUT_PERSISTENT) &&
         recorded->ending == ENDING_OPENED_REQUEST)
         persistent_add(&pass->persistent_requests, recorded);
@@ -187,6 +208,7 @@ static void start_thread(struct rank_pass *pass, struct recording_file *file, ui
         .regions = {thread->regions.items, 0, thread->regions.capacity},
         .teams = {thread->teams.items, 0, thread->teams.capacity},
         .products = pass->products,
+        .pushes = pushes_of_thread(&pass->merge->corrections->pushes, file->header.rank, index),
         .first_mark_ns = INT64_MAX,
     };
     row_writer_start(&thread->writer, pass->merge->out, file->header.rank, index);
@@ -212,6 +234,8 @@ static void read_file(struct rank_pass *pass, uint32_t rank, struct recording_fi
     pass->tick_shift = file->header.tick_shift;
     pass->last_alive_ns = pass_time_ns(pass, file->last_time);
     pass->shutdown_ns = INT64_MAX;
+    if (pass->binds_by_kind)
+        pass->rank->work_begin_ns = clock_to_ns(&pass->clock, file->header.anchors[0].ticks);
     pass->ends.sends.source = pass->ends.arrivals.source = rank;
     rank_ids_load(&pass->ids, merge, file, makes_rows ? &pass->facts : NULL);
     receive_queue_start(&pass->ends.receives, rank);
@@ -230,10 +254,14 @@ static void read_file(struct rank_pass *pass, uint32_t rank, struct recording_fi
         end_thread(pass, &pass->threads.items[index]);
     persistent_release(&pass->persistent_requests);
     open_requests_clear(pass->open_requests);
+    if (pass->products & PRODUCT_ENDS)
+        pass->rank->peer_count = (uint32_t)pass->ends.sends.pieces.count;
     finish_ends(&pass->ends);
     if (!makes_rows)
         return;
 
+    g_autofree char *host = g_strndup(file->header.host, sizeof file->header.host);
+    pass->rank->record.host = names_shared_text(&merge->names, host);
     int64_t end_ns = file->header.state == RECORDING_FINISHED ? 1 : pass->last_alive_ns;
     for (uint32_t index = 0; index < thread_count; index++)
         end_ns = MAX(end_ns, pass->threads.items[index].end_ns);
@@ -258,6 +286,7 @@ static void release_pass(struct rank_pass *pass)
     }
     g_free(pass->threads.items);
     g_free(pass->open_requests);
+    g_free(pass->binds_by_kind);
     rank_ids_release(&pass->ids);
     rank_facts_release(&pass->facts);
     sample_reader_release(&pass->samples);
@@ -266,10 +295,18 @@ static void release_pass(struct rank_pass *pass)
     outbox_release(&pass->ends.arrivals);
 }
 
+static bool *find_binding_kinds(struct names *names)
+{
+    bool *binds = g_new0(bool, MAX_KINDS);
+    for (const char *const *name = binding_calls; *name; name++)
+        binds[names_find_kind(names, *name)] = true;
+    return binds;
+}
+
 static void read_some_ranks(struct tasks *tasks, void *data)
 {
     struct merge *merge = data;
-    bool is_split = tasks->count > merge->rank_count;
+    bool is_split = tasks->count > merge->end_own_rank - merge->first_own_rank;
     CLEANUP(release_pass)
     struct rank_pass pass = {
         .merge = merge,
@@ -278,14 +315,17 @@ static void read_some_ranks(struct tasks *tasks, void *data)
         .ends.receives.late_outbox.shuffle = merge->messages,
         .ends.sends.shuffle = merge->messages,
         .ends.arrivals.shuffle = merge->arrivals,
+        .ends.skips_arrivals = merge->purpose != FOR_TIMELINE,
+        .binds_by_kind = merge->purpose == FOR_CLOCKS ? find_binding_kinds(&merge->names) : NULL,
     };
     for (size_t task; tasks_next(tasks, &task) && !append_file_has_failed(merge->out);) {
-        uint32_t rank = (uint32_t)(task >> is_split);
+        uint32_t rank = merge->first_own_rank + (uint32_t)(task >> is_split);
         if (merge->ranks[rank].record.is_missing)
             continue;
-        pass.products = !is_split  ? PRODUCT_ROWS | PRODUCT_ENDS
-                        : task % 2 ? PRODUCT_ENDS
-                                   : PRODUCT_ROWS;
+        pass.products = merge->purpose != FOR_TIMELINE ? PRODUCT_ENDS
+                        : !is_split                    ? PRODUCT_ROWS | PRODUCT_ENDS
+                        : task % 2                     ? PRODUCT_ENDS
+                                                       : PRODUCT_ROWS;
         g_autoptr(GError) error = NULL;
         g_autoptr(RecordingFile) file = survey_open_rank(merge->folder, rank, &error);
         if (file) {
@@ -302,8 +342,12 @@ static void read_some_ranks(struct tasks *tasks, void *data)
 void read_ranks(struct merge *merge)
 {
     /* Two readers of a rank that still runs would not see the same calls. */
-    bool is_split =
-        2 * (size_t)merge->rank_count <= workers_count() && !merge->header.trust.unfinished_ranks;
-    progress_begin(&merge->progress, "reading", merge->recorded_bytes << is_split);
-    workers_run((size_t)merge->rank_count << is_split, read_some_ranks, merge);
+    size_t rank_count = merge->end_own_rank - merge->first_own_rank;
+    bool is_split = 2 * rank_count <= workers_count() && !merge->header.trust.unfinished_ranks &&
+                    merge->purpose == FOR_TIMELINE;
+    merge->mergers->traffic.read_bytes += merge->recorded_bytes << is_split;
+    progress_begin(&merge->progress,
+                   merge->purpose == FOR_TIMELINE ? "reading" : "reading for the clocks",
+                   merge->recorded_bytes << is_split);
+    workers_run(rank_count << is_split, read_some_ranks, merge);
 }

@@ -1,5 +1,6 @@
 #include "merger/shuffle.h"
 
+#include "formats/checksum.h"
 #include "formats/file_io.h"
 #include "formats/varint.h"
 
@@ -7,7 +8,7 @@
 #include <stdatomic.h>
 
 enum {
-
+    EXCHANGED_BYTES = 1 << 20,
     PIECE_HEADER_BYTES = 3 * VARINT_SLACK,
     SEGMENT_BYTES = 4 * (MAX_PIECE_BYTES + PIECE_HEADER_BYTES),
     MAX_HELD_PIECE_BYTES = 256,
@@ -30,6 +31,9 @@ struct shuffle {
     struct append_file *scratch;
     struct progress *progress;
     atomic_int failure;
+    struct mergers *mergers; /* NULL unless it is spread over several */
+    uint32_t rank_count;
+    struct bucket *outgoing; /* one for each merger */
     struct bucket buckets[SHUFFLE_BUCKETS];
 };
 
@@ -44,20 +48,51 @@ struct shuffle *shuffle_new(int fd, struct append_file *scratch, struct progress
     return shuffle;
 }
 
+static void release_bucket(struct bucket *bucket)
+{
+    g_mutex_clear(&bucket->lock);
+    g_free(bucket->buffer.items);
+    g_free(bucket->segments.items);
+}
+
 void shuffle_free(struct shuffle *shuffle)
 {
-    for (size_t index = 0; index < SHUFFLE_BUCKETS; index++) {
-        g_mutex_clear(&shuffle->buckets[index].lock);
-        g_free(shuffle->buckets[index].buffer.items);
-        g_free(shuffle->buckets[index].segments.items);
-    }
+    for (size_t index = 0; index < SHUFFLE_BUCKETS; index++)
+        release_bucket(&shuffle->buckets[index]);
+    for (size_t index = 0; shuffle->mergers && index < shuffle->mergers->count; index++)
+        release_bucket(&shuffle->outgoing[index]);
+    g_free(shuffle->outgoing);
     g_free(shuffle);
+}
+
+void shuffle_spread(struct shuffle *shuffle, struct mergers *mergers, uint32_t rank_count)
+{
+    if (mergers->count == 1)
+        return;
+    shuffle->mergers = mergers;
+    shuffle->rank_count = rank_count;
+    shuffle->outgoing = g_new0(struct bucket, mergers->count);
+    for (size_t index = 0; index < mergers->count; index++)
+        g_mutex_init(&shuffle->outgoing[index].lock);
+}
+
+static struct bucket *bucket_of(struct shuffle *shuffle, uint64_t address)
+{
+    const struct mergers *mergers = shuffle->mergers;
+    if (mergers) {
+        uint32_t owner = shuffle->rank_count
+                             ? mergers_owner(mergers, (uint32_t)address, shuffle->rank_count)
+                             : (uint32_t)(hash_number(address, 0) % mergers->count);
+        if (owner != mergers->index)
+            return &shuffle->outgoing[owner];
+    }
+    return &shuffle->buckets[(address + (address >> 32)) % SHUFFLE_BUCKETS];
 }
 
 void shuffle_put(struct shuffle *shuffle, uint64_t address, uint32_t source, const uint8_t *bytes,
                  size_t size_bytes)
 {
-    struct bucket *bucket = &shuffle->buckets[(address + (address >> 32)) % SHUFFLE_BUCKETS];
+    struct bucket *bucket = bucket_of(shuffle, address);
     ByteVector *buffer = &bucket->buffer;
     g_mutex_lock(&bucket->lock);
     if (buffer->count + PIECE_HEADER_BYTES + size_bytes > SEGMENT_BYTES) {
@@ -93,6 +128,62 @@ static bool read_scratch(struct shuffle *shuffle, ByteVector *into, size_t size,
         return true;
     shuffle->failure = errno;
     return false;
+}
+
+/* Fills `batch` with the next of a bucket's bytes, and a last byte that says whether more follow.
+ */
+static bool take_batch(struct shuffle *shuffle, const struct bucket *bucket, size_t *next_segment,
+                       ByteVector *batch)
+{
+    CLEANUP(bytes_release) ByteVector bytes = {0};
+    batch->count = 0;
+    while (*next_segment < bucket->segments.count && batch->count < EXCHANGED_BYTES) {
+        const struct segment *segment = &bucket->segments.items[(*next_segment)++];
+        if (read_scratch(shuffle, &bytes, segment->size_bytes, segment->offset))
+            bytes_append(batch, bytes.items, segment->size_bytes);
+    }
+    bool has_more = *next_segment < bucket->segments.count;
+    if (!has_more)
+        bytes_append(batch, bucket->buffer.items, bucket->buffer.count);
+    *VECTOR_ADD(*batch) = has_more;
+    return has_more;
+}
+
+/* Returns whether more follow. */
+static bool put_batch(struct shuffle *shuffle, ByteVector *batch)
+{
+    VECTOR_RESERVE(*batch, batch->count + VARINT_SLACK);
+    const uint8_t *at = batch->items, *end = at + batch->count - 1;
+    while (at < end) {
+        uint64_t address = varint_take(&at), source = varint_take(&at),
+                 size_bytes = varint_take(&at);
+        shuffle_put(shuffle, address, (uint32_t)source, at, size_bytes);
+        at += size_bytes;
+    }
+    return *end;
+}
+
+bool shuffle_exchange(struct shuffle *shuffle, GError **error)
+{
+    struct mergers *mergers = shuffle->mergers;
+    if (!mergers)
+        return true;
+    if (!mergers_agree(mergers, append_file_flush(shuffle->scratch, NULL, error), error))
+        return false;
+    CLEANUP(bytes_release) ByteVector given = {0};
+    CLEANUP(bytes_release) ByteVector got = {0};
+    for (uint32_t step = 1; step < mergers->count; step++) {
+        uint32_t to = (mergers->index + step) % mergers->count;
+        uint32_t from = (mergers->index + mergers->count - step) % mergers->count;
+        for (size_t next_segment = 0; to != NO_MERGER || from != NO_MERGER;) {
+            bool gives_more = to != NO_MERGER &&
+                              take_batch(shuffle, &shuffle->outgoing[to], &next_segment, &given);
+            mergers_swap(mergers, to, &given, from, &got);
+            to = gives_more ? to : NO_MERGER;
+            from = from != NO_MERGER && put_batch(shuffle, &got) ? from : NO_MERGER;
+        }
+    }
+    return true;
 }
 
 /* Without `segment`, the bytes never reached the file. */

@@ -4,6 +4,7 @@
 
 #include "formats/append_file.h"
 #include "formats/vector.h"
+#include "merger/mergers.h"
 #include "merger/progress.h"
 
 enum {
@@ -18,6 +19,13 @@ struct shuffle;
  * `progress` advances by the size of each piece that is read back. */
 struct shuffle *shuffle_new(int fd, struct append_file *scratch, struct progress *progress);
 void shuffle_free(struct shuffle *shuffle);
+
+/* Before the first piece: shares the addresses out among the mergers. They are ranks, each of which
+ * goes to the merger that reads it, unless `rank_count` is 0. */
+void shuffle_spread(struct shuffle *shuffle, struct mergers *mergers, uint32_t rank_count);
+
+/* After the last piece: brings each to its merger. If it fails, it does on all of them. */
+MUST_USE bool shuffle_exchange(struct shuffle *shuffle, GError **error);
 
 /* Any thread may put. The pieces of one address and source keep their order. */
 void shuffle_put(struct shuffle *shuffle, uint64_t address, uint32_t source, const uint8_t *bytes,

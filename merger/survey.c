@@ -2,14 +2,15 @@
 #include "formats/checksum.h"
 #include "formats/definition_reader.h"
 #include "formats/recording_encode.h"
-#include "merger/merge.h"
+#include "merger/survey_share.h"
 #include "merger/workers.h"
 
 #include <inttypes.h>
 
 struct survey {
     struct merge *merge;
-    GArray *listed_ranks;
+    const uint32_t *ranks; /* of its share that have a file */
+    struct findings findings;
 };
 
 /* A sum, so that the order of the files does not count. */
@@ -97,39 +98,40 @@ struct timeline_source survey_source(const struct recording_folder *folder)
     return source;
 }
 
-static void take_definitions(struct merge *merge, struct recording_file *file,
-                             struct block_reader *reader)
+static void take_definition(struct survey *survey, const struct definition *definition,
+                            uint32_t rank)
 {
-    struct timeline_rank *record = &merge->ranks[file->header.rank].record;
-    struct definition definition = {0};
-    block_reader_start(reader, file, &file->definitions);
-    while (definition_next(reader, &definition)) {
-        /* A thread that was only sampled has no stream. */
-        if (definition.type == DEFINITION_FACT && definition.id <= MAX_STREAMS)
-            record->row_count = MAX(record->row_count, (uint32_t)definition.id);
-        if (definition.type != DEFINITION_COMMUNICATOR && definition.type != DEFINITION_CALL)
-            continue;
-        g_mutex_lock(&merge->lock);
-        if (definition.type == DEFINITION_COMMUNICATOR)
-            communicators_add_member(&merge->communicators, &definition.communicator,
-                                     file->header.rank);
-        else if (!merge->kind_by_call[definition.id])
-            merge->kind_by_call[definition.id] =
-                names_kind(&merge->names, definition.text, definition.call_class);
-        g_mutex_unlock(&merge->lock);
-    }
+    struct merge *merge = survey->merge;
+    struct timeline_rank *record = &merge->ranks[rank].record;
+    /* A thread that was only sampled has no stream. */
+    if (definition->type == DEFINITION_FACT && definition->id <= MAX_STREAMS)
+        record->row_count = MAX(record->row_count, (uint32_t)definition->id);
+    if (definition->type == DEFINITION_FACT || definition->type == DEFINITION_MODULE)
+        return;
+    g_mutex_lock(&merge->lock);
+    if (definition->type == DEFINITION_COMMUNICATOR)
+        communicators_add_member(&merge->communicators, &definition->communicator, rank);
+    else if (definition->type == DEFINITION_CALL)
+        findings_add_call(&survey->findings, definition->text, (uint32_t)definition->id,
+                          definition->call_class);
+    else if (definition->type == DEFINITION_LABEL || definition->type == DEFINITION_COUNTER)
+        findings_add_text(&survey->findings, definition->text);
+    g_mutex_unlock(&merge->lock);
 }
 
-static void take_file(struct merge *merge, const struct recording_file *file)
+static void take_file(struct survey *survey, struct recording_file *file,
+                      struct block_reader *reader)
 {
+    struct merge *merge = survey->merge;
     const struct recording_header *header = &file->header;
     struct merged_rank *rank = &merge->ranks[header->rank];
     g_autofree char *host = g_strndup(header->host, sizeof header->host);
-    rank->record.host = names_text(&merge->names, host);
+    struct run_clock clock = clock_of_file(file);
     rank->record.row_count = (uint32_t)file->streams.count;
 
     g_mutex_lock(&merge->lock);
-    rank->clock = clocks_add(merge->clocks, file);
+    findings_add_text(&survey->findings, host);
+    rank->clock = clocks_add(&merge->clocks, &clock);
     add_to_source(&merge->header.source, file);
     merge->recorded_bytes += file->size_bytes;
     merge->header.trust.unfinished_ranks += header->state != RECORDING_FINISHED;
@@ -139,37 +141,61 @@ static void take_file(struct merge *merge, const struct recording_file *file)
                      file->totals.count ? "only totals were kept of a part"
                                         : "recording stopped early",
                      stop_cause_text((int)header->stop_cause));
+
+    struct definition definition = {0};
+    block_reader_start(reader, file, &file->definitions);
+    while (definition_next(reader, &definition))
+        take_definition(survey, &definition, header->rank);
 }
 
 static void survey_ranks(struct tasks *tasks, void *data)
 {
-    const struct survey *survey = data;
+    struct survey *survey = data;
     struct merge *merge = survey->merge;
     CLEANUP(block_reader_release) struct block_reader reader = {0};
     for (size_t task; tasks_next(tasks, &task); progress_advance(&merge->progress, 1)) {
-        uint32_t rank = g_array_index(survey->listed_ranks, uint32_t, task);
         g_autoptr(GError) error = NULL;
-        g_autoptr(RecordingFile) file = survey_open_rank(merge->folder, rank, &error);
-        if (file) {
-            take_file(merge, file);
-            take_definitions(merge, file, &reader);
-        } else {
-            problems_add(&merge->problems, rank, "%s", error->message);
-        }
+        g_autoptr(RecordingFile) file =
+            survey_open_rank(merge->folder, survey->ranks[task], &error);
+        if (file)
+            take_file(survey, file, &reader);
+        else
+            problems_add(&merge->problems, survey->ranks[task], "%s", error->message);
     }
 }
 
 void survey(struct merge *merge)
 {
-    merge_make_ranks(merge, merge->folder->rank_count, merge->folder->header.rank_count);
-    g_autoptr(GArray) listed_ranks = list_ranks(merge->folder, &merge->problems);
-    progress_begin(&merge->progress, "surveying", listed_ranks->len);
-    workers_run(listed_ranks->len, survey_ranks, &(struct survey){merge, listed_ranks});
-    merge_make_rows(merge);
-    merge->header.start_unix_ns = clocks_align(merge->clocks);
-
     const struct recording_header *first = &merge->folder->header;
+    merge_make_ranks(merge, merge->folder->rank_count, first->rank_count);
+
+    /* Listing a large folder is slow, so only one merger does. */
+    CLEANUP(bytes_release) ByteVector listed = {0};
+    if (!merge->mergers->index) {
+        g_autoptr(GArray) ranks = list_ranks(merge->folder, &merge->problems);
+        bytes_append(&listed, ranks->data, ranks->len * sizeof(uint32_t));
+    }
+    mergers_broadcast(merge->mergers, &listed);
+    const uint32_t *ranks = (const uint32_t *)listed.items;
+    size_t begin = 0, end = listed.count / sizeof *ranks;
+    while (begin < end && ranks[begin] < merge->first_own_rank)
+        begin++;
+    while (begin < end && ranks[end - 1] >= merge->end_own_rank)
+        end--;
+
+    struct survey survey = {merge, begin < end ? ranks + begin : NULL};
+    findings_init(&survey.findings);
+    progress_begin(&merge->progress, "surveying", end - begin);
+    workers_run(end - begin, survey_ranks, &survey);
+    survey_share(merge, &survey.findings);
+    findings_release(&survey.findings);
+    merge->mergers->traffic.file_count = end - begin;
+    mergers_sum(merge->mergers, &merge->header.source.content_hash, 1);
+    mergers_sum(merge->mergers, &merge->header.source.touch_hash, 1);
+
+    merge_make_rows(merge);
+    merge->header.start_unix_ns = clocks_align(&merge->clocks);
+    merge->header.trust.clock_count = merge->mergers->index ? 0 : merge->clocks.all->len;
     g_autofree char *program = g_strndup(first->program, sizeof first->program);
     merge->header.program = names_text(&merge->names, program);
-    merge->header.trust.clock_count = g_hash_table_size(merge->clocks);
 }

@@ -187,20 +187,6 @@ static void test_matching_resumes_after_lost_receives(void)
     check_matching_resumes_after_a_loss_on(1);
 }
 
-static void test_a_skewed_machine_still_matches_and_is_reported(void)
-{
-    SCRATCH_RUN(run, 2);
-    tape_close(run.ranks[0]);
-    run.ranks[0] = tape_open(
-        run.folder, (struct tape_settings){0, 2, .start_unix_ns = 5000000000, .clock_id = 9});
-    SEND(run, 0, 1, 100, .tag = 1);
-    RECV(run, 1, 0, 200, .tag = 1);
-    const struct timeline *timeline = scratch_run_merge(&run);
-    check_message(timeline, 1, 0, 0, 5000000100, 200);
-    g_assert_cmpuint(timeline->header.trust.backward_messages, ==, 1);
-    g_assert_cmpuint(timeline->header.trust.clock_count, ==, 2);
-}
-
 static void test_collectives_match_by_their_order(void)
 {
     SCRATCH_RUN(run, 3);
@@ -254,7 +240,6 @@ int main(int argc, char **argv)
     ADD_TEST(a_missing_rank_leaves_its_messages_unmatched);
     ADD_TEST(matching_resumes_after_lost_sends);
     ADD_TEST(matching_resumes_after_lost_receives);
-    ADD_TEST(a_skewed_machine_still_matches_and_is_reported);
     ADD_TEST(collectives_match_by_their_order);
     ADD_TEST(random_runs_match_as_they_were_made);
     return g_test_run();

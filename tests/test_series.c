@@ -25,8 +25,7 @@ static struct timeline *append_series(struct scratch_run *run, const GArray *eve
             series_add(&writer, file, g_array_index(events, struct event, index));
         *nodes = series_finish(&writer, file);
     }
-    append_bytes(file, (uint8_t[TIMELINE_SLACK_BYTES]){0}, TIMELINE_SLACK_BYTES);
-    g_assert_true(append_file_flush(file, &header.size_bytes, NULL));
+    g_assert_true(append_file_end(file, &header.size_bytes, NULL));
     append_file_free(file);
     return timeline_open_draft(fd, &header, base->path, NULL);
 }

@@ -1,6 +1,15 @@
 command = static_library('command', 'command.c', 'output.c', dependencies: analysis_dep)
 command_dep = declare_dependency(link_with: command, dependencies: analysis_dep)
 
-trace_merge = executable('trace-merge', 'trace_merge.c', dependencies: command_dep, install: true)
+trace_merge = executable('trace-merge', 'trace_merge.c', 'launch_plain.c',
+  dependencies: command_dep,
+  install: true,
+)
+foreach family, library : mpi_families
+  executable('trace-merge-' + family, 'trace_merge.c', 'launch_mpi.c',
+    dependencies: [command_dep, library],
+    install: true,
+  )
+endforeach
 trace_stats = executable('trace-stats', 'trace_stats.c', dependencies: command_dep, install: true)
 trace_export = executable('trace-export', 'trace_export.c', dependencies: command_dep, install: true)

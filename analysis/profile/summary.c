@@ -69,7 +69,13 @@ static void add_trust(struct table *table, const struct timeline *timeline)
     add_count(table, "paused_messages", trust->paused_messages);
     add_count(table, "matched_collectives", trust->matched_collectives);
     add_count(table, "unmatched_collectives", trust->unmatched_collectives);
+    const struct timeline_header *header = &timeline->header;
+    bool has_bound = header->origin == ORIGIN_RECORDING && !header->unlinked_clocks;
     add_count(table, "clocks", trust->clock_count);
+    add_count(table, "unlinked_clocks", header->unlinked_clocks);
+    add(table, "clock_error_s",
+        value_number(has_bound ? VALUE_TIME : VALUE_UNKNOWN, header->clock_error_ns));
+    add_count(table, "moved_calls", trust->moved_calls);
     for (uint32_t index = 0; index < timeline->problem_count; index++)
         add(table, "problem", value_text(timeline_text(timeline, timeline->problems[index])));
 }
