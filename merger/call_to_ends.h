@@ -105,3 +105,36 @@ HOT_INLINE void ends_add_completion(struct rank_ends *ends, const struct placed_
         receive_queue_complete(&ends->receives, (uint64_t)receive, completion->outcome,
                                &completion->result, call->thread, call->end_ns);
 }
+
+static inline struct rank_ends ends_into(struct shuffle *messages, struct shuffle *arrivals)
+{
+    return (struct rank_ends){
+        .receives.in_order.shuffle = messages,
+        .receives.late_outbox.shuffle = messages,
+        .sends.shuffle = messages,
+        .arrivals.shuffle = arrivals,
+    };
+}
+
+static inline void ends_start(struct rank_ends *ends, uint32_t rank)
+{
+    ends->sends.source = ends->arrivals.source = rank;
+    receive_queue_start(&ends->receives, rank);
+}
+
+static inline void ends_finish(struct rank_ends *ends)
+{
+    receive_queue_finish(&ends->receives);
+    outbox_flush(&ends->sends);
+    outbox_flush(&ends->arrivals);
+    ends->trust.unmatched_messages += ends->receives.unmatched_count;
+    ends->trust.ambiguous_messages += ends->receives.ambiguous_count;
+    g_clear_pointer(&ends->busy, g_free);
+}
+
+static inline void ends_release(struct rank_ends *ends)
+{
+    receive_queue_release(&ends->receives);
+    outbox_release(&ends->sends);
+    outbox_release(&ends->arrivals);
+}
