@@ -15,6 +15,15 @@ struct event {
     int64_t detail; /* never summed */
 };
 
+/* A value that a double cannot hold has an amount. Beside a NaN, that is a text. Beside the nearest
+ * double it is a 64-bit integer, which is signed only if the double is negative. */
+static inline double event_value(const struct event *event)
+{
+    double value;
+    memcpy(&value, &event->detail, sizeof value);
+    return value;
+}
+
 enum {
     SERIES_LEVELS = 10,
 };

@@ -100,7 +100,7 @@ enum series_type {
     SERIES_ON_CPU,         /* frame, nanoseconds */
     SERIES_OFF_CPU,        /* frame, nanoseconds */
     SERIES_REGIONS,        /* text, its length */
-    SERIES_VALUES,         /* text, none; the detail is a double's bits */
+    SERIES_VALUES,         /* text, see series.h; the detail is a double's bits */
     SERIES_TEAMS,          /* frame, its length; the detail numbers the team within its rank */
     SERIES_TEAM_WORK,      /* frame, its length less the waits for OpenMP */
     SERIES_SAMPLED_COUNTS, /* frame, count */

@@ -1,6 +1,7 @@
 #include "analysis/profile/series_sums.h"
 #include "analysis/registry.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 struct listing {
@@ -9,20 +10,32 @@ struct listing {
     struct timeline_row row;
 };
 
+static struct value value_of(struct listing *listing, const struct event *event)
+{
+    double real = event_value(event);
+    if (event->amount && isnan(real))
+        return value_text(timeline_text(listing->timeline, (uint32_t)event->amount));
+    if (event->amount && (real < 0 || event->amount > 0))
+        return value_number(VALUE_ID, event->amount);
+    if (event->amount) {
+        g_autofree char *digits = g_strdup_printf("%" PRIu64, (uint64_t)event->amount);
+        return table_keep_text(listing->table, digits);
+    }
+    /* JSON has no number for the others. */
+    return isfinite(real) ? (struct value){VALUE_REAL, .real = real}
+           : isnan(real)  ? value_text("NaN")
+                          : value_text(real > 0 ? "Infinity" : "-Infinity");
+}
+
 static void add_value(const struct event *event, void *data)
 {
     struct listing *listing = data;
-    struct value value = {VALUE_REAL, .number = event->detail};
     table_add(listing->table, value_number(VALUE_ID, listing->row.rank));
     table_add(listing->table, value_number(VALUE_ID, listing->row.thread));
     table_add(listing->table, value_number(VALUE_TIME, event->begin_ns));
     table_add(listing->table,
               value_text(timeline_text(listing->timeline, (uint32_t)event->subject)));
-    /* JSON has no number for these. */
-    table_add(listing->table, isfinite(value.real) ? value
-                              : isnan(value.real)
-                                  ? value_text("NaN")
-                                  : value_text(value.real > 0 ? "Infinity" : "-Infinity"));
+    table_add(listing->table, value_of(listing, event));
 }
 
 static void fill(struct table *table, const struct timeline *timeline,
