@@ -324,7 +324,7 @@ struct timeline_header {
     struct record_list modules;
     struct extent parts; /* empty if one merger wrote it all */
     uint64_t unlinked_clocks;
-    int64_t clock_error_ns;
+    int64_t clock_error_ns; /* -1 if no bound is known */
     uint64_t origin;
     struct extent foreign; /* what else a foreign trace says: see foreign_layout.h */
 };

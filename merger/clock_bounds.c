@@ -21,7 +21,7 @@ void clock_bounds_release(struct clock_bounds *bounds)
     int_map_release(&bounds->hull_by_clocks);
 }
 
-struct hull *clock_bounds_hull(struct clock_bounds *bounds, uint32_t from, uint32_t to)
+static struct hull *hull_of(struct clock_bounds *bounds, uint32_t from, uint32_t to)
 {
     struct int_map_entry *entry = int_map_get(&bounds->hull_by_clocks, (uint64_t)from << 32 | to);
     if (!entry->first)
@@ -85,16 +85,22 @@ static void tidy(struct hull *hull)
     hull->tidy_count = hull->points.count;
 }
 
-void hull_add(struct hull *hull, int64_t sent_ns, int64_t received_ns)
+static void add_flight(struct hull *hull, struct flight flight)
 {
-    push(hull, (struct flight){sent_ns, received_ns - sent_ns});
+    push(hull, flight);
     if (hull->points.count > UNTIDY_POINTS + 2 * hull->tidy_count)
         tidy(hull);
 }
 
-static void add_flight(struct hull *hull, struct flight flight)
+void clock_bounds_add(struct clock_bounds *bounds, const struct clocks *clocks,
+                      const struct run_clock *from, const struct run_clock *to, int64_t sent_ns,
+                      int64_t received_ns)
 {
-    hull_add(hull, flight.sent_ns, flight.sent_ns + flight.length_ns);
+    int64_t last = MAX(clocks->stretches.count, 1) - 1;
+    uint32_t first =
+        (uint32_t)CLAMP(sent_ns >> clocks->stretches.shift, 0, last) * clocks->all->len;
+    add_flight(hull_of(bounds, first + from->index, first + to->index),
+               (struct flight){sent_ns, received_ns - sent_ns});
 }
 
 void clock_bounds_add_all(struct clock_bounds *to, const struct clock_bounds *from)
@@ -102,7 +108,7 @@ void clock_bounds_add_all(struct clock_bounds *to, const struct clock_bounds *fr
     const struct hull *hull;
     FOR_EACH_HULL(hull, from)
     {
-        struct hull *sum = clock_bounds_hull(to, hull->from, hull->to);
+        struct hull *sum = hull_of(to, hull->from, hull->to);
         for (size_t index = 0; index < hull->points.count; index++)
             add_flight(sum, hull->points.items[index]);
     }
@@ -113,7 +119,7 @@ static void take_hulls(uint32_t from, struct parcel *parcel, void *bounds)
     (void)from;
     while (parcel->next < parcel->end) {
         struct hull head = PARCEL_TAKE(parcel, struct hull);
-        struct hull *hull = clock_bounds_hull(bounds, head.from, head.to);
+        struct hull *hull = hull_of(bounds, head.from, head.to);
         for (size_t index = 0; index < head.points.count; index++)
             add_flight(hull, PARCEL_TAKE(parcel, struct flight));
     }

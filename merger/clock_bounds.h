@@ -26,8 +26,10 @@ struct clock_bounds {
 
 void clock_bounds_release(struct clock_bounds *bounds);
 
-/* It stays where it is. */
-struct hull *clock_bounds_hull(struct clock_bounds *bounds, uint32_t from, uint32_t to);
+/* Where the run is cut into stretches, each clock has an index in each. */
+void clock_bounds_add(struct clock_bounds *bounds, const struct clocks *clocks,
+                      const struct run_clock *from, const struct run_clock *to, int64_t sent_ns,
+                      int64_t received_ns);
 
 /* NULL if there has been no such traffic. */
 const struct hull *clock_bounds_find(const struct clock_bounds *bounds, uint32_t from, uint32_t to);
@@ -36,7 +38,6 @@ const struct hull *clock_bounds_find(const struct clock_bounds *bounds, uint32_t
 bool clock_pair_is_sampled(const struct run_clock *one, const struct run_clock *other,
                            uint32_t clock_count);
 
-void hull_add(struct hull *hull, int64_t sent_ns, int64_t received_ns);
 void clock_bounds_add_all(struct clock_bounds *to, const struct clock_bounds *from);
 
 /* Gives the first merger those of all, each a true hull. */

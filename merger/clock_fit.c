@@ -10,17 +10,13 @@ enum {
     MAX_RELAXATIONS = 4096,
 };
 
-struct line {
-    double offset_ns;
-    double rate;
-};
-
 struct fit {
     size_t clock_count;
+    bool nearly_right;
     VECTOR(struct clock_pair) pairs;
     VECTOR(const struct hull *) hulls;
     uint32_t *groups; /* the first clock of each one's group */
-    struct line *lines;
+    struct clock_line *lines;
 };
 
 static double corrected(const struct fit *fit, uint32_t clock, double time_ns)
@@ -62,8 +58,10 @@ static void find_pairs(struct fit *fit, const struct clock_bounds *bounds,
         if (!back || there->from > there->to)
             continue;
         struct clock_span span = spans[there->from];
-        *VECTOR_ADD(fit->pairs) = clock_pair_fit(there, back, (double)span.begin_ns,
-                                                 (double)MAX(span.end_ns, span.begin_ns + 1000));
+        *VECTOR_ADD(fit->pairs) =
+            clock_pair_fit(there, back, (double)span.begin_ns,
+                           (double)MAX(span.end_ns, span.begin_ns + 1000), fit->nearly_right);
+        fit->lines[there->from].is_linked = fit->lines[there->to].is_linked = true;
         uint32_t one = group_of(fit, there->from), other = group_of(fit, there->to);
         fit->groups[MAX(one, other)] = MIN(one, other);
     }
@@ -153,7 +151,7 @@ static void fit_once(struct fit *fit, const struct clock_span *spans)
     }
     for (size_t clock = 0; clock < count; clock++) {
         const struct clock_span *span = &spans[fit->groups[clock]];
-        struct line *line = &fit->lines[clock];
+        struct clock_line *line = &fit->lines[clock];
         double rate =
             (moves[count + clock] - moves[clock]) / (double)(span->end_ns + 1 - span->begin_ns);
         line->offset_ns += moves[clock] + rate * (line->offset_ns - (double)span->begin_ns);
@@ -268,20 +266,21 @@ static uint64_t count_unlinked(const struct fit *fit)
     return fit->clock_count - largest;
 }
 
-struct clock_verdict clocks_fit(struct clocks *clocks, const struct clock_bounds *bounds,
-                                const struct clock_span *spans)
+struct clock_verdict clock_lines_fit(const struct clock_bounds *bounds, size_t count,
+                                     const struct clock_span *spans, bool nearly_right,
+                                     struct clock_line *lines)
 {
-    g_autofree uint32_t *groups = g_new(uint32_t, clocks->all->len);
-    g_autofree struct line *lines = g_new0(struct line, clocks->all->len);
-    struct fit fit = {clocks->all->len, .groups = groups, .lines = lines};
+    g_autofree uint32_t *groups = g_new(uint32_t, count);
+    struct fit fit = {count, nearly_right, .groups = groups, .lines = lines};
     find_pairs(&fit, bounds, spans);
     place_roughly(&fit);
     for (int round = 0; round < FIT_ROUNDS; round++)
         fit_once(&fit, spans);
-    follow_one_way_traffic(&fit);
-    struct clock_verdict verdict = {count_unlinked(&fit), error_between_any_ns(&fit)};
-    for (size_t clock = 0; clock < fit.clock_count; clock++)
-        clock_correct(clocks->all->pdata[clock], lines[clock].offset_ns, lines[clock].rate);
+    if (!nearly_right)
+        follow_one_way_traffic(&fit);
+    struct clock_verdict verdict = {count_unlinked(&fit), error_between_any_ns(&fit), true};
+    for (size_t index = 0; index < fit.pairs.count; index++)
+        verdict.is_steady &= fit.pairs.items[index].is_steady;
     g_free(fit.pairs.items);
     g_free(fit.hulls.items);
     return verdict;

@@ -11,10 +11,20 @@ struct clock_span {
     int64_t end_ns;
 };
 
-struct clock_verdict {
-    uint64_t unlinked_count; /* clocks outside the largest group */
-    int64_t error_ns;        /* between any two of one group, if drifts are steady */
+/* Adds `offset_ns + rate * t` to each time t. */
+struct clock_line {
+    double offset_ns;
+    double rate;
+    bool is_linked; /* to any other clock, by traffic both ways */
 };
 
-struct clock_verdict clocks_fit(struct clocks *clocks, const struct clock_bounds *bounds,
-                                const struct clock_span *spans);
+struct clock_verdict {
+    uint64_t unlinked_count; /* clocks outside the largest group */
+    int64_t error_ns;        /* between any two of one group, if their drifts are steady */
+    bool is_steady;          /* the traffic does not deny that they are */
+};
+
+/* `lines` start zeroed. For `nearly_right`, see clock_pair.h. */
+struct clock_verdict clock_lines_fit(const struct clock_bounds *bounds, size_t count,
+                                     const struct clock_span *spans, bool nearly_right,
+                                     struct clock_line *lines);

@@ -5,6 +5,9 @@
 /* Twice what NTP lets a clock be off by. */
 #define MAX_RATE 2e-3
 
+/* About a fast network's latency. */
+#define MARGIN_NS 2000.0
+
 enum {
     SEARCH_STEPS = 100,
 };
@@ -69,7 +72,7 @@ static double last_allowed_rate(const struct traffic *traffic, double allowed, d
 }
 
 struct clock_pair clock_pair_fit(const struct hull *there, const struct hull *back, double begin_ns,
-                                 double end_ns)
+                                 double end_ns, bool nearly_right)
 {
     struct traffic traffic = {there, back, begin_ns};
     double best = widest_rate(&traffic);
@@ -82,10 +85,15 @@ struct clock_pair clock_pair_fit(const struct hull *there, const struct hull *ba
     double extremes[] = {rate, last_allowed_rate(&traffic, best, -MAX_RATE),
                          last_allowed_rate(&traffic, best, MAX_RATE)};
 
-    struct clock_pair pair = {there->from, there->to, {begin_ns, end_ns}};
+    double half_ns = (band.high_ns - band.low_ns) / 2;
+    double margin_ns = nearly_right ? MIN(half_ns, MARGIN_NS) : half_ns;
+    double ahead_ns = CLAMP(0, band.low_ns + margin_ns, band.high_ns - margin_ns);
+
+    struct clock_pair pair = {
+        there->from, there->to, {begin_ns, end_ns}, .is_steady = half_ns >= 0};
     for (int end = 0; end < 2; end++) {
         double since_ns = pair.times_ns[end] - begin_ns;
-        pair.ahead_ns[end] = (band.low_ns + band.high_ns) / 2 + rate * since_ns;
+        pair.ahead_ns[end] = ahead_ns + rate * since_ns;
         pair.least_ns[end] = pair.most_ns[end] = pair.ahead_ns[end];
         for (size_t index = 0; index < G_N_ELEMENTS(extremes); index++) {
             struct band extreme = band_at(&traffic, extremes[index]);

@@ -11,7 +11,9 @@ struct clock_pair {
     double ahead_ns[2]; /* how far the second clock is most likely ahead */
     double least_ns[2]; /* and what the traffic allows */
     double most_ns[2];
+    bool is_steady; /* some straight line leaves every message going forwards */
 };
 
+/* Clocks that are `nearly_right` move only as far as the traffic demands. */
 struct clock_pair clock_pair_fit(const struct hull *there, const struct hull *back, double begin_ns,
-                                 double end_ns);
+                                 double end_ns, bool nearly_right);

@@ -74,3 +74,13 @@ void clock_correct(struct run_clock *clock, double offset_ns, double rate)
     clock->reference_ns += llround(offset_ns + rate * (double)clock->reference_ns);
     clock->scaled_ns_per_tick += llround(rate * (double)clock->scaled_ns_per_tick);
 }
+
+int64_t clock_bend(const struct run_clock *clock, int64_t time_ns)
+{
+    struct clock_stretches stretches = clock->stretches;
+    int64_t within_ns = CLAMP(time_ns, 0, ((int64_t)stretches.count << stretches.shift) - 1);
+    const int64_t *ends_ns = clock->bends_ns + (within_ns >> stretches.shift);
+    __int128 rise =
+        (__int128)(ends_ns[1] - ends_ns[0]) * (within_ns % (INT64_C(1) << stretches.shift));
+    return (int64_t)((uint64_t)time_ns + (uint64_t)(ends_ns[0] + (rise >> stretches.shift)));
+}

@@ -1,10 +1,20 @@
 /* Rehearses the matching to correct the clocks, and then until no message goes backwards. */
-#include "merger/clock_fit.h"
+#include "merger/clock_bends.h"
 #include "merger/meetings.h"
 #include "merger/merge.h"
 
 enum {
-    MAX_PUSH_ROUNDS = 12,
+    LEAST_PUSH_ROUNDS = 16,
+    MOST_PUSH_ROUNDS = 1024,
+    PUSH_READING_BYTES = 1 << 30,
+};
+
+/* Followed by each clock, and after each its bends, if they have any. */
+struct fit_head {
+    struct clock_verdict verdict;
+    int64_t start_unix_ns;
+    struct clock_stretches stretches;
+    uint64_t bend_count; /* of each clock */
 };
 
 static bool rehearse(struct merge *merge, enum purpose purpose, GError **error)
@@ -53,35 +63,66 @@ static struct clock_span *gather_spans(struct merge *merge)
     return spans;
 }
 
-/* Leaves in `fit` the verdict, the Unix time of the run's start, and the corrected clocks. */
-static void fit_clocks(struct merge *merge, ByteVector *fit)
+static struct fit_head fit_straight(struct merge *merge, const struct clock_span *spans)
 {
-    g_autofree struct clock_span *spans = gather_spans(merge);
-    clock_bounds_gather(&merge->bounds, merge->mergers);
-    if (!merge->mergers->index) {
-        struct clock_verdict verdict = clocks_fit(&merge->clocks, &merge->bounds, spans);
-        int64_t start_unix_ns = merge->header.start_unix_ns + clocks_align(&merge->clocks);
-        PARCEL_PUT(fit, verdict);
-        PARCEL_PUT(fit, start_unix_ns);
-        for (guint index = 0; index < merge->clocks.all->len; index++)
-            PARCEL_PUT(fit, *(struct run_clock *)merge->clocks.all->pdata[index]);
+    GPtrArray *clocks = merge->clocks.all;
+    g_autofree struct clock_line *lines = g_new0(struct clock_line, clocks->len);
+    struct fit_head head = {clock_lines_fit(&merge->bounds, clocks->len, spans, false, lines)};
+    double end_ns = 0;
+    for (guint index = 0; index < clocks->len; index++) {
+        struct clock_line line = lines[index];
+        clock_correct(clocks->pdata[index], line.offset_ns, line.rate);
+        end_ns = MAX(end_ns, (double)spans[index].end_ns * (1 + line.rate) + line.offset_ns);
     }
-    clock_bounds_release(&merge->bounds);
-    mergers_broadcast(merge->mergers, fit);
+    int64_t start_ns = clocks_align(&merge->clocks);
+    head.start_unix_ns = merge->header.start_unix_ns + start_ns;
+    if (!head.verdict.is_steady)
+        head.stretches = clock_bends_plan(
+            &merge->bounds, (int64_t)CLAMP(end_ns - (double)start_ns, 0, (double)MAX_TIME_NS));
+    return head;
+}
+
+/* For the first merger. A second fit bends the clocks that the first has left in stretches. */
+static void write_fit(struct merge *merge, const struct clock_span *spans, ByteVector *fit)
+{
+    struct clocks *clocks = &merge->clocks;
+    g_autofree int64_t *bends_ns = NULL;
+    struct fit_head head;
+    if (clocks->stretches.count) {
+        head = PARCEL_TAKE(&(struct parcel){fit->items}, struct fit_head);
+        head.bend_count = clocks->stretches.count + 1;
+        bends_ns = g_new(int64_t, head.bend_count * clocks->all->len);
+        struct clock_verdict bent = clock_bends_fit(clocks, &merge->bounds, bends_ns);
+        head.verdict.error_ns = bent.error_ns;
+        head.verdict.is_steady = bent.is_steady;
+    } else {
+        head = fit_straight(merge, spans);
+    }
+    fit->count = 0;
+    PARCEL_PUT(fit, head);
+    for (guint index = 0; index < clocks->all->len; index++) {
+        PARCEL_PUT(fit, *(struct run_clock *)clocks->all->pdata[index]);
+        if (bends_ns)
+            bytes_append(fit, bends_ns + index * head.bend_count,
+                         head.bend_count * sizeof *bends_ns);
+    }
 }
 
 static void take_fit(struct merge *merge, const ByteVector *fit)
 {
     struct parcel parcel = {fit->items, fit->items + fit->count};
-    struct clock_verdict verdict = PARCEL_TAKE(&parcel, struct clock_verdict);
-    merge->header.unlinked_clocks = verdict.unlinked_count;
-    merge->header.clock_error_ns = verdict.error_ns;
-    merge->header.start_unix_ns = PARCEL_TAKE(&parcel, int64_t);
-    while (parcel.next < parcel.end) {
+    struct fit_head head = PARCEL_TAKE(&parcel, struct fit_head);
+    merge->header.unlinked_clocks = head.verdict.unlinked_count;
+    merge->header.clock_error_ns = head.verdict.is_steady ? head.verdict.error_ns : -1;
+    merge->header.start_unix_ns = head.start_unix_ns;
+    merge->clocks.stretches = head.stretches;
+    for (; parcel.next < parcel.end; parcel.next += head.bend_count * sizeof(int64_t)) {
         struct run_clock fitted = PARCEL_TAKE(&parcel, struct run_clock);
         struct run_clock *clock = g_hash_table_lookup(merge->clocks.by_id, &fitted.id);
         if (clock) {
             fitted.index = clock->index;
+            fitted.stretches = head.stretches;
+            fitted.bends_ns = head.bend_count ? (const int64_t *)parcel.next : NULL;
             *clock = fitted;
         }
     }
@@ -89,22 +130,43 @@ static void take_fit(struct merge *merge, const ByteVector *fit)
         merge->ranks[rank].first_loss_ns = INT64_MAX;
 }
 
-bool correct_clocks(struct merge *merge, GError **error)
+static bool fit_clocks(struct merge *merge, GError **error)
 {
-    struct corrections *corrections = merge->corrections;
-    if (merge->clocks.all->len > 1 && !corrections->fit.count) {
-        if (!rehearse(merge, FOR_CLOCKS, error))
-            return false;
-        fit_clocks(merge, &corrections->fit);
-    }
-    if (corrections->fit.count)
-        take_fit(merge, &corrections->fit);
+    ByteVector *fit = &merge->corrections->fit;
+    if (!rehearse(merge, FOR_CLOCKS, error))
+        return false;
+    g_autofree struct clock_span *spans = gather_spans(merge);
+    clock_bounds_gather(&merge->bounds, merge->mergers);
+    if (!merge->mergers->index)
+        write_fit(merge, spans, fit);
+    clock_bounds_release(&merge->bounds);
+    mergers_broadcast(merge->mergers, fit);
+    take_fit(merge, fit);
+    return true;
+}
 
-    /* A call that is moved may be one that sends. */
-    for (int round = 0; corrections->has_pushes && round < MAX_PUSH_ROUNDS; round++) {
+/* A call that is moved may be one that sends, so each round follows one more message of a chain. */
+static bool find_pushes(struct merge *merge, GError **error)
+{
+    uint64_t recorded_bytes = merge->recorded_bytes;
+    mergers_sum(merge->mergers, &recorded_bytes, 1);
+    uint64_t rounds =
+        CLAMP(PUSH_READING_BYTES / (recorded_bytes + 1), LEAST_PUSH_ROUNDS, MOST_PUSH_ROUNDS);
+    do {
         if (!rehearse(merge, FOR_PUSHES, error))
             return false;
-        corrections->has_pushes = merge_has_new_pushes(merge);
-    }
+    } while (merge_has_new_pushes(merge) && --rounds);
     return true;
+}
+
+bool correct_clocks(struct merge *merge, GError **error)
+{
+    const struct corrections *corrections = merge->corrections;
+    if (corrections->fit.count)
+        take_fit(merge, &corrections->fit);
+    else if (merge->clocks.all->len > 1 &&
+             !(fit_clocks(merge, error) &&
+               (!merge->clocks.stretches.count || fit_clocks(merge, error))))
+        return false;
+    return !corrections->has_pushes || find_pushes(merge, error);
 }

@@ -6,7 +6,7 @@ enum {
 
 static int64_t length_ns(const struct poll_span *span, uint64_t time)
 {
-    return clock_to_ns(span->clock, time << span->tick_shift) - clock_to_ns(span->clock, 0);
+    return clock_length_ns(span->clock, time << span->tick_shift);
 }
 
 /* The part of `whole` that falls to one of `count` slices. The parts add up exactly. */

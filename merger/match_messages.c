@@ -14,7 +14,7 @@ enum {
 struct sender {
     struct send_queues queues;
     const struct merged_rank *rank;
-    struct hull *hull; /* NULL unless its messages are to bound the clocks */
+    bool bounds_clocks;
 };
 
 struct matcher {
@@ -31,7 +31,9 @@ struct matcher {
     struct timeline_trust trust;
     struct clock_bounds bounds;
     PushVector pushes;
+    bool needs_pushes;
     bool is_rehearsal;
+    bool has_moved_sends;
     struct message_writer writer;
 };
 
@@ -57,7 +59,7 @@ HOT_INLINE int64_t latest_send_ns(const struct matcher *matcher, const struct se
 {
     bool shares_clock = sender->rank->clock == matcher->receiver->clock;
     if (receive->state != RECEIVE_COMPLETED || receive->thread == PAUSED_THREAD ||
-        (!shares_clock && !follows_loss))
+        ((!shares_clock || matcher->has_moved_sends) && !follows_loss))
         return INT64_MAX;
     return receive->received_ns + (shares_clock && follows_loss ? 0 : ONE_CLOCK_SLACK_NS);
 }
@@ -74,11 +76,14 @@ static void take_flight(struct matcher *matcher, const struct sender *sender,
 {
     if (receive->state != RECEIVE_COMPLETED || may_have_lost_some(matcher, sender, receive))
         return;
-    if (sender->hull)
-        hull_add(sender->hull, sent_ns, receive->received_ns);
-    else if (matcher->merge->purpose != FOR_CLOCKS && matcher->merge->folder)
+    if (sender->bounds_clocks)
+        clock_bounds_add(&matcher->bounds, &matcher->merge->clocks, sender->rank->clock,
+                         matcher->receiver->clock, sent_ns, receive->received_ns);
+    else if (matcher->merge->purpose == FOR_PUSHES)
         *VECTOR_ADD(matcher->pushes) =
             (struct push){receive->thread, receive->received_ns, sent_ns};
+    else
+        matcher->needs_pushes = !matcher->is_rehearsal;
 }
 
 HOT_INLINE bool take_send(struct matcher *matcher, struct sender *sender,
@@ -133,19 +138,18 @@ HOT_INLINE void match_receive(struct matcher *matcher, const struct receive_end 
     message.sender_row = sender->rank->record.first_row + send.thread;
     message.sent_ns = send.sent_ns;
     matcher->trust.matched_messages++;
-    if (UNLIKELY(message.received_ns < message.sent_ns || sender->hull)) {
+    if (UNLIKELY(message.received_ns < message.sent_ns || sender->bounds_clocks)) {
         matcher->trust.backward_messages++;
         take_flight(matcher, sender, receive, send.sent_ns);
     }
     add_message(matcher, message);
 }
 
-static struct hull *hull_from(struct matcher *matcher, const struct run_clock *from)
+static bool bounds_clocks(const struct matcher *matcher, const struct run_clock *from)
 {
     const struct run_clock *to = matcher->receiver->clock;
-    bool is_wanted = matcher->merge->purpose == FOR_CLOCKS && from && to && from != to &&
-                     clock_pair_is_sampled(from, to, matcher->merge->clocks.all->len);
-    return is_wanted ? clock_bounds_hull(&matcher->bounds, from->index, to->index) : NULL;
+    return matcher->merge->purpose == FOR_CLOCKS && from && to && from != to &&
+           clock_pair_is_sampled(from, to, matcher->merge->clocks.all->len);
 }
 
 static void start_readers(struct matcher *matcher, const struct piece *first,
@@ -163,7 +167,7 @@ static void start_readers(struct matcher *matcher, const struct piece *first,
                 (int64_t)matcher->senders.count;
             struct sender *sender = VECTOR_ADD(matcher->senders);
             *sender = (struct sender){.rank = &matcher->merge->ranks[first->source]};
-            sender->hull = hull_from(matcher, sender->rank->clock);
+            sender->bounds_clocks = bounds_clocks(matcher, sender->rank->clock);
             reader = &sender->queues.reader;
         }
         piece_reader_start(reader, first, next);
@@ -202,8 +206,8 @@ static void match_receiver(struct matcher *matcher, const struct piece *first,
     }
     matcher->senders.count = 0;
     int_map_clear(&matcher->sender_by_rank);
-    matcher->merge->new_push_count += pushes_add(&matcher->merge->corrections->pushes,
-                                                 (uint32_t)first->address, &matcher->pushes);
+    matcher->needs_pushes |= pushes_set(&matcher->merge->corrections->pushes,
+                                        (uint32_t)first->address, &matcher->pushes);
     if (!matcher->is_rehearsal)
         matcher->receiver->record.message_tree = message_writer_finish(&matcher->writer);
 }
@@ -216,12 +220,14 @@ static void match_buckets(struct tasks *tasks, void *data)
     matcher->merge = merge;
     matcher->writer.file = merge->out;
     matcher->is_rehearsal = merge->purpose != FOR_TIMELINE;
+    matcher->has_moved_sends = merge->corrections->has_pushes;
     for (size_t index; tasks_next(tasks, &index);) {
         bucket_pieces_load(bucket, merge->messages, index);
         for (const struct piece *first = NULL, *end = NULL;
              bucket_next_address(bucket, &first, &end);)
             match_receiver(matcher, first, end);
     }
+    merge->new_push_count += matcher->needs_pushes;
     merge_add_trust(merge, &matcher->trust);
     merge_add_bounds(merge, &matcher->bounds);
     g_free(matcher->pushes.items);

@@ -69,12 +69,12 @@ static void take_member(struct meeting_reader *own, const struct run_clock *cloc
         hub->taken_ns = role & TAKES ? MIN(hub->taken_ns, begin_ns + length_ns) : hub->taken_ns;
         return;
     }
+    const struct clocks *clocks = &own->merge->clocks;
     if (role & TAKES && hub->given_ns != INT64_MIN)
-        hull_add(clock_bounds_hull(&own->bounds, hub->clock->index, clock->index), hub->given_ns,
-                 begin_ns + length_ns);
+        clock_bounds_add(&own->bounds, clocks, hub->clock, clock, hub->given_ns,
+                         begin_ns + length_ns);
     if (role & GIVES && hub->taken_ns != INT64_MAX)
-        hull_add(clock_bounds_hull(&own->bounds, clock->index, hub->clock->index), begin_ns,
-                 hub->taken_ns);
+        clock_bounds_add(&own->bounds, clocks, clock, hub->clock, begin_ns, hub->taken_ns);
 }
 
 static void take_buckets(struct tasks *tasks, void *data)

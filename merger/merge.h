@@ -1,8 +1,7 @@
 /* One merge, and its stages in order. Each stage spreads over the mergers and their cores:
  *
  * - survey: every file's header and definitions: clocks, communicators, rows
- * - correct_clocks: with several machines, a rehearsal of the next two that only bounds their
- * clocks
+ * - correct_clocks: with several machines, rehearsals of the next two that bound their clocks
  * - read_ranks: calls and samples into rows; message ends and arrivals into shuffles
  * - match_messages, match_collectives: by receiver, and by block of a communicator's collectives
  * - build_index: the tiles, from the rows just written, while matching goes on

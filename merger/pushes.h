@@ -5,7 +5,7 @@
 #include "formats/int_map.h"
 #include "formats/vector.h"
 
-/* The thread's first call that ends from `from_ns` on ends at `to_ns` at the earliest. */
+/* The thread's call that was measured to end at `from_ns` ends at `to_ns` at the earliest. */
 struct push {
     uint32_t thread;
     int64_t from_ns;
@@ -23,18 +23,18 @@ struct pushes {
 
 void pushes_release(struct pushes *pushes);
 
-/* Takes over and empties `found`. Any thread may call this. Returns how many it has kept. */
-uint64_t pushes_add(struct pushes *pushes, uint32_t rank, PushVector *found);
+/* Replaces a rank's pushes with `found`, if there are any, and empties that. Any thread may call
+ * this. Returns whether anything has changed. */
+bool pushes_set(struct pushes *pushes, uint32_t rank, PushVector *found);
 
 /* Steps through one thread's pushes. */
 struct push_cursor {
-    int64_t watch_from_ns; /* a call that ends before this is not moved */
-    bool is_lagging;       /* the last call was moved */
+    bool is_active;
     const struct push *next;
     const struct push *end;
 };
 
 struct push_cursor pushes_of_thread(const struct pushes *pushes, uint32_t rank, uint32_t thread);
 
-/* Returns where a call ends that was measured to end at `end_ns`, and can at `least_end_ns`. */
-int64_t push_cursor_move(struct push_cursor *cursor, int64_t end_ns, int64_t least_end_ns);
+/* Returns how late a call must end that was measured to end at `end_ns`, or 0. */
+int64_t push_cursor_move(struct push_cursor *cursor, int64_t end_ns);

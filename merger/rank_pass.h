@@ -8,9 +8,6 @@
 #include "merger/persistent_requests.h"
 #include "merger/rank_ids.h"
 
-/* Over thirty years, and far from overflow. */
-#define MAX_TIME_NS (1LL << 60)
-
 enum product {
     PRODUCT_ROWS = 1,
     PRODUCT_ENDS = 2,
@@ -31,6 +28,7 @@ struct thread_pass {
     unsigned products;
     int64_t end_ns; /* of its last call */
     struct push_cursor pushes;
+    bool is_lagging; /* its last call was moved */
     bool has_call;
     bool ends_in_openmp;
     bool has_taken_totals;

@@ -41,6 +41,17 @@ void pass_take_polls(struct rank_pass *pass, struct thread_pass *thread, int64_t
     reader->polls.count = 0;
 }
 
+/* Returns the end that matching is to see. A rehearsal names a call by its measured end. */
+static int64_t push_call(struct rank_pass *pass, struct thread_pass *thread, int64_t measured_ns)
+{
+    int64_t least_ns = push_cursor_move(&thread->pushes, measured_ns);
+    thread->is_lagging =
+        least_ns > measured_ns || (thread->is_lagging && thread->end_ns > measured_ns);
+    thread->end_ns = MAX(thread->end_ns, least_ns);
+    pass->trust.moved_calls += thread->is_lagging && pass->products & PRODUCT_ROWS;
+    return pass->merge->purpose == FOR_PUSHES ? measured_ns : thread->end_ns;
+}
+
 HOT_INLINE struct placed_call place_call(struct rank_pass *pass, struct thread_pass *thread)
 {
     const struct recorded_call *recorded = &thread->reader.call;
@@ -57,12 +68,11 @@ HOT_INLINE struct placed_call place_call(struct rank_pass *pass, struct thread_p
         end_ns = pass->last_alive_ns;
     begin_ns = MAX(begin_ns, thread->end_ns);
     thread->end_ns = MAX(end_ns, begin_ns + 1);
-    if (UNLIKELY(thread->end_ns >= thread->pushes.watch_from_ns)) {
-        thread->end_ns = push_cursor_move(&thread->pushes, end_ns, begin_ns + 1);
-        pass->trust.moved_calls += thread->pushes.is_lagging && pass->products & PRODUCT_ROWS;
-    }
-    return (struct placed_call){recorded, recorded->shape.communicator, thread->reader.stream,
-                                begin_ns, thread->end_ns};
+    struct placed_call call = {recorded, recorded->shape.communicator, thread->reader.stream,
+                               begin_ns, thread->end_ns};
+    if (UNLIKELY(thread->pushes.is_active))
+        call.end_ns = push_call(pass, thread, end_ns);
+    return call;
 }
 
 static void take_start(struct rank_pass *pass, struct thread_pass *thread, struct placed_call call,
@@ -211,6 +221,7 @@ static void start_thread(struct rank_pass *pass, struct recording_file *file, ui
         .pushes = pushes_of_thread(&pass->merge->corrections->pushes, file->header.rank, index),
         .first_mark_ns = INT64_MAX,
     };
+    thread->pushes.is_active |= pass->merge->purpose == FOR_PUSHES;
     row_writer_start(&thread->writer, pass->merge->out, file->header.rank, index);
     call_reader_start(&thread->reader, file, index,
                       (struct call_listener){resolve_shape, marks_take, pass});

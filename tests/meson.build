@@ -6,8 +6,9 @@ support_dep = declare_dependency(link_with: support, dependencies: command_dep)
 
 executable('synthesize', 'synthesize.c', dependencies: support_dep)
 executable('dump', 'dump.c', dependencies: support_dep)
+executable('skew', 'skew.c', dependencies: support_dep)
 
-foreach name : ['damage', 'encoding', 'matching', 'queries', 'series', 'tables']
+foreach name : ['clocks', 'damage', 'encoding', 'matching', 'queries', 'series', 'tables']
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: support_dep),
     protocol: 'tap',
     timeout: 300,

@@ -70,7 +70,8 @@ static void add_trust(struct table *table, const struct timeline *timeline)
     add_count(table, "matched_collectives", trust->matched_collectives);
     add_count(table, "unmatched_collectives", trust->unmatched_collectives);
     const struct timeline_header *header = &timeline->header;
-    bool has_bound = header->origin == ORIGIN_RECORDING && !header->unlinked_clocks;
+    bool has_bound = header->origin == ORIGIN_RECORDING && !header->unlinked_clocks &&
+                     header->clock_error_ns >= 0;
     add_count(table, "clocks", trust->clock_count);
     add_count(table, "unlinked_clocks", header->unlinked_clocks);
     add(table, "clock_error_s",
