@@ -8,6 +8,8 @@ enum {
     FIT_ROUNDS = 4, /* offset and drift interact, by 1e-4 of what is left after each */
     MAX_SOLVER_STEPS = 4096,
     MAX_RELAXATIONS = 4096,
+    MAX_NUDGE_ROUNDS = 200,
+    ROUNDING_NS = 4,
 };
 
 struct fit {
@@ -79,8 +81,7 @@ static double still_ahead_ns(const struct fit *fit, const struct clock_pair *pai
 
 static double weight_of(const struct clock_pair *pair, int end)
 {
-    double spread_ns = MAX(pair->most_ns[end] - pair->least_ns[end], 10);
-    return 1 / (spread_ns * spread_ns);
+    return 1 / (pair->doubt_ns[end] * pair->doubt_ns[end]);
 }
 
 /* Adds each pair's pull. A group's first clock stays where it is. */
@@ -182,16 +183,54 @@ static void place_roughly(struct fit *fit)
     }
 }
 
-static double least_flight_ns(const struct fit *fit, const struct hull *hull)
+static struct flight least_flight(const struct fit *fit, const struct hull *hull)
 {
-    double least_ns = INFINITY;
+    struct flight least = {0, INT64_MAX};
     for (size_t index = 0; index < hull->points.count; index++) {
         const struct flight *point = &hull->points.items[index];
-        least_ns =
-            MIN(least_ns, corrected(fit, hull->to, (double)(point->sent_ns + point->length_ns)) -
-                              corrected(fit, hull->from, (double)point->sent_ns));
+        double length_ns = corrected(fit, hull->to, (double)(point->sent_ns + point->length_ns)) -
+                           corrected(fit, hull->from, (double)point->sent_ns);
+        if (length_ns < (double)least.length_ns)
+            least = (struct flight){point->sent_ns, (int64_t)floor(length_ns)};
     }
-    return least_ns;
+    return least;
+}
+
+/* The least change at the two ends of its span that adds `by_ns` at this share of it. */
+static void nudge(struct clock_line *line, struct clock_span span, double share, double by_ns)
+{
+    by_ns /= share * share + (1 - share) * (1 - share);
+    double rate = by_ns * (2 * share - 1) / (double)(span.end_ns + 1 - span.begin_ns);
+    line->offset_ns += by_ns * (1 - share) - rate * (double)span.begin_ns;
+    line->rate += rate;
+}
+
+/* The best compromise between the pairs may pass some pair's limit. */
+static void keep_within_limits(struct fit *fit, const struct clock_span *spans)
+{
+    bool has_moved = true;
+    for (int round = 0; has_moved && round < MAX_NUDGE_ROUNDS; round++) {
+        has_moved = false;
+        for (size_t index = 0; index < fit->hulls.count; index++) {
+            const struct hull *hull = fit->hulls.items[index];
+            struct flight least = least_flight(fit, hull);
+            if (least.length_ns >= ROUNDING_NS || fit->groups[hull->from] != fit->groups[hull->to])
+                continue;
+            struct clock_span span = spans[hull->from];
+            double share =
+                (double)(least.sent_ns - span.begin_ns) / (double)(span.end_ns + 1 - span.begin_ns);
+            /* Going a little too far gets there sooner. */
+            double by_ns = 0.75 * (double)(2 * ROUNDING_NS - least.length_ns);
+            nudge(&fit->lines[hull->from], span, share, -by_ns);
+            /* The same stretch of time, as the other clock reads it. */
+            int64_t ahead_ns =
+                llround(fit->lines[hull->from].offset_ns - fit->lines[hull->to].offset_ns);
+            nudge(&fit->lines[hull->to],
+                  (struct clock_span){span.begin_ns + ahead_ns, span.end_ns + ahead_ns}, share,
+                  by_ns);
+            has_moved = true;
+        }
+    }
 }
 
 /* A circle of one-way traffic between drifting clocks may have no solution. What is left then moves
@@ -201,15 +240,14 @@ static void follow_one_way_traffic(struct fit *fit)
     g_autofree double *delays_ns = g_new0(double, fit->clock_count);
     g_autofree double *flights_ns = g_new(double, fit->hulls.count);
     for (size_t index = 0; index < fit->hulls.count; index++)
-        flights_ns[index] = least_flight_ns(fit, fit->hulls.items[index]);
+        flights_ns[index] = (double)least_flight(fit, fit->hulls.items[index]).length_ns;
     bool has_moved = true;
     for (size_t round = 0; has_moved && round < MIN(fit->clock_count, MAX_RELAXATIONS); round++) {
         has_moved = false;
         for (size_t index = 0; index < fit->hulls.count; index++) {
             uint32_t from = fit->groups[fit->hulls.items[index]->from];
             uint32_t to = fit->groups[fit->hulls.items[index]->to];
-            /* A few nanoseconds more, against rounding. */
-            double needed_ns = delays_ns[from] - flights_ns[index] + 4;
+            double needed_ns = delays_ns[from] - flights_ns[index] + ROUNDING_NS;
             if (from != to && needed_ns > delays_ns[to] + 1) {
                 delays_ns[to] = needed_ns;
                 has_moved = true;
@@ -276,11 +314,14 @@ struct clock_verdict clock_lines_fit(const struct clock_bounds *bounds, size_t c
     place_roughly(&fit);
     for (int round = 0; round < FIT_ROUNDS; round++)
         fit_once(&fit, spans);
+    bool is_steady = true;
+    for (size_t index = 0; index < fit.pairs.count; index++)
+        is_steady &= fit.pairs.items[index].is_steady;
+    if (is_steady)
+        keep_within_limits(&fit, spans);
     if (!nearly_right)
         follow_one_way_traffic(&fit);
-    struct clock_verdict verdict = {count_unlinked(&fit), error_between_any_ns(&fit), true};
-    for (size_t index = 0; index < fit.pairs.count; index++)
-        verdict.is_steady &= fit.pairs.items[index].is_steady;
+    struct clock_verdict verdict = {count_unlinked(&fit), error_between_any_ns(&fit), is_steady};
     g_free(fit.pairs.items);
     g_free(fit.hulls.items);
     return verdict;

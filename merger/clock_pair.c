@@ -10,13 +10,36 @@
 
 enum {
     SEARCH_STEPS = 100,
+    LEAST_LATENCY_NS = 150,
+    LEAST_SAG_NS = 10,
+    CLEAR_RATIO = 16,
+};
+
+enum way {
+    THERE,
+    BACK,
 };
 
 struct traffic {
-    const struct hull *there;
-    const struct hull *back;
+    const struct hull *hulls[2];
     double origin_ns;
+    double length_ns;
 };
+
+/* At this time of the first clock, the second is ahead by at most this much or, for a message
+ * back, at least. */
+struct limit {
+    double since_ns;
+    double ahead_ns;
+};
+
+static struct limit limit_of(const struct traffic *traffic, enum way way, size_t index)
+{
+    struct flight point = traffic->hulls[way]->points.items[index];
+    return (struct limit){(double)(point.sent_ns + (way ? point.length_ns : 0)) -
+                              traffic->origin_ns,
+                          (double)(way ? -point.length_ns : point.length_ns)};
+}
 
 /* Of the lines of one slope, those between these two offsets leave no message going backwards. */
 struct band {
@@ -27,16 +50,13 @@ struct band {
 static struct band band_at(const struct traffic *traffic, double rate)
 {
     struct band band = {-INFINITY, INFINITY};
-    for (size_t index = 0; index < traffic->there->points.count; index++) {
-        const struct flight *point = &traffic->there->points.items[index];
-        band.high_ns = MIN(band.high_ns, (double)point->length_ns -
-                                             rate * ((double)point->sent_ns - traffic->origin_ns));
-    }
-    for (size_t index = 0; index < traffic->back->points.count; index++) {
-        const struct flight *point = &traffic->back->points.items[index];
-        double received_ns = (double)(point->sent_ns + point->length_ns);
-        band.low_ns =
-            MAX(band.low_ns, -(double)point->length_ns - rate * (received_ns - traffic->origin_ns));
+    for (enum way way = THERE; way <= BACK; way++) {
+        for (size_t index = 0; index < traffic->hulls[way]->points.count; index++) {
+            struct limit limit = limit_of(traffic, way, index);
+            double offset_ns = limit.ahead_ns - rate * limit.since_ns;
+            band.high_ns = way == THERE ? MIN(band.high_ns, offset_ns) : band.high_ns;
+            band.low_ns = way == BACK ? MAX(band.low_ns, offset_ns) : band.low_ns;
+        }
     }
     return band;
 }
@@ -71,29 +91,97 @@ static double last_allowed_rate(const struct traffic *traffic, double allowed, d
     return allowed;
 }
 
+struct edge {
+    struct limit start;
+    double rate;
+};
+
+static struct edge edge_at(const struct traffic *traffic, enum way way, double since_ns)
+{
+    size_t index = 1;
+    while (index + 1 < traffic->hulls[way]->points.count &&
+           limit_of(traffic, way, index).since_ns < since_ns)
+        index++;
+    struct limit start = limit_of(traffic, way, index - 1), end = limit_of(traffic, way, index);
+    return (struct edge){start,
+                         (end.ahead_ns - start.ahead_ns) / MAX(end.since_ns - start.since_ns, 1)};
+}
+
+static double height_at(struct edge edge, double since_ns)
+{
+    return edge.start.ahead_ns + edge.rate * (since_ns - edge.start.since_ns);
+}
+
+/* Messages that are waited for take about the latency, so their hull is flat. Those that lie
+ * around take what the program's timing gives, so theirs sags. */
+static double sag_ns(const struct traffic *traffic, enum way way, double *rate)
+{
+    size_t count = traffic->hulls[way]->points.count;
+    if (count < 3)
+        return INFINITY;
+    double first_ns = limit_of(traffic, way, 0).since_ns;
+    double range_ns = MAX(limit_of(traffic, way, count - 1).since_ns - first_ns, 1);
+    struct edge middle = edge_at(traffic, way, first_ns + range_ns / 2);
+    double sum_ns = LEAST_SAG_NS;
+    for (int end = 0; end < 2; end++) {
+        double since_ns = first_ns + range_ns * (end ? 0.95 : 0.05);
+        sum_ns += fabs(height_at(edge_at(traffic, way, since_ns), since_ns) -
+                       height_at(middle, since_ns));
+    }
+    *rate = middle.rate;
+    return sum_ns * MAX(traffic->length_ns / range_ns, 1);
+}
+
+struct guess {
+    double rate;
+    double ahead_ns;
+    double doubt_ns;
+};
+
+static struct guess guess_midway(const struct traffic *traffic, double best, bool nearly_right)
+{
+    /* A short burst of traffic says little of the rate, and the machines' own is then better. */
+    double rate = width_at(traffic, 0) >= width_at(traffic, best) * 0.75 && width_at(traffic, 0) > 0
+                      ? 0
+                      : best;
+    struct band band = band_at(traffic, rate);
+    double half_ns = (band.high_ns - band.low_ns) / 2;
+    double margin_ns = nearly_right ? MIN(half_ns, MARGIN_NS) : half_ns;
+    return (struct guess){rate, CLAMP(0, band.low_ns + margin_ns, band.high_ns - margin_ns),
+                          INFINITY};
+}
+
+/* Where one side always waits for the other, the truth lies a latency from one edge of the band. */
+static void guess_near_an_edge(const struct traffic *traffic, struct guess *guess)
+{
+    double rates[2] = {0}, sags_ns[2];
+    for (enum way way = THERE; way <= BACK; way++)
+        sags_ns[way] = sag_ns(traffic, way, &rates[way]);
+    enum way flat = sags_ns[BACK] < sags_ns[THERE] ? BACK : THERE;
+    struct band band = band_at(traffic, rates[flat]);
+    double margin_ns = LEAST_LATENCY_NS + 2 * sags_ns[flat];
+    if (CLEAR_RATIO * sags_ns[flat] < sags_ns[!flat] &&
+        band.high_ns - band.low_ns > 2 * (margin_ns + MARGIN_NS))
+        *guess = (struct guess){rates[flat],
+                                flat == THERE ? band.high_ns - margin_ns : band.low_ns + margin_ns,
+                                2 * (margin_ns + MARGIN_NS)};
+}
+
 struct clock_pair clock_pair_fit(const struct hull *there, const struct hull *back, double begin_ns,
                                  double end_ns, bool nearly_right)
 {
-    struct traffic traffic = {there, back, begin_ns};
+    struct traffic traffic = {{there, back}, begin_ns, end_ns - begin_ns};
     double best = widest_rate(&traffic);
-    /* A short burst of traffic says little of the rate, and the machines' own is then better. */
-    double rate =
-        width_at(&traffic, 0) >= width_at(&traffic, best) * 0.75 && width_at(&traffic, 0) > 0
-            ? 0
-            : best;
-    struct band band = band_at(&traffic, rate);
-    double extremes[] = {rate, last_allowed_rate(&traffic, best, -MAX_RATE),
+    struct guess guess = guess_midway(&traffic, best, nearly_right);
+    guess_near_an_edge(&traffic, &guess);
+    double extremes[] = {guess.rate, last_allowed_rate(&traffic, best, -MAX_RATE),
                          last_allowed_rate(&traffic, best, MAX_RATE)};
 
-    double half_ns = (band.high_ns - band.low_ns) / 2;
-    double margin_ns = nearly_right ? MIN(half_ns, MARGIN_NS) : half_ns;
-    double ahead_ns = CLAMP(0, band.low_ns + margin_ns, band.high_ns - margin_ns);
-
     struct clock_pair pair = {
-        there->from, there->to, {begin_ns, end_ns}, .is_steady = half_ns >= 0};
+        there->from, there->to, {begin_ns, end_ns}, .is_steady = width_at(&traffic, best) >= 0};
     for (int end = 0; end < 2; end++) {
         double since_ns = pair.times_ns[end] - begin_ns;
-        pair.ahead_ns[end] = ahead_ns + rate * since_ns;
+        pair.ahead_ns[end] = guess.ahead_ns + guess.rate * since_ns;
         pair.least_ns[end] = pair.most_ns[end] = pair.ahead_ns[end];
         for (size_t index = 0; index < G_N_ELEMENTS(extremes); index++) {
             struct band extreme = band_at(&traffic, extremes[index]);
@@ -103,6 +191,8 @@ struct clock_pair clock_pair_fit(const struct hull *there, const struct hull *ba
             pair.most_ns[end] =
                 MAX(pair.most_ns[end], MAX(extreme.low_ns, extreme.high_ns) + drift_ns);
         }
+        pair.doubt_ns[end] =
+            CLAMP(pair.most_ns[end] - pair.least_ns[end], LEAST_SAG_NS, guess.doubt_ns);
     }
     return pair;
 }

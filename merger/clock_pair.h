@@ -9,6 +9,7 @@ struct clock_pair {
     uint32_t second;
     double times_ns[2];
     double ahead_ns[2]; /* how far the second clock is most likely ahead */
+    double doubt_ns[2]; /* an estimate */
     double least_ns[2]; /* and what the traffic allows */
     double most_ns[2];
     bool is_steady; /* some straight line leaves every message going forwards */

@@ -18,6 +18,8 @@ SHARED_TRACES = Path(os.environ.get("RANKTAPE_TRACES", ROOT.parent / "shared/tra
 TIME_LIMIT_S = 60
 
 os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
+# Open MPI's other component sometimes hangs in MPI_Dist_graph_create, traced or not.
+os.environ["OMPI_MCA_topo"] = "basic"
 for name in [name for name in os.environ if name.startswith("TRACE_")]:
     del os.environ[name]
 

@@ -18,12 +18,15 @@ struct run {
     const char *folder;
     uint32_t rank_count;
     uint64_t call_count;
+    uint32_t ranks_per_clock;
     int64_t (*write_calls)(const struct run *run, struct tape *tape, uint32_t rank);
 };
 
+static guint64 seed;
+
 static int64_t noise(uint64_t rank, uint64_t step, uint64_t what, int64_t below)
 {
-    return (int64_t)(hash_number(step, rank << 8 | what) % (uint64_t)below);
+    return (int64_t)(hash_number(step, seed << 32 | rank << 8 | what) % (uint64_t)below);
 }
 
 static int64_t write_halo(const struct run *run, struct tape *tape, uint32_t rank)
@@ -64,6 +67,28 @@ static int64_t write_collective(const struct run *run, struct tape *tape, uint32
     return start_ns;
 }
 
+/* In each step, every rank sends to the one at the next distance. */
+static int64_t write_all_to_all(const struct run *run, struct tape *tape, uint32_t rank)
+{
+    int64_t start_ns = STARTUP_NS;
+    for (uint64_t step = 0; step < run->call_count / 3; step++, start_ns += STEP_NS / 4) {
+        uint32_t distance = (uint32_t)((step + 1) % run->rank_count);
+        uint32_t peers[] = {rank + run->rank_count - distance, rank + distance};
+        struct tape_completion requests[2] = {0};
+        int64_t now_ns = start_ns + noise(rank, step, 0, 2000);
+        for (int index = 0; index < 2; index++) {
+            int64_t end_ns = now_ns + 80 + noise(rank, step, 1 + (uint64_t)index, 160);
+            requests[index].request =
+                TAPE_ADD(tape, index ? TAPE_ISEND : TAPE_IRECV, now_ns, end_ns,
+                         (int)(peers[index] % run->rank_count), 0, 1024);
+            now_ns = end_ns + 16;
+        }
+        TAPE_ADD(tape, TAPE_WAITALL, now_ns, start_ns + 4000 + noise(rank, step, 3, 800),
+                 .completions = requests, .completion_count = 2);
+    }
+    return start_ns;
+}
+
 static int64_t write_random(const struct run *run, struct tape *tape, uint32_t rank)
 {
     uint64_t open_count = 1;
@@ -98,8 +123,11 @@ static void write_ranks(struct tasks *tasks, void *data)
 {
     const struct run *run = data;
     for (size_t rank; tasks_next(tasks, &rank);) {
-        struct tape *tape =
-            tape_open(run->folder, (struct tape_settings){(uint32_t)rank, run->rank_count, 3});
+        uint64_t clock = rank / run->ranks_per_clock;
+        struct tape *tape = tape_open(
+            run->folder,
+            (struct tape_settings){(uint32_t)rank, run->rank_count, 3, .clock_id = clock,
+                                   .start_unix_ns = clock ? noise(clock, 0, 0, 5000000000) : 0});
         TAPE_ADD(tape, TAPE_INIT, 0, STARTUP_NS);
         int64_t end_ns = run->write_calls(run, tape, (uint32_t)rank);
         TAPE_ADD(tape, TAPE_FINALIZE, end_ns, end_ns + STEP_NS);
@@ -107,19 +135,28 @@ static void write_ranks(struct tasks *tasks, void *data)
     }
 }
 
+static bool parse(const char *text, guint64 least, guint64 most, guint64 *number)
+{
+    return !text || g_ascii_string_to_unsigned(text, 10, least, most, number, NULL);
+}
+
 int main(int argc, char **argv)
 {
     struct run run = {0};
-    guint64 rank_count, call_count;
-    if (argc == 5 && g_ascii_string_to_unsigned(argv[3], 10, 1, MAX_RANKS, &rank_count, NULL) &&
-        g_ascii_string_to_unsigned(argv[4], 10, 0, INT64_MAX >> 16, &call_count, NULL))
-        run = (struct run){argv[1], (uint32_t)rank_count, call_count,
+    guint64 rank_count = 1, call_count = 0, ranks_per_clock = MAX_RANKS;
+    if (argc >= 5 && argc <= 7 && parse(argv[3], 1, MAX_RANKS, &rank_count) &&
+        parse(argv[4], 0, INT64_MAX >> 16, &call_count) && parse(argv[5], 0, UINT32_MAX, &seed) &&
+        parse(argc == 7 ? argv[6] : NULL, 1, MAX_RANKS, &ranks_per_clock))
+        run = (struct run){argv[1], (uint32_t)rank_count, call_count, (uint32_t)ranks_per_clock,
                            g_str_equal(argv[2], "halo")         ? write_halo
+                           : g_str_equal(argv[2], "all-to-all") ? write_all_to_all
                            : g_str_equal(argv[2], "random")     ? write_random
                            : g_str_equal(argv[2], "collective") ? write_collective
                                                                 : NULL};
     if (!run.write_calls) {
-        fputs("usage: synthesize FOLDER halo|random|collective RANKS CALLS_PER_RANK\n", stderr);
+        fputs("usage: synthesize FOLDER halo|all-to-all|random|collective RANKS CALLS_PER_RANK\n"
+              "                  [SEED [RANKS_PER_CLOCK]]\n",
+              stderr);
         return 2;
     }
     g_mkdir_with_parents(run.folder, 0777);

@@ -151,6 +151,23 @@ static void test_messages_both_ways_find_offsets_and_drifts(void)
     }
 }
 
+static void test_a_machine_that_always_waits_is_placed_as_well(void)
+{
+    for (uint32_t seed = 0; seed < 12; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        CLEANUP(cluster_release) struct cluster cluster = random_cluster(random, 2);
+        for (int64_t step = 1; step < STEP_COUNT; step++) {
+            add_message(&cluster, seed % 2, 1 - seed % 2, step * STEP_NS,
+                        LATENCY_NS + g_rand_int_range(random, 0, LATENCY_NS));
+            add_message(&cluster, 1 - seed % 2, seed % 2, step * STEP_NS + 10 * LATENCY_NS,
+                        g_rand_int_range(random, STEP_NS / 2, STEP_NS * 3 / 4));
+        }
+        const struct timeline *timeline = scratch_run_merge(&cluster.run);
+        check_linked(timeline);
+        g_assert_cmpint(worst_flight_error_ns(timeline), <, LATENCY_NS);
+    }
+}
+
 static void test_collectives_alone_are_enough(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -285,6 +302,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     ADD_TEST(messages_both_ways_find_offsets_and_drifts);
+    ADD_TEST(a_machine_that_always_waits_is_placed_as_well);
     ADD_TEST(collectives_alone_are_enough);
     ADD_TEST(a_reduction_of_nothing_binds_nobody);
     ADD_TEST(one_way_traffic_keeps_the_wall_clock_unless_it_cannot);

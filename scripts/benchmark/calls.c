@@ -32,6 +32,21 @@ static long halo(long calls)
     return calls / 5 * 5;
 }
 
+static long all_to_all(long calls)
+{
+    static char inbox[MAX_MESSAGE_BYTES], outbox[MAX_MESSAGE_BYTES];
+    for (long step = 0; step < calls / 3; step++) {
+        MPI_Request requests[2];
+        int distance = (int)((step + 1) % ranks);
+        MPI_Irecv(inbox, sizeof inbox, MPI_BYTE, (rank + ranks - distance) % ranks, 0,
+                  MPI_COMM_WORLD, &requests[0]);
+        MPI_Isend(outbox, sizeof outbox, MPI_BYTE, (rank + distance) % ranks, 0, MPI_COMM_WORLD,
+                  &requests[1]);
+        MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    }
+    return calls / 3 * 3;
+}
+
 __attribute__((noinline)) static long collective(long calls)
 {
     double value = rank, sum;
@@ -166,15 +181,19 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         long (*run)(long);
-    } patterns[] = {
-        {"halo", halo},           {"collective", collective},     {"random", irregular},
-        {"polls", polls},         {"callers", from_third_caller}, {"gaps", interruptions},
-        {"work", polls_with_work}};
+    } patterns[] = {{"halo", halo},
+                    {"collective", collective},
+                    {"random", irregular},
+                    {"polls", polls},
+                    {"callers", from_third_caller},
+                    {"gaps", interruptions},
+                    {"work", polls_with_work},
+                    {"all-to-all", all_to_all}};
     long (*pattern)(long) = NULL;
     for (size_t index = 0; argc == 3 && index < sizeof patterns / sizeof *patterns; index++)
         pattern = strcmp(argv[1], patterns[index].name) == 0 ? patterns[index].run : pattern;
     if (!pattern) {
-        fputs("usage: calls halo|collective|random|polls|callers CALLS_PER_RANK\n"
+        fputs("usage: calls halo|all-to-all|collective|random|polls|callers CALLS_PER_RANK\n"
               "       calls work NS\n       calls gaps SECONDS\n",
               stderr);
         return 2;

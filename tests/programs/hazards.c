@@ -187,6 +187,7 @@ static void spawn(void)
     MPI_Comm_remote_size(other, &other_count);
     if (other_count == 1) {
         MPI_Send(values, 4, MPI_INT, 0, 4, other);
+        MPI_Comm_disconnect(&other);
         return;
     }
     EXPECT(!is_child || getenv("GREETING"));
@@ -201,9 +202,14 @@ static void spawn(void)
             MPI_Comm_spawn(self, (char *[]){"spawn", NULL}, 1, MPI_INFO_NULL, 0, MPI_COMM_SELF,
                            &own, MPI_ERRCODES_IGNORE);
             MPI_Recv(values, 4, MPI_INT, 0, 4, own, MPI_STATUS_IGNORE);
+            MPI_Comm_disconnect(&own);
         }
         MPI_Barrier(other);
     }
+    /* Open MPI may otherwise die of SIGPIPE as it finishes. */
+    MPI_Comm_free(&copy);
+    MPI_Comm_free(&merged);
+    MPI_Comm_disconnect(&other);
 }
 
 static void segfault(void)
