@@ -103,7 +103,7 @@ def test_the_plain_command_needs_no_mpi(tools):
 
 
 def test_wrong_clocks_in_a_real_recording_are_corrected(tools, record, tmp_path):
-    record([tools.build / "scripts/benchmark/calls", "halo", 5000], 2, tmp_path)
+    record([tools.build / "examples/halo"], 2, tmp_path)
     true = next((tmp_path / "run").iterdir())
     skewed = shutil.copytree(true, tmp_path / "skewed")
     wrongs = ((3.7, 100), (-12.5, -100))
@@ -113,11 +113,11 @@ def test_wrong_clocks_in_a_real_recording_are_corrected(tools, record, tmp_path)
     before, after = (tools.dump(folder)[1] for folder in (true, skewed))
     flights = [[message["received"] - message["sent"] for message in side]
                for side in (before, after)]
-    assert len(before) == len(after) == 2 * 2000 and min(flights[1]) >= 0
+    assert len(before) == len(after) == 800 and min(flights[1]) >= 0
     summary = tools.summary(skewed)
     assert (summary["clocks"], summary["unlinked_clocks"]) == ("2", "0")
     error_ns = max(abs(new - old) for old, new in zip(*flights))
     assert error_ns <= 1e9 * float(summary["clock_error_s"])
-    # On a busy machine, the least latency is not the same all through the run.
-    assert error_ns <= max(min(flights[0][at:at + 20]) for at in range(0, 4000, 20))
+    # On a busy machine, messages may be slow one way, or for a part of the run.
+    assert error_ns <= max(min(flights[0][at:at + 100]) for at in range(0, 800, 100))
     check_same_answers(tools, skewed, 2)

@@ -10,6 +10,10 @@ from .harness import ROOT, Bench, Command
 PATTERNS = ("halo", "collective", "random")
 
 
+def least_of_each(rounds: list[list[float]]) -> list[float]:
+    return [min(turns) for turns in zip(*rounds)]
+
+
 def recording(bench: Bench, pattern: str, ranks: int) -> None:
     print(f"{pattern}: 10 million calls on {ranks} rank{'s' * (ranks > 1)}")
     tracers = ("none", "run", "calls_trace")
@@ -44,15 +48,15 @@ def fortran(bench: Bench) -> None:
     bench.run(["mpif90", "-O2", ROOT / "scripts/benchmark/reduce.f90", "-o", "reduce"])
     rounds = [[float(bench.launch(["./reduce"], 1, tracer)) for tracer in ("none", "run")]
               for _ in range(bench.repeats)]
-    bench.show("added, ns a call",
-               min(pair[1] for pair in rounds) - min(pair[0] for pair in rounds))
+    plain_ns, ours_ns = least_of_each(rounds)
+    bench.show("added, ns a call", ours_ns - plain_ns)
 
 
 def polls(bench: Bench) -> None:
     print("failed polls")
     rounds = [[bench.program("polls", 1, tracer).call_ns for tracer in ("none", "run")]
               for _ in range(bench.repeats)]
-    plain_ns, ours_ns = min(pair[0] for pair in rounds), min(pair[1] for pair in rounds)
+    plain_ns, ours_ns = least_of_each(rounds)
     bench.show("added to each of 10 million in a row, ns", ours_ns - plain_ns, at_most=10)
     for name, work_ns in (("1 us", 1000), ("100 us", 100_000), ("10 ms", 10_000_000)):
         program: Command = [bench.build / "scripts/benchmark/calls", "work", work_ns]
@@ -90,8 +94,8 @@ def startup(bench: Bench) -> None:
             # The kernel keeps its counters ready for a second, as it would not for a real job.
             time.sleep(1.2)
             rounds.append([bench.run([*launcher, *settings, *program]).seconds
-                           for settings in ([], [preload])])
-        plain_s, ours_s = map(min, zip(*rounds))
+                           for settings in ((), (preload,))])
+        plain_s, ours_s = least_of_each(rounds)
         bench.show(f"added to start-up and finish with {family}, ms", 1000 * (ours_s - plain_s),
                    at_most=50)
 
@@ -100,7 +104,7 @@ def callers(bench: Bench) -> None:
     print("collective: 10 million calls on 1 rank, with TRACE_CALLERS=3")
     rounds = [[bench.program("callers", 1, tracer, "TRACE_CALLERS=3").call_ns
                for tracer in ("none", "run")] for _ in range(bench.repeats)]
-    plain_ns, ours_ns = map(min, zip(*rounds))
+    plain_ns, ours_ns = least_of_each(rounds)
     bench.show("added, ns a call", ours_ns - plain_ns, at_most=200)
 
 
@@ -109,7 +113,7 @@ def sampling(bench: Bench) -> None:
     program: Command = [bench.build / "scripts/benchmark/calls", "gaps", 2]
     rounds = [[float(bench.launch(program, 1, tracer).split()[1]) for tracer in ("none", "run")]
               for _ in range(bench.repeats)]
-    plain, ours = map(min, zip(*rounds))
+    plain, ours = least_of_each(rounds)
     bench.show("time taken from the program, %", 100 * (ours - plain), at_most=1)
 
     errors: dict[str, float] = {}
@@ -134,7 +138,7 @@ def openmp(bench: Bench) -> None:
     program: Command = ["--bind-to", "none", bench.build / "scripts/benchmark/regions"]
     rounds = [[float(bench.launch(program, 1, tracer)) for tracer in ("none", "run")]
               for _ in range(bench.repeats)]
-    plain_ns, ours_ns = map(min, zip(*rounds))
+    plain_ns, ours_ns = least_of_each(rounds)
     bench.show(f"added to each ({plain_ns:.0f} ns), ns", ours_ns - plain_ns)
 
 
