@@ -7,9 +7,11 @@
 #include "collector/signals.h"
 #include "formats/file_io.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <linux/perf_event.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
@@ -21,7 +23,6 @@ enum {
      */
     FREE_STARTS = 512,
     NS_PER_FURTHER_START = 100000000,
-    MAX_SEARCHED_DESCRIPTORS = 1 << 16,
 };
 
 static struct counter_choice choice;
@@ -172,6 +173,7 @@ bool counter_set_read(struct counter_set *set, int64_t values[MAX_COUNTERS])
 {
     if (!choice.count || !set->is_running || set->is_being_read)
         return false;
+    HOLD_CANCELLATION;
     long long counts[MAX_COUNTERS + 1];
     set->is_being_read = true;
     bool is_read = papi.read(set->event_set, counts) == PAPI_OK;
@@ -181,15 +183,26 @@ bool counter_set_read(struct counter_set *set, int64_t values[MAX_COUNTERS])
     return is_read;
 }
 
+static void silence_if_ours(int fd)
+{
+    if (fcntl(fd, F_GETSIG) == OVERFLOW_SIGNAL && ioctl(fd, PERF_EVENT_IOC_ID, &(uint64_t){0}) == 0)
+        fcntl(fd, F_SETFL, O_NONBLOCK);
+}
+
 void counters_end_overflows(void)
 {
     if (!atomic_exchange(&overflow_handler, NULL))
         return;
-    /* PAPI does not tell its descriptors. */
-    for (int fd = 0; fd < MAX_SEARCHED_DESCRIPTORS; fd++) {
-        if (fcntl(fd, F_GETSIG) == OVERFLOW_SIGNAL &&
-            ioctl(fd, PERF_EVENT_IOC_ID, &(uint64_t){0}) == 0)
-            fcntl(fd, F_SETFL, O_NONBLOCK);
+    /* PAPI does not tell its descriptors. opendir() would allocate, perhaps in a signal handler. */
+    int folder = open("/proc/thread-self/fd", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    struct dirent64 entries[16];
+    for (ssize_t size_bytes; (size_bytes = getdents64(folder, entries, sizeof entries)) > 0;) {
+        for (ssize_t at = 0; at < size_bytes;) {
+            const struct dirent64 *entry = (const void *)((const char *)entries + at);
+            silence_if_ours((int)strtol(entry->d_name, NULL, 10));
+            at += entry->d_reclen;
+        }
     }
+    close_fd(&folder);
     papi.sigaction(OVERFLOW_SIGNAL, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
 }

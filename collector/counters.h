@@ -40,5 +40,5 @@ void counter_set_stop(struct counter_set *set);
 /* Adds to `values` what the set has counted since it started. Safe in a signal handler. */
 bool counter_set_read(struct counter_set *set, int64_t values[MAX_COUNTERS]);
 
-/* The program takes OVERFLOW_SIGNAL for itself. The counters run on without it. */
+/* Leaves OVERFLOW_SIGNAL to the program. The counters run on without it. */
 void counters_end_overflows(void);

@@ -18,6 +18,16 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct stream stream;
 static atomic_bool is_call_defined[MAX_CALL_ID + 1];
 
+static void unlock(const int *unused)
+{
+    (void)unused;
+    pthread_mutex_unlock(&lock);
+}
+
+#define LOCK_DEFINITIONS                                                                           \
+    HOLD_SIGNALS;                                                                                  \
+    CLEANUP(unlock) __attribute__((unused)) int locked_ = pthread_mutex_lock(&lock)
+
 bool definitions_open(void)
 {
     return stream_open(&stream, DEFINITIONS_STREAM, DEFINITIONS_BLOCK_BYTES, SPARE_BYTES, 0);
@@ -25,10 +35,8 @@ bool definitions_open(void)
 
 void definitions_close(void)
 {
-    HOLD_SIGNALS;
-    pthread_mutex_lock(&lock);
+    LOCK_DEFINITIONS;
     stream_flush(&stream);
-    pthread_mutex_unlock(&lock);
 }
 
 void definitions_beat(uint64_t time)
@@ -36,56 +44,59 @@ void definitions_beat(uint64_t time)
     *(volatile uint64_t *)&stream.live->position.last_time = time;
 }
 
-static void add_leaving(size_t free_bytes, const uint8_t *definition, const uint8_t *end)
+/* These need the lock. A thread's stack may be too small for the buffers. */
+static uint8_t definition[MAX_DEFINITION_BYTES];
+static char fact_value[MAX_DEFINITION_TEXT];
+
+static void add_leaving(size_t free_bytes, const uint8_t *end)
 {
     size_t size_bytes = (size_t)(end - definition);
-    HOLD_SIGNALS;
-    pthread_mutex_lock(&lock);
     if (rank_file_is_open() && (stream_has_room(&stream) || stream_flush(&stream) ||
                                 stream.next_token + size_bytes + free_bytes <=
                                     stream_tokens(&stream) + DEFINITIONS_BLOCK_BYTES))
         stream_commit(&stream, mempcpy(stream.next_token, definition, size_bytes));
-    pthread_mutex_unlock(&lock);
 }
 
-static void add(const uint8_t *definition, const uint8_t *end)
+static void add(const uint8_t *end)
 {
-    add_leaving(BYTES_FOR_CALLS, definition, end);
+    add_leaving(BYTES_FOR_CALLS, end);
 }
 
 void definitions_add_call(uint32_t id, enum call_class call_class, const char *name)
 {
-    uint8_t definition[MAX_DEFINITION_BYTES];
-    if (!atomic_exchange(&is_call_defined[id], true))
-        add_leaving(0, definition, encode_call_definition(definition, id, call_class, name));
+    if (atomic_exchange(&is_call_defined[id], true))
+        return;
+    LOCK_DEFINITIONS;
+    add_leaving(0, encode_call_definition(definition, id, call_class, name));
 }
 
 void definitions_add_module(uint32_t id, const uint8_t *build_id, size_t build_id_bytes,
                             const char *path)
 {
-    uint8_t definition[MAX_DEFINITION_BYTES];
-    add(definition, encode_module_definition(definition, id, build_id, build_id_bytes, path));
+    LOCK_DEFINITIONS;
+    add(encode_module_definition(definition, id, build_id, build_id_bytes, path));
 }
 
 void definitions_add_text(enum definition_type type, uint32_t id, const char *name,
                           const char *text)
 {
-    uint8_t definition[MAX_DEFINITION_BYTES];
-    add(definition, encode_text_definition(definition, type, id, name, text));
+    LOCK_DEFINITIONS;
+    add(encode_text_definition(definition, type, id, name, text));
 }
 
 void definitions_add_fact(int thread, const char *name, const char *format, ...)
 {
-    char value[MAX_DEFINITION_TEXT];
+    LOCK_DEFINITIONS;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(value, sizeof value, format, arguments);
+    vsnprintf(fact_value, sizeof fact_value, format, arguments);
     va_end(arguments);
-    definitions_add_text(DEFINITION_FACT, (uint32_t)(thread + 1), name, value);
+    add(encode_text_definition(definition, DEFINITION_FACT, (uint32_t)(thread + 1), name,
+                               fact_value));
 }
 
 void definitions_add_communicator(const struct communicator_definition *made)
 {
-    uint8_t definition[MAX_DEFINITION_BYTES];
-    add(definition, encode_communicator_definition(definition, made));
+    LOCK_DEFINITIONS;
+    add(encode_communicator_definition(definition, made));
 }

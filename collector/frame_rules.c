@@ -1,6 +1,7 @@
 #include "collector/frame_rules.h"
 
 #include "collector/peek.h"
+#include "collector/shelter.h"
 #include "formats/frame_table.h"
 
 #include <libunwind.h>
@@ -134,6 +135,11 @@ void frame_rules_start(void)
     frame_rule_learn((uintptr_t)frame_rules_start, &(struct frame_rule){0});
 }
 
+const struct module *frame_rules_unwinder(void)
+{
+    return modules_find((uintptr_t)UNW_OBJ(dwarf_search_unwind_table));
+}
+
 static uint8_t term_in(unw_cursor_t *cursor, unw_regnum_t number)
 {
     unw_word_t value = 0;
@@ -142,7 +148,7 @@ static uint8_t term_in(unw_cursor_t *cursor, unw_regnum_t number)
     return term < TERM_COUNT && value == VALUE_OF(term) ? (uint8_t)term : TERM_UNKNOWN;
 }
 
-__attribute__((noinline)) static struct frame_rule ask_libunwind(uintptr_t address)
+static struct frame_rule ask_libunwind(uintptr_t address)
 {
     struct lesson lesson = {address};
     unw_cursor_t cursor;
@@ -158,14 +164,25 @@ __attribute__((noinline)) static struct frame_rule ask_libunwind(uintptr_t addre
     return add_sum(&lesson.rule, stack) ? lesson.rule : (struct frame_rule){0};
 }
 
+struct question {
+    uintptr_t address;
+    struct frame_rule *rule;
+};
+
+static void answer(void *data)
+{
+    const struct question *question = data;
+    is_in_libunwind = true;
+    *question->rule = ask_libunwind(question->address);
+    is_in_libunwind = false;
+}
+
 bool frame_rule_learn(uintptr_t address, struct frame_rule *rule)
 {
     if (is_in_libunwind)
         return false;
     uint64_t key = frame_rule_key(address);
-    is_in_libunwind = true;
-    *rule = ask_libunwind(address);
-    is_in_libunwind = false;
+    shelter_run(answer, &(struct question){address, rule});
 
     /* An address outside every module may be in one that has only just been loaded. */
     struct cached_rule *slot = frame_rule_slot(address);

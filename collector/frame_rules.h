@@ -13,7 +13,6 @@
 enum {
     MAX_RULE_LOADS = 3,
     RULE_CACHE_BITS = 13,
-    RULE_STACK_BYTES = 64 << 10, /* that learning a rule may need */
 };
 
 enum term {
@@ -47,6 +46,9 @@ extern const struct frame_rule plain_frame_rule;
 
 /* Without it, code that has no unwinding table is taken to keep a frame pointer. */
 void frame_rules_start(void);
+
+/* The libunwind that is asked, which the program may use too. */
+const struct module *frame_rules_unwinder(void);
 
 /* False if this thread is already learning one. `address` lies inside an instruction. */
 bool frame_rule_learn(uintptr_t address, struct frame_rule *rule);

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 enum {
     MAX_CPUS = 8192,
@@ -146,14 +147,26 @@ void machine_note_binding(struct recorder *recorder, pid_t thread)
     definitions_add_fact(recorder->id, "cpus", "%s", list);
 }
 
+/* 0 if the kernel does not tell. */
+static uint64_t read_status(pid_t thread, const char *field, int base)
+{
+    char path[64], status[4096];
+    snprintf(path, sizeof path, "/proc/self/task/%d/status", thread);
+    read_short_file(path, status, sizeof status);
+    const char *line = strstr(status, field);
+    return line ? strtoull(line + strlen(field), NULL, base) : 0;
+}
+
+bool machine_thread_blocks(pid_t thread, int signal)
+{
+    return read_status(thread, "SigBlk:", 16) >> (signal - 1) & 1;
+}
+
 /* getrusage() would also count what the launcher held before it became this program. */
 void machine_note_memory(void)
 {
     static uint64_t noted_kib;
-    char status[4096];
-    read_short_file("/proc/self/status", status, sizeof status);
-    const char *line = strstr(status, "VmHWM:");
-    uint64_t peak_kib = line ? strtoull(line + strlen("VmHWM:"), NULL, 10) : 0;
+    uint64_t peak_kib = read_status(gettid(), "VmHWM:", 10);
     if (peak_kib > noted_kib + noted_kib / 1024)
         definitions_add_fact(OF_RANK, "peak_memory_bytes", "%" PRIu64,
                              (noted_kib = peak_kib) << 10);

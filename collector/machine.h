@@ -11,3 +11,6 @@ void machine_describe(void);
 /* Both note only what has changed, and need the threads' lock. */
 void machine_note_binding(struct recorder *recorder, pid_t thread);
 void machine_note_memory(void);
+
+/* Whether a thread of this process has the signal blocked just now. */
+bool machine_thread_blocks(pid_t thread, int signal);

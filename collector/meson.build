@@ -1,10 +1,10 @@
 papi = dependency('papi', version: '>= 6')
-collector_needs = [recording_encoder_dep, threads, hwloc, dependency('libunwind-generic'), dependency('dl')]
+collector_needs = [recording_encoder_dep, threads, maths, hwloc, dependency('libunwind-generic'), dependency('dl')]
 collector = static_library('collector',
   'clock.c', 'counter_choice.c', 'counters.c', 'definitions.c', 'disk_space.c', 'frame_rules.c',
   'handle_map.c', 'job_folder.c', 'machine.c', 'marks.c', 'modules.c', 'off_cpu.c', 'papi_copy.c',
   'pause.c', 'peek.c', 'rank_file.c', 'recorder.c', 'sample_writer.c', 'sampler.c', 'session.c',
-  'settings.c', 'stack_walk.c', 'stream.c', 'tally.c', 'threads.c', 'warn.c', 'watcher.c',
+  'settings.c', 'shelter.c', 'stack_walk.c', 'stream.c', 'tally.c', 'threads.c', 'warn.c', 'watcher.c',
   c_args: '-DPAPI_FOLDER="@0@"'.format(papi.get_variable(pkgconfig: 'libdir')),
   dependencies: [collector_needs, papi.partial_dependency(compile_args: true)],
   gnu_symbol_visibility: 'hidden',

@@ -1,6 +1,7 @@
 #include "collector/modules.h"
 
 #include "collector/definitions.h"
+#include "collector/shelter.h"
 #include "formats/checksum.h"
 
 #include <limits.h>
@@ -106,13 +107,9 @@ static int take_module(struct dl_phdr_info *loaded, size_t size, void *data)
     return 0;
 }
 
-/* The loader's lock is recursive, so this holds it over the whole list and what follows. */
-static int refresh_if_changed(struct dl_phdr_info *first, size_t size, void *data)
+static void take_all_modules(void *unused)
 {
-    (void)size, (void)data;
-    if (known_change_count == first->dlpi_adds + first->dlpi_subs)
-        return 1;
-    known_change_count = first->dlpi_adds + first->dlpi_subs;
+    (void)unused;
     static bool is_loaded[MAX_MODULES];
     memset(is_loaded, 0, sizeof is_loaded);
     dl_iterate_phdr(take_module, is_loaded);
@@ -120,6 +117,15 @@ static int refresh_if_changed(struct dl_phdr_info *first, size_t size, void *dat
         if (!is_loaded[index] && atomic_exchange(&modules[index].end, 0))
             modules_epoch++;
     }
+}
+
+/* The loader's lock is recursive, so this holds it over the whole list and what follows. */
+static int refresh_if_changed(struct dl_phdr_info *first, size_t size, void *data)
+{
+    (void)size, (void)data;
+    if (known_change_count != first->dlpi_adds + first->dlpi_subs)
+        shelter_run(take_all_modules, NULL);
+    known_change_count = first->dlpi_adds + first->dlpi_subs;
     return 1;
 }
 

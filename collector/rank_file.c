@@ -3,6 +3,7 @@
 #include "collector/disk_space.h"
 #include "collector/job_folder.h"
 #include "collector/settings.h"
+#include "collector/shelter.h"
 #include "collector/signals.h"
 #include "collector/warn.h"
 #include "formats/file_io.h"
@@ -156,9 +157,8 @@ void rank_file_may_fill(void)
     file.may_fill = true;
 }
 
-bool rank_file_append_block(const struct block_content *content)
+static bool append_block(const struct block_content *content)
 {
-    LOCK_FILE;
     if (!file.is_open || file.is_full)
         return false;
     size_t chunk_bytes;
@@ -169,6 +169,25 @@ bool rank_file_append_block(const struct block_content *content)
         return fill(errno);
     file.size_bytes += chunk_bytes;
     return true;
+}
+
+struct block_request {
+    const struct block_content *content;
+    bool is_appended;
+};
+
+static void serve_block(void *data)
+{
+    struct block_request *request = data;
+    LOCK_FILE;
+    request->is_appended = append_block(request->content);
+}
+
+bool rank_file_append_block(const struct block_content *content)
+{
+    struct block_request request = {content};
+    shelter_run(serve_block, &request);
+    return request.is_appended;
 }
 
 static uint8_t *append_area(enum chunk_type type, uint16_t stream, size_t size_bytes)
@@ -205,23 +224,44 @@ static uint8_t *append_area(enum chunk_type type, uint16_t stream, size_t size_b
     return pages == MAP_FAILED ? NULL : pages + into_page;
 }
 
-void *rank_file_map_area(enum chunk_type type, uint16_t stream, size_t size_bytes)
+struct area_request {
+    enum chunk_type type;
+    uint16_t stream;
+    size_t size_bytes;
+    void *area;
+};
+
+static void serve_area(void *data)
 {
+    struct area_request *request = data;
     LOCK_FILE;
     if (!file.is_open)
-        return NULL;
-    void *area = file.is_full ? NULL : append_area(type, stream, size_bytes);
+        return;
+    void *area =
+        file.is_full ? NULL : append_area(request->type, request->stream, request->size_bytes);
     if (!area && !file.is_full)
         fill(errno);
-    if (!area && file.is_full && !(area = calloc(1, size_bytes)))
+    if (!area && file.is_full && !(area = calloc(1, request->size_bytes)))
         stop(ENOMEM);
-    return area;
+    request->area = area;
+}
+
+void *rank_file_map_area(enum chunk_type type, uint16_t stream, size_t size_bytes)
+{
+    struct area_request request = {type, stream, size_bytes};
+    shelter_run(serve_area, &request);
+    return request.area;
+}
+
+static void serve_stop(void *cause)
+{
+    LOCK_FILE;
+    stop(*(int *)cause);
 }
 
 void rank_file_stop(int cause)
 {
-    LOCK_FILE;
-    stop(cause);
+    shelter_run(serve_stop, &cause);
 }
 
 static bool copy_blocks(int to_fd)

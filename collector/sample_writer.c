@@ -125,15 +125,8 @@ void samples_add(struct thread *thread, enum sample_token type, const struct sam
 void samples_drain(struct thread *thread)
 {
     struct sample_ring *ring = &thread->ring;
-    for (; ring->taken_count != ring->added_count; ring->taken_count++) {
-        const struct sample *sample = &ring->samples[ring->taken_count % ring->capacity];
-        samples_add(thread, SAMPLE_ON_CPU, sample);
-        /* A thread on a stack of unknown size cannot learn a rule by itself. */
-        uintptr_t outermost = sample->depth ? sample->addresses[sample->depth - 1] - 1 : 0;
-        struct frame_rule rule;
-        if (outermost && !frame_rule_recall(outermost, &rule))
-            frame_rule_learn(outermost, &rule);
-    }
+    for (; ring->taken_count != ring->added_count; ring->taken_count++)
+        samples_add(thread, SAMPLE_ON_CPU, &ring->samples[ring->taken_count % ring->capacity]);
     if (ring->lost_ns)
         samples_add(thread, SAMPLE_ON_CPU,
                     &(struct sample){clock_now(), atomic_exchange(&ring->lost_ns, 0),

@@ -2,12 +2,13 @@
 
 #include "collector/clock.h"
 #include "collector/definitions.h"
+#include "collector/machine.h"
 #include "collector/pause.h"
 #include "collector/sample_writer.h"
 #include "collector/settings.h"
+#include "collector/shelter.h"
 #include "collector/watcher.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -134,20 +135,29 @@ static void take_tick(struct thread *thread, const ucontext_t *context)
         take_sample(thread, weight_ns, context);
 }
 
+struct interruption {
+    struct thread *thread;
+    bool is_tick;
+    const ucontext_t *context;
+};
+
+static void take_interruption(void *data)
+{
+    const struct interruption *it = data;
+    if (atomic_exchange(&it->thread->sampling.is_busy, true))
+        return;
+    (it->is_tick ? take_tick : take_overflow)(it->thread, it->context);
+    it->thread->sampling.is_busy = false;
+}
+
 static void on_signal(int signal, siginfo_t *cause, void *context)
 {
     bool is_tick = signal != OVERFLOW_SIGNAL && cause->si_code == SI_TIMER;
     bool is_overflow =
         signal == signals->overflow && cause->si_code >= POLL_IN && cause->si_code <= POLL_HUP;
     struct thread *thread = is_tick ? cause->si_ptr : is_overflow ? this_thread : NULL;
-    /* One sample can interrupt another: libunwind sets the signal mask, which lets ours through. */
-    if (!thread || !pthread_equal(thread->handle, pthread_self()) ||
-        atomic_exchange(&thread->sampling.is_busy, true))
-        return;
-    int saved_errno = errno;
-    (is_tick ? take_tick : take_overflow)(thread, context);
-    errno = saved_errno;
-    thread->sampling.is_busy = false;
+    if (thread && pthread_equal(thread->handle, pthread_self()))
+        shelter_run(take_interruption, &(struct interruption){thread, is_tick, context});
 }
 
 static bool is_free(int signal)
@@ -178,6 +188,9 @@ void sampler_start(struct sampler_signals *shared)
     const struct module *tracer = modules_find((uintptr_t)sampler_start);
     tracer_begin = tracer ? tracer->begin : 0;
     tracer_end = tracer ? tracer->end : 0;
+    const struct module *unwinder = frame_rules_unwinder();
+    signals->unwinder_begin = unwinder ? unwinder->begin : 0;
+    signals->unwinder_end = unwinder ? unwinder->end : 0;
 
     bool may_overflow = settings.sample_interval_ns && is_free(OVERFLOW_SIGNAL);
     counters_start(may_overflow ? on_signal : NULL, settings.sample_interval_ns);
@@ -191,9 +204,11 @@ void sampler_start(struct sampler_signals *shared)
                                           : "none");
 }
 
-static void start_timer(struct thread *thread)
+void sampler_start_timer(struct thread *thread)
 {
     struct thread_sampling *own = &thread->sampling;
+    if (own->has_timer)
+        return;
     struct sigevent event = {
         .sigev_value.sival_ptr = thread,
         .sigev_signo = signals->timer,
@@ -227,21 +242,52 @@ void sampler_add_thread(struct thread *thread)
         ring->capacity = ring->samples ? capacity : 0;
     }
     thread->sampling.charged_cpu_ns = thread->sampling.tick_cpu_ns = clock_read_ns(clock);
-    start_timer(thread);
+}
+
+static void add_blocked_time(struct thread *thread, uint64_t used_ns)
+{
+    struct thread_sampling *own = &thread->sampling;
+    own->charged_cpu_ns += used_ns;
+    if (pause_is_on())
+        return;
+    samples_add(thread, SAMPLE_ON_CPU,
+                &(struct sample){clock_now(), used_ns, .call = NOT_IN_TRACER});
+    if (own->blocked_ns < MAX_SILENCE_NS && (own->blocked_ns += used_ns) >= MAX_SILENCE_NS)
+        definitions_add_fact(OF_RANK, PROBLEM_FACT,
+                             "a thread blocked the sampler's signal, so its time is [unknown]");
+}
+
+void sampler_reach_thread(struct thread *thread)
+{
+    struct thread_sampling *own = &thread->sampling;
+    clockid_t clock;
+    if (own->has_timer || !signals->timer || !thread->ring.capacity ||
+        pthread_getcpuclockid(thread->handle, &clock) != 0)
+        return;
+    /* A thread that sleeps is looked at only once. */
+    uint64_t cpu_ns = clock_read_ns(clock);
+    if (own->looked_cpu_ns == cpu_ns)
+        return;
+    own->looked_cpu_ns = cpu_ns;
+    if (!machine_thread_blocks(thread->id, signals->timer))
+        sampler_start_timer(thread);
+    else if (!own->has_overflows && cpu_ns >= own->charged_cpu_ns + settings.sample_interval_ns)
+        add_blocked_time(thread, cpu_ns - own->charged_cpu_ns);
 }
 
 void sampler_start_overflows(struct thread *thread)
 {
     counter_set_start(&thread->counters);
-    sigset_t ours;
-    sigemptyset(&ours);
     if (thread->counters.overflows) {
-        sigaddset(&ours, signals->overflow = OVERFLOW_SIGNAL);
+        signals->overflow = OVERFLOW_SIGNAL;
         thread->sampling.tick_user_ns = clock_read_ns(USER_TIME_CLOCK);
         thread->sampling.has_overflows = true;
     }
-    if (signals->timer)
-        sigaddset(&ours, signals->timer);
+}
+
+void sampler_unblock_signals(void)
+{
+    sigset_t ours = signals_of_sampler(signals);
     pthread_sigmask(SIG_UNBLOCK, &ours, NULL);
 }
 
@@ -262,8 +308,14 @@ void sampler_take_last_counts(struct thread *thread)
 
 void sampler_remove_thread(struct thread *thread)
 {
-    if (thread->sampling.has_timer && !pause_is_on())
-        unsampled_ns += clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - thread->sampling.charged_cpu_ns;
+    uint64_t used_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - thread->sampling.charged_cpu_ns;
+    /* A mask can also be set past libtrace.so, as by setcontext(). */
+    bool was_silent =
+        thread->sampling.has_timer && used_ns > MAX_SILENCE_NS + 8 * settings.sample_interval_ns;
+    if (was_silent || thread->sampling.blocked_ns)
+        add_blocked_time(thread, used_ns);
+    else if (thread->sampling.has_timer && !pause_is_on())
+        unsampled_ns += used_ns;
     stop_timer(thread);
 }
 
@@ -277,23 +329,33 @@ static void give_up_timer_signal(void)
         sigaction(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
 }
 
+static void give_up_overflow_signal(void)
+{
+    signals->overflow = 0;
+    counters_end_overflows();
+}
+
 void sampler_stop(void)
 {
     give_up_timer_signal();
-    signals->overflow = 0;
+    give_up_overflow_signal();
+}
+
+static void yield_signal(void *number)
+{
+    int signal = *(int *)number;
+    LOCK_THREADS;
+    if (signal == signals->overflow) {
+        give_up_overflow_signal();
+        definitions_add_fact(OF_RANK, "sampler", "CPU timer");
+    } else if (signal == signals->timer) {
+        /* The watcher starts the timers again. */
+        give_up_timer_signal();
+        choose_timer_signal(signal);
+    }
 }
 
 void sampler_yield_signal(int signal)
 {
-    LOCK_THREADS;
-    if (signal == signals->overflow) {
-        signals->overflow = 0;
-        counters_end_overflows();
-        definitions_add_fact(OF_RANK, "sampler", "CPU timer");
-    } else if (signal == signals->timer) {
-        give_up_timer_signal();
-        choose_timer_signal(signal);
-        for (struct thread *thread = threads_first(); thread; thread = thread->next)
-            start_timer(thread);
-    }
+    shelter_run(yield_signal, &signal);
 }

@@ -3,6 +3,7 @@
 #include "collector/definitions.h"
 #include "collector/machine.h"
 #include "collector/sample_writer.h"
+#include "collector/shelter.h"
 #include "collector/tally.h"
 #include "collector/watcher.h"
 
@@ -25,10 +26,9 @@ bool session_start(const struct recording_header *header, struct sampler_signals
     return true;
 }
 
-void session_finish(void)
+static void finish(void *unused)
 {
-    if (!rank_file_is_open())
-        return;
+    (void)unused;
     if (this_thread)
         sampler_take_last_counts(this_thread);
     watcher_stop();
@@ -38,4 +38,10 @@ void session_finish(void)
     recorders_finish(this_thread ? this_thread->recorder : NULL);
     definitions_close();
     rank_file_finish();
+}
+
+void session_finish(void)
+{
+    if (rank_file_is_open())
+        shelter_run(finish, NULL);
 }

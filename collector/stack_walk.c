@@ -23,16 +23,14 @@ void stack_walk_from_signal(struct stack_walk *walk, struct stack_bounds own,
     walk->link = saved->regs[30];
 #endif
     walk->peek.begin = 0;
-    /* A coroutine's stack has unknown bounds, and may be small. */
-    uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    bool is_own = here > own.low && here < own.high;
-    walk->mapped = (struct stack_bounds){here, is_own ? own.high : 0};
-    walk->may_learn = is_own && here - own.low > RULE_STACK_BYTES;
+    /* A coroutine's stack has unknown bounds. */
+    bool is_own = walk->stack > own.low && walk->stack < own.high;
+    walk->mapped = (struct stack_bounds){walk->stack, is_own ? own.high : 0};
 }
 
 void stack_walk_from_wait(struct stack_walk *walk, uintptr_t instruction, uintptr_t stack)
 {
-    *walk = (struct stack_walk){instruction, stack, .may_learn = true};
+    *walk = (struct stack_walk){instruction, stack};
 }
 
 #if defined(__x86_64__)

@@ -20,7 +20,6 @@ struct stack_walk {
     uintptr_t frame;
     uintptr_t link;
     struct stack_bounds mapped; /* may be read without asking the kernel */
-    bool may_learn;
     struct peek peek;
 };
 
@@ -34,7 +33,6 @@ HOT_INLINE void stack_walk_from_call(struct stack_walk *walk, struct stack_bound
     walk->frame = frame[0];
     walk->link = walk->peek.begin = 0;
     walk->mapped = (struct stack_bounds){stack, stack > own.low && stack < own.high ? own.high : 0};
-    walk->may_learn = true;
 }
 
 /* Starts where a signal has interrupted this thread. */
@@ -78,7 +76,7 @@ HOT_INLINE bool stack_walk_step(struct stack_walk *walk)
 {
     struct frame_rule rule;
     if (UNLIKELY(!frame_rule_recall(walk->address - 1, &rule)) &&
-        !(walk->may_learn && frame_rule_learn(walk->address - 1, &rule)))
+        !frame_rule_learn(walk->address - 1, &rule))
         return false;
     if (UNLIKELY(!walk->frame) && rule.bases[0] == TERM_FRAME)
         return stack_walk_guess_step(walk);

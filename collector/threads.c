@@ -3,19 +3,21 @@
 #include "collector/machine.h"
 #include "collector/sample_writer.h"
 #include "collector/sampler.h"
-#include "collector/signals.h"
+#include "collector/shelter.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+/* Under `ulimit -s unlimited`, the main stack is said to reach down to the heap, which then grows
+ * into it. */
+#define MAX_STACK_BYTES ((size_t)64 << 30)
 
 THREAD_LOCAL struct thread *this_thread;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct thread *running, *ended;
 static pthread_key_t end_key;
-static THREAD_LOCAL struct held_threads held_over_fork;
-static THREAD_LOCAL bool is_holding_over_fork;
 
 struct held_threads threads_lock(void)
 {
@@ -31,28 +33,12 @@ void threads_unlock(const struct held_threads *held)
     errno = held->saved_errno;
 }
 
-/* The watcher must not be inside the loader, whose lock the child would never get back. */
-static void before_fork(void)
-{
-    is_holding_over_fork = rank_file_is_open();
-    if (is_holding_over_fork)
-        held_over_fork = threads_lock();
-}
-
-static void after_fork(void)
-{
-    held_over_fork.saved_errno = errno;
-    if (is_holding_over_fork)
-        threads_unlock(&held_over_fork);
-}
-
 /* A forked child shares the mapped areas, and must leave them to its parent. */
 static void after_fork_in_child(void)
 {
     this_recorder = NULL;
     this_thread = NULL;
     rank_file_disown();
-    after_fork();
 }
 
 static void on_thread_end(void *thread)
@@ -64,7 +50,7 @@ static void on_thread_end(void *thread)
 bool threads_start(void)
 {
     int failure = pthread_key_create(&end_key, on_thread_end);
-    failure = failure ? failure : pthread_atfork(before_fork, after_fork, after_fork_in_child);
+    failure = failure ? failure : pthread_atfork(NULL, NULL, after_fork_in_child);
     if (failure)
         rank_file_stop(failure);
     return !failure;
@@ -79,7 +65,9 @@ static struct stack_bounds stack_of(pthread_t handle)
         pthread_attr_getstack(&attributes, &low, &size_bytes);
         pthread_attr_destroy(&attributes);
     }
-    return (struct stack_bounds){(uintptr_t)low, (uintptr_t)low + size_bytes};
+    uintptr_t high = (uintptr_t)low + size_bytes;
+    return (struct stack_bounds){
+        size_bytes > MAX_STACK_BYTES ? high - MAX_STACK_BYTES : (uintptr_t)low, high};
 }
 
 static struct thread **link_to(pthread_t handle)
@@ -107,32 +95,38 @@ static struct thread *find_or_add(pthread_t handle, pid_t id)
 void threads_adopt(pthread_t handle, pid_t id)
 {
     LOCK_THREADS;
-    find_or_add(handle, id);
+    struct thread *thread = find_or_add(handle, id);
+    if (thread)
+        sampler_reach_thread(thread);
+}
+
+static void arrive(void *unused)
+{
+    (void)unused;
+    {
+        LOCK_THREADS;
+        if (!(this_thread = find_or_add(pthread_self(), gettid())))
+            return;
+        sampler_start_timer(this_thread);
+    }
+    pthread_setspecific(end_key, this_thread);
+    sampler_start_overflows(this_thread);
 }
 
 struct thread *thread_arrive(void)
 {
     if (!rank_file_is_open())
         return NULL;
-    if (this_thread)
-        return this_thread;
-    int saved_errno = errno;
-    {
-        LOCK_THREADS;
-        this_thread = find_or_add(pthread_self(), gettid());
+    if (!this_thread) {
+        shelter_run(arrive, NULL);
+        sampler_unblock_signals();
     }
-    if (this_thread) {
-        pthread_setspecific(end_key, this_thread);
-        sampler_start_overflows(this_thread);
-    }
-    errno = saved_errno;
     return this_thread;
 }
 
-void thread_leave(void)
+static void leave(void *unused)
 {
-    if (!rank_file_is_open())
-        return;
+    (void)unused;
     if (this_thread) {
         sampler_take_last_counts(this_thread);
         /* When its last set is gone, PAPI puts back the signal's action, over the program's. */
@@ -155,6 +149,12 @@ void thread_leave(void)
     ended = thread;
 }
 
+void thread_leave(void)
+{
+    if (rank_file_is_open())
+        shelter_run(leave, NULL);
+}
+
 struct thread *threads_first(void)
 {
     return running;
@@ -167,17 +167,27 @@ struct recorder *thread_give_recorder(struct thread *thread)
     return thread->recorder;
 }
 
+static bool has_started_recorder(const struct thread *thread)
+{
+    return thread->recorder && thread->recorder->is_started;
+}
+
+static void start_recorder(void *own)
+{
+    struct thread *thread = own;
+    LOCK_THREADS;
+    if (thread_give_recorder(thread))
+        (void)!recorder_start(thread->recorder, thread->stack);
+    else
+        rank_file_stop(EUSERS);
+}
+
 struct recorder *recorder_of_thread(void)
 {
     struct thread *thread = thread_arrive();
     if (!thread)
         return NULL;
-    if (!thread->recorder || !thread->recorder->is_started) {
-        LOCK_THREADS;
-        if (!thread_give_recorder(thread))
-            rank_file_stop(EUSERS);
-        if (!thread->recorder || !recorder_start(thread->recorder, thread->stack))
-            return NULL;
-    }
-    return thread->recorder;
+    if (!has_started_recorder(thread))
+        shelter_run(start_recorder, thread);
+    return has_started_recorder(thread) ? thread->recorder : NULL;
 }

@@ -5,6 +5,7 @@
 #include "collector/counters.h"
 #include "collector/recorder.h"
 #include "collector/sample_ring.h"
+#include "collector/signals.h"
 
 #include <pthread.h>
 
@@ -19,6 +20,8 @@ struct thread_sampling {
     uint64_t tick_cpu_ns;
     uint64_t tick_user_ns;
     uint64_t silent_user_ns; /* since the last overflow */
+    uint64_t looked_cpu_ns;  /* when its signal mask was last read */
+    uint64_t blocked_ns;     /* used while the timer's signal could not reach it */
     int64_t counts[MAX_COUNTERS];
 };
 
@@ -60,9 +63,10 @@ void thread_leave(void);
 /* NULL if nothing can be recorded. */
 struct recorder *recorder_of_thread(void);
 
-/* The lock guards the list, the pool of recorders and the stream of samples. */
+/* The lock guards the list, the pool of recorders and the stream of samples. Who holds it must
+ * not ask the loader, since a thread inside dl_iterate_phdr() may be waiting for it. */
 struct held_threads {
-    sigset_t signals;
+    struct held_signals signals;
     int saved_errno;
 };
 struct held_threads threads_lock(void);

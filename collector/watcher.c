@@ -6,25 +6,57 @@
 #include "collector/off_cpu.h"
 #include "collector/pause.h"
 #include "collector/sample_writer.h"
-#include "collector/signals.h"
+#include "collector/sampler.h"
+#include "collector/shelter.h"
 
 #include <semaphore.h>
 
 enum {
     NS_PER_S = 1000000000,
     ROUNDS_PER_SURVEY = NS_PER_S / WATCH_PERIOD_NS,
+    MAX_FORK_WAIT_NS = 250000000,
 };
 
 static pthread_t watcher;
 static sem_t stop_request;
 static bool is_running;
+static pthread_mutex_t round_lock = PTHREAD_MUTEX_INITIALIZER;
+static THREAD_LOCAL bool is_holding_over_fork;
+
+static struct timespec deadline_in(uint64_t wait_ns)
+{
+    uint64_t until_ns = clock_monotonic_ns() + wait_ns;
+    return (struct timespec){(time_t)(until_ns / NS_PER_S), (long)(until_ns % NS_PER_S)};
+}
+
+/* The watcher must not be inside the loader or libunwind, whose locks the child would never get
+ * back. The wait has an end, since the watcher may be waiting for this very thread to leave the
+ * loader. */
+static void before_fork(void)
+{
+    struct timespec until = deadline_in(MAX_FORK_WAIT_NS);
+    is_holding_over_fork =
+        rank_file_is_open() && pthread_mutex_clocklock(&round_lock, CLOCK_MONOTONIC, &until) == 0;
+}
+
+static void after_fork(void)
+{
+    if (is_holding_over_fork)
+        pthread_mutex_unlock(&round_lock);
+}
+
+static void drain_all(void *unused)
+{
+    (void)unused;
+    LOCK_THREADS;
+    for (struct thread *thread = threads_first(); thread; thread = thread->next)
+        samples_drain(thread);
+}
 
 void watcher_store_samples(void)
 {
-    LOCK_THREADS;
     modules_refresh();
-    for (struct thread *thread = threads_first(); thread; thread = thread->next)
-        samples_drain(thread);
+    shelter_run(drain_all, NULL);
 }
 
 /* They go to the first thread, without a stack. */
@@ -51,6 +83,7 @@ static void look_at_threads(bool surveys)
 {
     LOCK_THREADS;
     for (struct thread *thread = threads_first(); thread; thread = thread->next) {
+        sampler_reach_thread(thread);
         off_cpu_look(thread);
         if (surveys && thread->recorder)
             machine_note_binding(thread->recorder, thread->id);
@@ -62,8 +95,7 @@ static void look_at_threads(bool surveys)
 /* True if it is to stop. */
 static bool sleep_one_period(void)
 {
-    uint64_t until_ns = clock_monotonic_ns() + WATCH_PERIOD_NS;
-    struct timespec until = {(time_t)(until_ns / NS_PER_S), (long)(until_ns % NS_PER_S)};
+    struct timespec until = deadline_in(WATCH_PERIOD_NS);
     return sem_clockwait(&stop_request, CLOCK_MONOTONIC, &until) == 0;
 }
 
@@ -72,9 +104,11 @@ static void *watch(void *unused)
     bool is_last = false;
     for (uint64_t round = 0; rank_file_is_open(); round++) {
         definitions_beat(clock_now());
+        pthread_mutex_lock(&round_lock);
         watcher_store_samples();
         read_node_counters();
         look_at_threads(is_last || round % ROUNDS_PER_SURVEY == 0);
+        pthread_mutex_unlock(&round_lock);
         if (is_last)
             break;
         is_last = sleep_one_period();
@@ -86,8 +120,9 @@ void watcher_start(void)
 {
     /* The thread inherits the mask, and so takes none of the program's signals. */
     HOLD_SIGNALS;
-    is_running =
-        sem_init(&stop_request, 0, 0) == 0 && pthread_create(&watcher, NULL, watch, NULL) == 0;
+    is_running = pthread_atfork(before_fork, after_fork, after_fork) == 0 &&
+                 sem_init(&stop_request, 0, 0) == 0 &&
+                 pthread_create(&watcher, NULL, watch, NULL) == 0;
     if (is_running)
         pthread_setname_np(watcher, "ranktape");
 }

@@ -144,29 +144,34 @@ HOT_INLINE uintptr_t wait_in(enum gomp_id id, enum openmp_wait wait, const void 
     return result;
 }
 
-#define EXPORT_STARTER(name, start)                                                                \
-    EXPORTED uintptr_t name(WORDS(uintptr_t));                                                     \
-    uintptr_t name(WORDS(uintptr_t))                                                               \
+/* Each is exported in libgomp's version alone, and not as a default. A program without a runtime
+ * that tests a weak reference therefore finds nothing, and one with older locks keeps them. */
+#define STAND_IN(name, version, parameters)                                                        \
+    EXPORTED uintptr_t stand_in_##name parameters;                                                 \
+    __asm__(".symver stand_in_" #name ", " #name "@" version);                                     \
+    uintptr_t stand_in_##name parameters
+#define EXPORT_STARTER(name, version, start)                                                       \
+    STAND_IN(name, version, (WORDS(uintptr_t)))                                                    \
     {                                                                                              \
         return start(ID_##name, WORDS());                                                          \
     }
-#define EXPORT_WAIT(name, wait)                                                                    \
-    EXPORTED uintptr_t name(uintptr_t argument);                                                   \
-    uintptr_t name(uintptr_t argument)                                                             \
+#define EXPORT_WAIT(name, version, wait)                                                           \
+    STAND_IN(name, version, (uintptr_t argument))                                                  \
     {                                                                                              \
         return wait_in(ID_##name, wait, __builtin_return_address(0), argument);                    \
     }
 
-#define EXPORT_REGION(name) EXPORT_STARTER(name, start_region)
-#define EXPORT_TASK(name) EXPORT_STARTER(name, start_task)
-#define EXPORT_BARRIER(name) EXPORT_WAIT(name, OPENMP_BARRIER)
-#define EXPORT_TASK_WAIT(name) EXPORT_WAIT(name, OPENMP_TASK_WAIT)
-#define EXPORT_CRITICAL(name) EXPORT_WAIT(name, OPENMP_CRITICAL)
-#define EXPORT_LOCK(name) EXPORT_WAIT(name, OPENMP_LOCK)
+#define EXPORT_REGION(name, version) EXPORT_STARTER(name, version, start_region)
+#define EXPORT_TASK(name, version) EXPORT_STARTER(name, version, start_task)
+#define EXPORT_BARRIER(name, version) EXPORT_WAIT(name, version, OPENMP_BARRIER)
+#define EXPORT_TASK_WAIT(name, version) EXPORT_WAIT(name, version, OPENMP_TASK_WAIT)
+#define EXPORT_CRITICAL(name, version) EXPORT_WAIT(name, version, OPENMP_CRITICAL)
+#define EXPORT_LOCK(name, version) EXPORT_WAIT(name, version, OPENMP_LOCK)
+#define EXPORT_ORDERED(name, version) EXPORT_WAIT(name, version, OPENMP_ORDERED)
 GOMP_REGIONS(EXPORT_REGION)
 GOMP_TASKS(EXPORT_TASK)
 GOMP_BARRIERS(EXPORT_BARRIER)
 GOMP_TASK_WAITS(EXPORT_TASK_WAIT)
 GOMP_CRITICALS(EXPORT_CRITICAL)
 GOMP_LOCKS(EXPORT_LOCK)
-EXPORT_WAIT(GOMP_ordered_start, OPENMP_ORDERED)
+GOMP_ORDERED(EXPORT_ORDERED)

@@ -10,11 +10,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define GOMP_NAME(name) #name,
+#define GOMP_NAME(name, version) #name,
+#define GOMP_VERSION(name, version) version,
 static const char *const names[GOMP_COUNT] = {GOMP_FUNCTIONS(GOMP_NAME)};
+static const char *const versions[GOMP_COUNT] = {GOMP_FUNCTIONS(GOMP_VERSION)};
 
 /* A module that uses OpenMP. All its functions are found at once, by the thread that starts its
- * first region: in a library's constructor, a worker would wait for the loader for ever. */
+ * first region: with several runtimes that takes the loader, for which a worker in a library's
+ * constructor would wait for ever. */
 struct user {
     struct user *next;
     uintptr_t begin;
@@ -39,10 +42,10 @@ static struct user *meet_user(const void *site)
         return NULL;
 
     for (size_t id = 0; id < GOMP_COUNT; id++)
-        user->functions[id] = lookup_as_bound(names[id], &module);
+        user->functions[id] = lookup_as_bound(names[id], versions[id], &module);
     struct loaded_module runtime;
     user->is_heard =
-        lookup_module_at(lookup_as_bound("__kmpc_fork_call", &module), &runtime) &&
+        lookup_module_at(lookup_as_bound("__kmpc_fork_call", "VERSION", &module), &runtime) &&
         (uintptr_t)user->functions[ID_GOMP_parallel] - runtime.begin < runtime.end - runtime.begin;
     user->unload_count = count;
     if (is_new) {
@@ -60,7 +63,8 @@ RARE static struct gomp_function find_slowly(struct user *user, enum gomp_id id,
     int saved_errno = errno;
     user = user ? user : meet_user(site);
     /* A call that was its function's last act seems to come from that function's caller. */
-    void *real = user && user->functions[id] ? user->functions[id] : lookup_next(names[id], site);
+    void *real = user && user->functions[id] ? user->functions[id]
+                                             : lookup_next_version(names[id], versions[id], site);
     if (!real) {
         warn_user("the program called %s, which no library of its own has", names[id]);
         _exit(127);

@@ -5,30 +5,39 @@
 #include <stdbool.h>
 
 #define GOMP_REGIONS(X)                                                                            \
-    X(GOMP_parallel)                                                                               \
-    X(GOMP_parallel_sections)                                                                      \
-    X(GOMP_parallel_reductions)                                                                    \
-    X(GOMP_parallel_loop_static)                                                                   \
-    X(GOMP_parallel_loop_dynamic) X(GOMP_parallel_loop_guided) X(GOMP_parallel_loop_runtime)       \
-        X(GOMP_parallel_loop_nonmonotonic_dynamic) X(GOMP_parallel_loop_nonmonotonic_guided)       \
-            X(GOMP_parallel_loop_nonmonotonic_runtime)                                             \
-                X(GOMP_parallel_loop_maybe_nonmonotonic_runtime)
-#define GOMP_TASKS(X) X(GOMP_task) X(GOMP_taskloop) X(GOMP_taskloop_ull)
+    X(GOMP_parallel, "GOMP_4.0")                                                                   \
+    X(GOMP_parallel_sections, "GOMP_4.0")                                                          \
+    X(GOMP_parallel_reductions, "GOMP_5.0")                                                        \
+    X(GOMP_parallel_loop_static, "GOMP_4.0")                                                       \
+    X(GOMP_parallel_loop_dynamic, "GOMP_4.0")                                                      \
+    X(GOMP_parallel_loop_guided, "GOMP_4.0") X(GOMP_parallel_loop_runtime, "GOMP_4.0")             \
+        X(GOMP_parallel_loop_nonmonotonic_dynamic, "GOMP_4.5")                                     \
+            X(GOMP_parallel_loop_nonmonotonic_guided, "GOMP_4.5")                                  \
+                X(GOMP_parallel_loop_nonmonotonic_runtime, "GOMP_5.0")                             \
+                    X(GOMP_parallel_loop_maybe_nonmonotonic_runtime, "GOMP_5.0")
+#define GOMP_TASKS(X)                                                                              \
+    X(GOMP_task, "GOMP_2.0") X(GOMP_taskloop, "GOMP_4.5") X(GOMP_taskloop_ull, "GOMP_4.5")
 #define GOMP_BARRIERS(X)                                                                           \
-    X(GOMP_barrier)                                                                                \
-    X(GOMP_barrier_cancel)                                                                         \
-    X(GOMP_loop_end)                                                                               \
-    X(GOMP_loop_end_cancel)                                                                        \
-    X(GOMP_sections_end) X(GOMP_sections_end_cancel) X(GOMP_single_copy_start)
-#define GOMP_TASK_WAITS(X) X(GOMP_taskwait) X(GOMP_taskwait_depend) X(GOMP_taskgroup_end)
-#define GOMP_CRITICALS(X) X(GOMP_critical_start) X(GOMP_critical_name_start)
-#define GOMP_LOCKS(X) X(omp_set_lock) X(omp_set_lock_) X(omp_set_nest_lock) X(omp_set_nest_lock_)
+    X(GOMP_barrier, "GOMP_1.0")                                                                    \
+    X(GOMP_barrier_cancel, "GOMP_4.0")                                                             \
+    X(GOMP_loop_end, "GOMP_1.0")                                                                   \
+    X(GOMP_loop_end_cancel, "GOMP_4.0")                                                            \
+    X(GOMP_sections_end, "GOMP_1.0")                                                               \
+    X(GOMP_sections_end_cancel, "GOMP_4.0") X(GOMP_single_copy_start, "GOMP_1.0")
+#define GOMP_TASK_WAITS(X)                                                                         \
+    X(GOMP_taskwait, "GOMP_2.0")                                                                   \
+    X(GOMP_taskwait_depend, "GOMP_5.0") X(GOMP_taskgroup_end, "GOMP_4.0")
+#define GOMP_CRITICALS(X) X(GOMP_critical_start, "GOMP_1.0") X(GOMP_critical_name_start, "GOMP_1.0")
+#define GOMP_LOCKS(X)                                                                              \
+    X(omp_set_lock, "OMP_3.0")                                                                     \
+    X(omp_set_lock_, "OMP_3.0") X(omp_set_nest_lock, "OMP_3.0") X(omp_set_nest_lock_, "OMP_3.0")
+#define GOMP_ORDERED(X) X(GOMP_ordered_start, "GOMP_1.0")
 #define GOMP_FUNCTIONS(X)                                                                          \
     GOMP_REGIONS(X)                                                                                \
     GOMP_TASKS(X)                                                                                  \
-    GOMP_BARRIERS(X) GOMP_TASK_WAITS(X) GOMP_CRITICALS(X) GOMP_LOCKS(X) X(GOMP_ordered_start)
+    GOMP_BARRIERS(X) GOMP_TASK_WAITS(X) GOMP_CRITICALS(X) GOMP_LOCKS(X) GOMP_ORDERED(X)
 
-#define GOMP_ID(name) ID_##name,
+#define GOMP_ID(name, version) ID_##name,
 enum gomp_id {
     GOMP_FUNCTIONS(GOMP_ID) GOMP_COUNT
 };

@@ -1,5 +1,7 @@
 #include "tracer/lookup.h"
 
+#include "tracer/exports.h"
+
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,10 +42,16 @@ bool lookup_is_ours(const void *address)
     return (uintptr_t)address - (uintptr_t)&__ehdr_start - segment->p_vaddr < segment->p_memsz;
 }
 
-static void *find_in_module(const char *path, const char *name)
+/* Before glibc 2.36, dlsym(RTLD_NEXT) gives a symbol's oldest version. */
+static void *find_version(void *handle, const char *name, const char *version)
+{
+    return version ? dlvsym(handle, name, version) : lookup_symbol(handle, name);
+}
+
+static void *find_in_module(const char *path, const char *name, const char *version)
 {
     void *module = *path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    void *symbol = module ? lookup_symbol(module, name) : NULL;
+    void *symbol = module ? find_version(module, name, version) : NULL;
     if (module)
         lookup_close(module);
     return lookup_is_ours(symbol) ? NULL : symbol;
@@ -64,7 +72,7 @@ static int take_if_around(struct dl_phdr_info *module, size_t size, void *data)
         if (segment->p_type == PT_LOAD && search->address - begin < segment->p_memsz) {
             search->found->begin = begin;
             search->found->end = begin + segment->p_memsz;
-            snprintf(search->found->path, sizeof search->found->path, "%s", module->dlpi_name);
+            search->found->path = module->dlpi_name;
             return true;
         }
     }
@@ -74,7 +82,7 @@ static int take_if_around(struct dl_phdr_info *module, size_t size, void *data)
 
 bool lookup_module_at(const void *address, struct loaded_module *found)
 {
-    found->place = found->begin = found->end = *found->path = 0;
+    *found = (struct loaded_module){.path = ""};
     return dl_iterate_phdr(take_if_around, &(struct search){(uintptr_t)address, found});
 }
 
@@ -87,9 +95,13 @@ static size_t place_of(const void *address)
 
 /* Python packages each bring their own OpenMP runtime. One that became global only later is not the
  * one that the module's other calls go to. */
-void *lookup_as_bound(const char *name, const struct loaded_module *module)
+void *lookup_as_bound(const char *name, const char *version, const struct loaded_module *module)
 {
-    void *global = lookup_symbol(RTLD_NEXT, name), *own = find_in_module(module->path, name);
+    void *only;
+    if (exports_find(name, &only) < 2)
+        return only;
+    void *global = find_version(RTLD_NEXT, name, version);
+    void *own = find_in_module(module->path, name, version);
     dlerror();
     if (!global || !own || global == own)
         return global ? global : own;
@@ -111,20 +123,25 @@ static int copy_nth_path(struct dl_phdr_info *module, size_t size, void *data)
 
 /* A plug-in's MPI may be visible only from the plug-in. That is where `site` is, unless the plug-in
  * jumped to us as its last act. */
-void *lookup_next(const char *name, const void *site)
+void *lookup_next_version(const char *name, const char *version, const void *site)
 {
-    void *symbol = lookup_symbol(RTLD_NEXT, name);
+    void *symbol = find_version(RTLD_NEXT, name, version);
     Dl_info caller;
     if (!symbol && dladdr(site, &caller))
-        symbol = find_in_module(caller.dli_fname, name);
+        symbol = find_in_module(caller.dli_fname, name, version);
     for (size_t index = 0; !symbol; index++) {
         struct nth_module module = {index};
         if (!dl_iterate_phdr(copy_nth_path, &module))
             break;
-        symbol = find_in_module(module.path, name);
+        symbol = find_in_module(module.path, name, version);
     }
     dlerror();
     return symbol;
+}
+
+void *lookup_next(const char *name, const void *site)
+{
+    return lookup_next_version(name, NULL, site);
 }
 
 void *lookup_library_of(const void *symbol)

@@ -11,9 +11,11 @@ generated = custom_target('wrappers',
 )
 
 shared_library('trace',
-  'api_hooks.c', 'gomp_hooks.c', 'gomp_runtimes.c', 'loader_hooks.c', 'lookup.c', 'ompt_tool.c',
+  'api_hooks.c', 'exports.c', 'gomp_hooks.c', 'gomp_runtimes.c', 'loader_hooks.c', 'lookup.c', 'ompt_tool.c',
   'preload.c', 'signal_hooks.c', 'thread_hooks.c', generated[0],
   dependencies: collector_dep,
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'versions.map',
+  link_depends: 'versions.map',
   gnu_symbol_visibility: 'hidden',
   install: true,
 )

@@ -12,6 +12,7 @@
 #include "tracer/openmp.h"
 
 #include <errno.h>
+#include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -88,8 +89,13 @@ static int start(const struct startup_call *startup, bool *is_recording)
 
     int result = startup_call_through(startup);
     int saved_errno = errno;
+    HOLD_CANCELLATION;
+    /* libxml2, which hwloc loads, divides by zero as it starts. The watcher inherits no traps. */
+    fenv_t floats;
+    feholdexcept(&floats);
     *is_recording = result == MPI_SUCCESS && start_recording(startup, &header);
     counters_cool_down();
+    fesetenv(&floats);
     errno = saved_errno;
     return result;
 }

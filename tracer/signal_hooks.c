@@ -1,9 +1,10 @@
 /* Keeps the sampler's signals out of the program's way. A signal whose action the program sets is
- * the program's from then on. The others are never blocked, or sigwait() would return them. */
+ * the program's from then on. The others can be neither blocked nor waited for. */
 #include "tracer/backend.h"
 #include "tracer/lookup.h"
 
 #include <errno.h>
+#include <sys/signalfd.h>
 #include <unistd.h>
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
@@ -38,10 +39,10 @@ EXPORTED sighandler_t __sysv_signal(int number, sighandler_t handler)
     return NEXT(__sysv_signal)(number, handler);
 }
 
-static const sigset_t *without_ours(int how, const sigset_t *set, sigset_t *copy)
+static const sigset_t *without_ours(const sigset_t *set, sigset_t *copy)
 {
     const struct backend *backend = recording;
-    if (!backend || !set || how == SIG_UNBLOCK)
+    if (!backend || !set)
         return set;
     int ours[] = {backend->signals->timer, backend->signals->overflow};
     *copy = *set;
@@ -52,14 +53,56 @@ static const sigset_t *without_ours(int how, const sigset_t *set, sigset_t *copy
     return copy;
 }
 
+static const sigset_t *mask_for(const void *site, int how, const sigset_t *set, sigset_t *copy)
+{
+    const struct backend *backend = recording;
+    bool is_unwinder = backend && (uintptr_t)site >= backend->signals->unwinder_begin &&
+                       (uintptr_t)site < backend->signals->unwinder_end;
+    return how == SIG_UNBLOCK || is_unwinder ? set : without_ours(set, copy);
+}
+
 EXPORTED int pthread_sigmask(int how, const sigset_t *set, sigset_t *before)
 {
-    return NEXT(pthread_sigmask)(how, without_ours(how, set, &(sigset_t){0}), before);
+    const void *site = __builtin_return_address(0);
+    return NEXT(pthread_sigmask)(how, mask_for(site, how, set, &(sigset_t){0}), before);
 }
 
 EXPORTED int sigprocmask(int how, const sigset_t *set, sigset_t *before)
 {
-    return NEXT(sigprocmask)(how, without_ours(how, set, &(sigset_t){0}), before);
+    const void *site = __builtin_return_address(0);
+    return NEXT(sigprocmask)(how, mask_for(site, how, set, &(sigset_t){0}), before);
+}
+
+/* A thread that was waiting for signals as the recording started has ours blocked, though the
+ * kernel showed them as open. */
+static int after_wait(int result)
+{
+    const struct backend *backend = recording;
+    if (backend) {
+        sigset_t ours = signals_of_sampler(backend->signals);
+        pthread_sigmask(SIG_UNBLOCK, &ours, NULL);
+    }
+    return result;
+}
+
+EXPORTED int sigwait(const sigset_t *set, int *number)
+{
+    return after_wait(NEXT(sigwait)(without_ours(set, &(sigset_t){0}), number));
+}
+
+EXPORTED int sigwaitinfo(const sigset_t *set, siginfo_t *cause)
+{
+    return after_wait(NEXT(sigwaitinfo)(without_ours(set, &(sigset_t){0}), cause));
+}
+
+EXPORTED int sigtimedwait(const sigset_t *set, siginfo_t *cause, const struct timespec *limit)
+{
+    return after_wait(NEXT(sigtimedwait)(without_ours(set, &(sigset_t){0}), cause, limit));
+}
+
+EXPORTED int signalfd(int fd, const sigset_t *set, int flags)
+{
+    return NEXT(signalfd)(fd, without_ours(set, &(sigset_t){0}), flags);
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

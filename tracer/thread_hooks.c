@@ -1,10 +1,12 @@
-/* pthread_create(), so that the sampler knows every thread of the program's, and none of MPI's. */
+/* pthread_create() and thrd_create(), so that the sampler knows every thread of the program's, and
+ * none of MPI's. */
 #include "tracer/backend.h"
 #include "tracer/lookup.h"
 #include "tracer/preload.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <threads.h>
 #include <unistd.h>
 
 /* A thread that started before the recording. */
@@ -16,7 +18,7 @@ struct early_thread {
 };
 
 struct thread_start {
-    void *(*routine)(void *);
+    any_function routine;
     void *argument;
     bool is_helper;
 };
@@ -83,29 +85,58 @@ void threads_hand_over(void)
     pthread_mutex_unlock(&lock);
 }
 
-static void *run_thread(void *allocated)
-{
-    struct thread_start start = *(struct thread_start *)allocated;
-    free(allocated);
-    is_helper = start.is_helper;
-    if (!is_helper && !list_own_thread())
-        recording->thread_begins();
-    return start.routine(start.argument);
-}
-
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
-EXPORTED int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
-                            void *(*routine)(void *), void *argument)
+static struct thread_start *prepare_start(any_function routine, void *argument)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, set_up);
     struct thread_start *start = malloc(sizeof *start);
-    if (!start)
-        return EAGAIN;
-    *start = (struct thread_start){routine, argument,
-                                   is_helper || (recording && recording->is_in_call())};
-    int failure = NEXT(pthread_create)(handle, attributes, run_thread, start);
+    if (start)
+        *start = (struct thread_start){routine, argument,
+                                       is_helper || (recording && recording->is_in_call())};
+    return start;
+}
+
+static struct thread_start begin_thread(struct thread_start *allocated)
+{
+    struct thread_start start = *allocated;
+    free(allocated);
+    is_helper = start.is_helper;
+    if (!is_helper && !list_own_thread())
+        recording->thread_begins();
+    return start;
+}
+
+static void *run_thread(void *allocated)
+{
+    struct thread_start start = begin_thread(allocated);
+    return ((void *(*)(void *))start.routine)(start.argument);
+}
+
+static int run_c11_thread(void *allocated)
+{
+    struct thread_start start = begin_thread(allocated);
+    return ((thrd_start_t)start.routine)(start.argument);
+}
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+
+EXPORTED int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
+                            void *(*routine)(void *), void *argument)
+{
+    struct thread_start *start = prepare_start((any_function)routine, argument);
+    int failure = start ? NEXT(pthread_create)(handle, attributes, run_thread, start) : EAGAIN;
     if (failure)
         free(start);
     return failure;
 }
+
+EXPORTED int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument)
+{
+    struct thread_start *start = prepare_start((any_function)routine, argument);
+    int result = start ? NEXT(thrd_create)(handle, run_c11_thread, start) : thrd_nomem;
+    if (result != thrd_success)
+        free(start);
+    return result;
+}
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -44,3 +44,10 @@ if openmp.found()
     override_options: ['optimization=2', 'b_sanitize=none'],
   )
 endif
+
+executable('delicate', 'delicate.c',
+  include_directories: root,
+  link_args: '-Wl,-z,now', # Binding late takes more stack than some of its threads have.
+  dependencies: [mpi, threads, maths, dependency('libunwind-generic'), dependency('dl')],
+  override_options: plain,
+)
