@@ -9,6 +9,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -157,9 +158,22 @@ static uint64_t read_status(pid_t thread, const char *field, int base)
     return line ? strtoull(line + strlen(field), NULL, base) : 0;
 }
 
-bool machine_thread_blocks(pid_t thread, int signal)
+/* While a thread waits in one of these calls, the kernel shows the call's mask for the thread's. */
+static bool waits_with_other_mask(pid_t thread)
 {
-    return read_status(thread, "SigBlk:", 16) >> (signal - 1) & 1;
+    char path[64], line[256], *next = line;
+    snprintf(path, sizeof path, "/proc/self/task/%d/syscall", thread);
+    read_short_file(path, line, sizeof line);
+    uint64_t call = strtoull(line, &next, 10), arguments[6];
+    for (size_t index = 0; index < sizeof arguments / sizeof *arguments; index++)
+        arguments[index] = strtoull(next, &next, 16);
+    return call == SYS_rt_sigsuspend || (call == SYS_ppoll && arguments[3]) ||
+           (call == SYS_epoll_pwait && arguments[4]) || (call == SYS_pselect6 && arguments[5]);
+}
+
+bool machine_thread_may_block(pid_t thread, int signal)
+{
+    return read_status(thread, "SigBlk:", 16) >> (signal - 1) & 1 || waits_with_other_mask(thread);
 }
 
 /* getrusage() would also count what the launcher held before it became this program. */

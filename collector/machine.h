@@ -12,5 +12,5 @@ void machine_describe(void);
 void machine_note_binding(struct recorder *recorder, pid_t thread);
 void machine_note_memory(void);
 
-/* Whether a thread of this process has the signal blocked just now. */
-bool machine_thread_blocks(pid_t thread, int signal);
+/* Whether a thread of this process has the signal blocked, or hides its mask just now. */
+bool machine_thread_may_block(pid_t thread, int signal);

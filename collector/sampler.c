@@ -269,7 +269,7 @@ void sampler_reach_thread(struct thread *thread)
     if (own->looked_cpu_ns == cpu_ns)
         return;
     own->looked_cpu_ns = cpu_ns;
-    if (!machine_thread_blocks(thread->id, signals->timer))
+    if (!machine_thread_may_block(thread->id, signals->timer))
         sampler_start_timer(thread);
     else if (!own->has_overflows && cpu_ns >= own->charged_cpu_ns + settings.sample_interval_ns)
         add_blocked_time(thread, cpu_ns - own->charged_cpu_ns);

@@ -11,16 +11,16 @@
 /* Before any thread is taken on. */
 void sampler_start(struct sampler_signals *signals);
 
-/* These five, down to sampler_reach_thread(), need the threads' lock. */
+/* These three need the threads' lock. */
 void sampler_add_thread(struct thread *thread);
 void sampler_remove_thread(struct thread *thread);
 void sampler_stop(void);
 
-/* For the thread itself, which then has to unblock the signals. */
+/* Needs the lock. For the thread itself, which then has to unblock the signals. */
 void sampler_start_timer(struct thread *thread);
 
-/* Starts another thread's timer if it has none, unless the thread blocks the signal and could find
- * it pending. The time of such a thread becomes samples without a stack. */
+/* Needs the lock. Starts another thread's timer if it has none, unless the thread blocks the signal
+ * and could find it pending. The time of such a thread becomes samples without a stack. */
 void sampler_reach_thread(struct thread *thread);
 
 /* For the thread itself. The last ends its samples. */

@@ -15,7 +15,7 @@ def survive(tools, record, tmp_path):
     """Runs a scenario, which checks itself. Gives the summary."""
     def survive_with(scenario, *settings):
         options = [word for setting in settings for word in ("-x", setting)]
-        # The faster start of a lone rank.
+        # Naming the transport saves the search for a network.
         record([tools.program("delicate"), scenario], 1, tmp_path, "--mca", "pml", "ob1", *options)
         summary = tools.summary(tmp_path / "run")
         assert summary["complete"] == "yes"

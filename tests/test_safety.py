@@ -144,9 +144,11 @@ def test_a_program_without_mpi_is_left_alone(tools, record, tmp_path):
 def test_the_preload_exports_little_but_mpi_calls(tools, record):
     lines = run("nm", "-D", "--defined-only", tools.libtrace).stdout.splitlines()
     names = [line.split()[-1] for line in lines]
-    assert [name for name in names if not re.match("P?MPI_|GOMP_|omp_set_(nest_)?lock", name)] == [
+    expected = "P?MPI_|G?OMP_|RANKTAPE$|omp_set_(nest_)?lock"
+    assert [name for name in names if not re.match(expected, name)] == [
         "__sysv_signal", "dlclose", "dlsym", "ompt_start_tool", "pthread_create", "pthread_sigmask",
-        "ranktape_hook", "sigaction", "signal", "sigprocmask"]
+        "ranktape_hook", "sigaction", "signal", "signalfd", "sigprocmask", "sigtimedwait",
+        "sigwait", "sigwaitinfo", "thrd_create"]
     assert not re.search("hwloc|papi|unwind|mpi", run("ldd", tools.libtrace).stdout)
 
 

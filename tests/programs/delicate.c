@@ -6,6 +6,7 @@
 #include <fenv.h>
 #include <libunwind.h>
 #include <link.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -190,14 +191,16 @@ static void unwinds(void)
 
 static void *compute_blocked(void *unused)
 {
-    sigset_t all;
+    sigset_t all, none;
     sigfillset(&all);
+    sigemptyset(&none);
     pthread_sigmask(SIG_BLOCK, &all, NULL);
     int fd = signalfd(-1, &all, SFD_NONBLOCK);
     has_started = true;
     while (!may_go)
-        usleep(1000);
+        EXPECT(ppoll(NULL, 0, &(struct timespec){0, 50000000}, &none) == 0);
     burn(0.2);
+    EXPECT(ppoll(NULL, 0, &(struct timespec){0, 1000}, &none) == 0);
     struct signalfd_siginfo cause;
     EXPECT(read(fd, &cause, sizeof cause) == -1 && errno == EAGAIN);
     EXPECT(sigtimedwait(&all, NULL, &(struct timespec){0}) == -1 && errno == EAGAIN);
@@ -233,7 +236,7 @@ static void in_coroutine(void)
 static void coroutine(void)
 {
     enum {
-        STACK_BYTES = 8 << 10,
+        STACK_BYTES = 6 << 10,
         BELOW_BYTES = 32 << 10,
         FILLING = 7,
     };
