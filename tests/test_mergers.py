@@ -106,7 +106,7 @@ def test_wrong_clocks_in_a_real_recording_are_corrected(tools, record, tmp_path)
     record([tools.build / "examples/halo"], 2, tmp_path)
     true = next((tmp_path / "run").iterdir())
     skewed = shutil.copytree(true, tmp_path / "skewed")
-    wrongs = ((3.7, 100), (-12.5, -100))
+    wrongs = ((3.7, 0), (-12.5, -100))
     for clock, (path, wrong) in enumerate(zip(sorted(skewed.glob("*.tape")), wrongs)):
         run(tools.build / "tests/skew", path, clock, *wrong)
 

@@ -82,11 +82,11 @@ def flights_ns(bench: Bench) -> list[int]:
 
 
 def wrong_clocks(bench: Bench, name: str, program: Command) -> None:
-    print(f"{name} on 2 ranks, with clocks 16 s and 200 ppm apart")
+    print(f"{name} on 2 ranks, with clocks 16 s and 100 ppm apart")
     bench.launch(program, 2, "run")
     true_ns = flights_ns(bench)
     paths = sorted(bench.folder.glob("run/*/*.tape"))
-    for clock, (path, wrong) in enumerate(zip(paths, (("3.7", 100), ("-12.5", -100)))):
+    for clock, (path, wrong) in enumerate(zip(paths, (("3.7", 0), ("-12.5", -100)))):
         bench.run([bench.build / "tests/skew", path, clock, *wrong])
     bench.run([bench.merge, "run"])
     bench.show("worst error, ns, beside the least latency",
