@@ -59,3 +59,17 @@ void marks_add(enum token token, const char *name, size_t length, double value)
     }
     errno = saved_errno;
 }
+
+void marks_pause(bool is_on)
+{
+    if (pause_is_on() == is_on)
+        return;
+    int saved_errno = errno;
+    struct recorder *recorder = recorder_of_thread();
+    pause_set(is_on);
+    if (recorder && recorder_hold(recorder, __builtin_frame_address(0))) {
+        recorder_make_room_at(recorder, UINT64_MAX);
+        recorder_let_go(recorder);
+    }
+    errno = saved_errno;
+}

@@ -3,45 +3,59 @@
 #include "collector/clock.h"
 #include "collector/recorder.h"
 
-static _Atomic uint64_t change_count; /* odd during a pause */
-static _Atomic uint64_t change_times[2];
+enum {
+    KEPT_CHANGES = 2048,
+    /* The other half may be overwritten while a thread reads. */
+    HISTORY_SLOTS = 2 * KEPT_CHANGES,
+};
+
+_Atomic uint64_t pause_change_count;
+
+static struct {
+    _Atomic uint64_t time;
+    _Atomic uint64_t paused_time;
+} history[HISTORY_SLOTS];
+
+static struct pause_change change_at(uint64_t number)
+{
+    return (struct pause_change){number, history[number % HISTORY_SLOTS].time,
+                                 history[number % HISTORY_SLOTS].paused_time};
+}
 
 void pause_set(bool is_on)
 {
-    uint64_t count = change_count;
-    if (count % 2 == is_on)
+    struct pause_change last = change_at(pause_change_count);
+    if (last.number % 2 == is_on)
         return;
-    change_times[is_on] = clock_now();
-    if (atomic_compare_exchange_strong(&change_count, &count, count + 1))
+    uint64_t now = clock_now(), slot = (last.number + 1) % HISTORY_SLOTS;
+    now = now > last.time ? now : last.time + 1;
+    history[slot].time = now;
+    history[slot].paused_time = last.paused_time + (is_on ? 0 : now - last.time);
+    if (atomic_compare_exchange_strong(&pause_change_count, &last.number, last.number + 1))
         shapes_forget();
 }
 
 bool pause_is_on(void)
 {
-    return change_count % 2;
+    return pause_change_count % 2;
 }
 
-static void put_change(struct stream *stream)
+struct pause_change pause_last_end(void)
 {
-    bool pauses = !stream->is_paused;
-    stream->is_paused = false;
-    stream_put_time(stream, change_times[pauses]);
-    stream_commit(stream, encode_token(stream->next_token, pauses ? TOKEN_PAUSE : TOKEN_RESUME));
-    stream->is_paused = pauses;
+    return change_at(pause_change_count / 2 * 2);
 }
 
-void pause_skip(const struct stream *stream, uint64_t *seen_count)
+struct pause_change pause_change_after(const struct pause_change *seen)
 {
-    uint64_t count = change_count;
-    *seen_count = count - (stream->is_paused != count % 2);
-}
+    uint64_t count = pause_change_count;
+    if (count == seen->number)
+        return (struct pause_change){.time = UINT64_MAX};
+    if (count - seen->number <= KEPT_CHANGES)
+        return change_at(seen->number + 1);
 
-void pause_follow(struct stream *stream, uint64_t *seen_count, uint64_t time)
-{
-    uint64_t count = change_count;
-    /* Of the changes that a thread has missed, only the last two are still known. */
-    if (count - *seen_count > 2)
-        *seen_count = count - 2 + (count - *seen_count) % 2;
-    for (; *seen_count != count && change_times[!stream->is_paused] <= time; ++*seen_count)
-        put_change(stream);
+    struct pause_change end = change_at((count - KEPT_CHANGES) / 2 * 2 + 2);
+    uint64_t length = end.paused_time - seen->paused_time;
+    if (seen->number % 2)
+        return (struct pause_change){end.number, seen->time + length, end.paused_time};
+    return (struct pause_change){end.number - 1, end.time - length, seen->paused_time};
 }

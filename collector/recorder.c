@@ -57,7 +57,8 @@ bool recorder_start(struct recorder *recorder, struct stack_bounds stack)
                      TOKEN_RESERVE_BYTES + LONG_CALL_BYTES, first_time))
         return false;
     recorder->stack = stack;
-    pause_skip(stream, &recorder->pause_count);
+    stream->pause = pause_last_end();
+    stream->is_paused = false;
     if (recorder->id && (stream_has_room(stream) || recorder_flush(recorder)))
         stream_commit(stream, encode_token(stream->next_token, TOKEN_NEW_THREAD));
     return recorder->is_started = true;
@@ -65,8 +66,14 @@ bool recorder_start(struct recorder *recorder, struct stack_bounds stack)
 
 static void end_thread(struct recorder *recorder, uint64_t time)
 {
-    if (recorder_on_end && recorder->is_started)
+    if (!recorder->is_started)
+        return;
+    if (recorder_on_end)
         recorder_on_end(recorder, time);
+    /* Its last call may have outlasted the pause. */
+    uint64_t resume_time = pause_change_after(&recorder->stream.pause).time;
+    if (recorder->stream.is_paused && resume_time <= time)
+        recorder_make_room_at(recorder, resume_time);
 }
 
 void recorder_give_back(struct recorder *recorder)
@@ -104,6 +111,15 @@ bool recorder_hold(struct recorder *recorder, const void *frame)
            !atomic_exchange_explicit(&recorder->is_held, true, memory_order_acquire);
 }
 
+/* A stream's clock never goes back, so the token says how late it comes. */
+static void put_pause_change(struct stream *stream)
+{
+    stream_put_time(stream, stream->pause.time);
+    uint8_t *to =
+        encode_token(stream->next_token, stream->pause.number % 2 ? TOKEN_PAUSE : TOKEN_RESUME);
+    stream_commit(stream, varint_put(to, stream->live->position.last_time - stream->pause.time));
+}
+
 bool recorder_flush(struct recorder *recorder)
 {
     struct stream *stream = &recorder->stream;
@@ -114,10 +130,8 @@ bool recorder_flush(struct recorder *recorder)
     recorder->shape_count = 0;
     recorder->polls.end = NULL;
     recorder->last_team = 0;
-    if (stream->is_paused) {
-        stream_put_time(stream, 0);
-        stream_commit(stream, encode_token(stream->next_token, TOKEN_PAUSE));
-    }
+    if (stream->is_paused)
+        put_pause_change(stream);
     return true;
 }
 
@@ -150,10 +164,16 @@ bool recorder_make_room_at(struct recorder *recorder, uint64_t time)
         stream_commit(stream, encode_token(stream->next_token, TOKEN_LEAVE_FAILED));
         recorder->open_frame = NULL;
     }
-    if (!stream_has_room(stream) && !recorder_flush(recorder))
-        return false;
-    pause_follow(stream, &recorder->pause_count, time);
-    return true;
+    while (stream_has_room(stream) || recorder_flush(recorder)) {
+        struct pause_change next = pause_change_after(&stream->pause);
+        if (!next.number || next.time > time)
+            return true;
+        stream->pause = next;
+        stream->is_paused = false;
+        put_pause_change(stream);
+        stream->is_paused = next.number % 2;
+    }
+    return false;
 }
 
 void recorder_make_note(struct site_note *note, uintptr_t address)

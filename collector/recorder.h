@@ -76,7 +76,6 @@ struct recorder {
     bool is_in_tool; /* the last call went to another tool */
     bool is_waiting; /* a wait for OpenMP has been entered and not left */
     atomic_bool is_held;
-    uint64_t pause_count;
     uint64_t last_team; /* in this block */
     uint64_t binding_hash;
     struct stack_bounds stack;
@@ -113,9 +112,9 @@ static inline void recorder_let_go(struct recorder *recorder)
 /* Whether a call with this stack frame comes from inside the call in progress. */
 bool recorder_is_inside_call(const struct recorder *recorder, const void *frame);
 
-/* For an event that does not, at a time that has passed or else now. False if nothing more can be
- * recorded. */
-MUST_USE bool recorder_make_room_at(struct recorder *recorder, uint64_t time);
+/* For an event that does not, at a time that has passed or else now. It follows the pauses up to
+ * there. False if nothing more can be recorded. */
+bool recorder_make_room_at(struct recorder *recorder, uint64_t time);
 
 MUST_USE static inline bool recorder_make_room(struct recorder *recorder)
 {

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "collector/pause.h"
 #include "collector/rank_file.h"
 
 struct stream {
@@ -13,7 +14,8 @@ struct stream {
     uint32_t reserve_bytes;
     uint16_t id;
     bool is_in_file; /* its live block is, unless the file was already full */
-    bool is_paused;  /* its clock stands still */
+    bool is_paused;
+    struct pause_change pause; /* the last that it has followed */
 };
 
 /* `reserve_bytes` is the most that the caller writes between two checks for room. */
@@ -60,8 +62,11 @@ HOT_INLINE void stream_put_time(struct stream *stream, uint64_t time)
         stream->next_time = varint_put(to, step);
         return;
     }
-    /* Counters of two cores can differ by a few ticks. */
-    step = (int64_t)step > 0 && !stream->is_paused ? step : 0;
+    /* Counters of two cores can differ by a few ticks. The clock stands still for a pause, but not
+     * for a call that outlasts it. */
+    if (UNLIKELY((int64_t)step < 0) ||
+        (UNLIKELY(stream->is_paused) && stream->pause.number == pause_change_count))
+        step = 0;
     position->last_time += step;
     stream->next_time = varint_put(to, step);
     stream->token_limit -= stream->next_time - to - 1;

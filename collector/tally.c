@@ -27,6 +27,9 @@ struct tallied_shape {
 struct tallied_stream {
     uint64_t next_request;
     bool is_paused;
+    bool is_between_threads;
+    struct total_record *paused_call; /* the last, which may turn out to outlast its pause */
+    uint64_t paused_call_time;
     struct tallied_shape open; /* its total is NULL between calls */
     struct recorded_arguments arguments;
 };
@@ -138,17 +141,41 @@ struct block_walk {
     struct tallied_stream *own;
     const uint8_t *tokens;
     const uint8_t *times;
+    const uint8_t *run_start; /* the step from there, which is no part of the stretch, or NULL */
     struct tallied_shape *shapes;
     size_t shape_count;
 };
 
-static void take_time(struct block_walk *walk)
+static uint64_t take_time(struct block_walk *walk)
 {
+    struct tallied_stream *own = walk->own;
     uint64_t step = varint_take(&walk->times);
-    if (walk->own->is_paused)
+    if (own->is_between_threads)
+        total_of((struct total_record){TOTAL_GAP, walk->stream})->sum += step;
+    else if (own->is_paused)
         total_of((struct total_record){TOTAL_PAUSE, walk->stream})->sum += step;
-    else if (walk->own->open.total)
-        walk->own->open.total->sum += step;
+    else if (own->open.total)
+        own->open.total->sum += step;
+    own->is_between_threads = false;
+    return step;
+}
+
+static void take_mark(struct block_walk *walk, enum token token)
+{
+    struct tallied_stream *own = walk->own;
+    uint64_t lag = decode_mark(&walk->tokens, token).lag;
+    take_time(walk);
+    if (token_changes_pause(token))
+        own->is_paused = token == TOKEN_PAUSE;
+    if (token != TOKEN_RESUME)
+        return;
+    uint64_t outlasted_time = lag < own->paused_call_time ? lag : own->paused_call_time;
+    own->paused_call_time = 0;
+    if (outlasted_time && own->paused_call) {
+        total_of((struct total_record){TOTAL_PAUSE, walk->stream})->sum -= outlasted_time;
+        own->paused_call->count++;
+        own->paused_call->sum += outlasted_time;
+    }
 }
 
 static void take_rare_token(struct block_walk *walk, enum token token)
@@ -171,10 +198,10 @@ static void take_rare_token(struct block_walk *walk, enum token token)
     } else if (token == TOKEN_COUNTERS) {
         decode_counts(&walk->tokens, &(struct recorded_counts){0});
     } else if (token_is_mark(token)) {
-        decode_mark(&walk->tokens, token);
-        take_time(walk);
-        if (token == TOKEN_PAUSE || token == TOKEN_RESUME)
-            walk->own->is_paused = token == TOKEN_PAUSE;
+        take_mark(walk, token);
+    } else if (token == TOKEN_NEW_THREAD) {
+        *walk->own = (struct tallied_stream){walk->own->next_request,
+                                             .is_between_threads = walk->times != walk->run_start};
     }
 }
 
@@ -188,7 +215,9 @@ static void take_token(struct block_walk *walk)
         own->open.total->count += !own->is_paused;
         decode_arguments(&walk->tokens, own->open.layout, &own->arguments);
     } else if (token >= TOKEN_LEAVE && token <= TOKEN_LEAVE_FAILED) {
-        take_time(walk);
+        uint64_t length = take_time(walk);
+        own->paused_call = own->open.total;
+        own->paused_call_time = own->is_paused ? length : 0;
         take_leave(own, walk->stream, (enum token)token);
     } else if ((token >= TOKEN_COMPLETED && token <= TOKEN_FREED) || token == TOKEN_STARTED) {
         uint64_t name = decode_request(&walk->tokens, walk->stream, own->next_request);
@@ -252,6 +281,7 @@ bool tally_block(struct stream *stream)
         .own = &tally.streams[stream->id],
         .tokens = block.tokens,
         .times = block.times,
+        .run_start = block.position.sequence ? NULL : block.times,
         .shapes = calloc(block.token_bytes / LEAST_RECORD_BYTES + 1, sizeof *walk.shapes),
     };
     if (walk.shapes) {

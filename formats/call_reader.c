@@ -7,6 +7,7 @@ void call_reader_start(struct call_reader *reader, struct recording_file *file, 
     reader->stream = stream;
     reader->listener = listener;
     reader->has_loss_pending = reader->is_paused = false;
+    reader->call = (struct recorded_call){.completions = reader->call.completions};
 }
 
 void call_reader_release(struct call_reader *reader)
@@ -46,10 +47,10 @@ static bool take_mark(struct call_reader *reader, enum token token)
     if (!take_time(reader) || reader->blocks.tokens > reader->blocks.tokens_end)
         return false;
     mark.time = reader->time;
-    if (token == TOKEN_TEAM_BEGIN)
+    if (token >= TOKEN_TEAM_BEGIN)
         mark.number = reader->last_team += mark.number;
     reader->listener.take_mark(reader, &mark, reader->listener.data);
-    if (token == TOKEN_PAUSE || token == TOKEN_RESUME)
+    if (token_changes_pause(token))
         reader->is_paused = token == TOKEN_PAUSE;
     return true;
 }
@@ -201,6 +202,7 @@ bool call_reader_next(struct call_reader *reader)
             take_result(call, token, &tokens);
         } else if (token == TOKEN_NEW_THREAD) {
             call->starts_thread = true;
+            reader->is_paused = false;
         } else {
             blocks->tokens = tokens;
             is_sound = take_rare_token(reader, token);

@@ -53,7 +53,7 @@ struct recorded_call {
     enum ending ending;
     bool follows_loss;
     bool starts_thread;
-    bool is_paused; /* so its times say nothing */
+    bool is_paused; /* so its times say nothing, unless it outlasts the pause */
     uint64_t request;
     struct recorded_arguments arguments;
     struct recorded_result result;

@@ -36,6 +36,7 @@ struct recorded_mark {
     uint64_t time;
     uint64_t label;
     uint64_t number; /* of a team, or a value's bits */
+    uint64_t lag;    /* how long before `time` a pause began or ended */
     struct code_place place;
 };
 
@@ -128,6 +129,11 @@ static inline bool token_is_mark(uint64_t token)
     return token >= TOKEN_REGION_BEGIN && token <= TOKEN_TEAM_END;
 }
 
+static inline bool token_changes_pause(uint64_t token)
+{
+    return token == TOKEN_PAUSE || token == TOKEN_RESUME;
+}
+
 /* Leaves out the time, and gives a team's number as its step. */
 static inline struct recorded_mark decode_mark(const uint8_t **from, enum token token)
 {
@@ -136,9 +142,11 @@ static inline struct recorded_mark decode_mark(const uint8_t **from, enum token 
         mark.label = varint_take(from);
     if (token == TOKEN_VALUE)
         mark.number = varint_take(from);
-    if (token == TOKEN_TEAM_BEGIN) {
+    if (token_changes_pause(token))
+        mark.lag = varint_take(from);
+    if (token == TOKEN_TEAM_BEGIN)
         mark.place = decode_place(from);
+    if (token >= TOKEN_TEAM_BEGIN)
         mark.number = (uint64_t)varint_take_signed(from);
-    }
     return mark;
 }

@@ -126,7 +126,7 @@ static bool take_live_block(struct recording_file *file, uint16_t id, uint64_t o
         return false;
     uint32_t token_bytes = live.committed_token_bytes;
     if (token_bytes == 0)
-        return true;
+        return id != DEFINITIONS_STREAM || take_position(file, &live.position, id);
     if (token_bytes > live.token_capacity || live.token_capacity > size - sizeof live ||
         size > MAX_BLOCK_BYTES)
         return false;

@@ -185,10 +185,10 @@ enum token {
     TOKEN_REGION_BEGIN, /* label */
     TOKEN_REGION_END,   /* label */
     TOKEN_VALUE,        /* label, a double's bits */
-    TOKEN_PAUSE,        /* the clock stands still, and calls are kept only for matching */
-    TOKEN_RESUME,
-    TOKEN_TEAM_BEGIN, /* place, signed step from the number of the block's last team */
-    TOKEN_TEAM_END,
+    TOKEN_PAUSE,        /* lag. The clock stands still, and calls are kept only for matching. */
+    TOKEN_RESUME,       /* lag */
+    TOKEN_TEAM_BEGIN,   /* place, signed step from the number of the block's last team */
+    TOKEN_TEAM_END,     /* that step */
     TOKEN_FIRST_ENTRY = 32,
 };
 
@@ -228,6 +228,7 @@ enum total_type {
     TOTAL_STRETCH, /* from time `subject` to `sum`, which ends before block `count` */
     TOTAL_CALL,    /* `subject` is the call, and `sum` its time */
     TOTAL_PAUSE,
+    TOTAL_GAP,     /* the time between a thread and the next of its stream */
     TOTAL_SEND,    /* `sum` is bytes */
     TOTAL_REQUEST, /* starts of the persistent request `subject`, which sends `sum` bytes */
     TOTAL_CUT,     /* further records had no room */

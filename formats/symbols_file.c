@@ -18,6 +18,7 @@ static void free_symbol(void *data)
         outer = symbol->inlined_into;
         g_free(symbol->function);
         g_free(symbol->file);
+        g_free(symbol->definition);
         g_free(symbol);
     }
 }
@@ -56,6 +57,9 @@ static void fill_symbol(struct symbol *symbol, JsonNode *saved)
     JsonNode *file = member(saved, "file", G_TYPE_STRING);
     JsonNode *line = member(saved, "line", G_TYPE_INT64);
     JsonNode *outer = member(saved, "inlined_into", JSON_TYPE_OBJECT);
+    JsonNode *definition = member(saved, "definition", G_TYPE_STRING);
+    if (definition && !symbol->definition)
+        symbol->definition = json_node_dup_string(definition);
     if (function && !symbol->function)
         symbol->function = json_node_dup_string(function);
     if (file && line && !symbol->file) {
@@ -103,6 +107,8 @@ static JsonObject *symbol_to_json(const struct symbol *symbol)
         json_object_set_string_member(saved, "file", symbol->file);
         json_object_set_int_member(saved, "line", symbol->line);
     }
+    if (symbol->definition)
+        json_object_set_string_member(saved, "definition", symbol->definition);
     if (symbol->inlined_into)
         json_object_set_object_member(saved, "inlined_into", symbol_to_json(symbol->inlined_into));
     return saved;

@@ -12,6 +12,7 @@ struct symbol {
     char *file;
     uint32_t line;
     struct symbol *inlined_into; /* its own, or NULL */
+    char *definition; /* where a function is defined whose name need not be unique, or NULL */
 };
 
 /* Symbols by module and offset. A module is its build id or, without one, its path. */

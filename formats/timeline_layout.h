@@ -12,7 +12,7 @@
 #define TIMELINE_MAGIC "RANKTIME"
 
 enum {
-    TIMELINE_VERSION = 2,
+    TIMELINE_VERSION = 3,
     TIMELINE_SLACK_BYTES = 16, /* the file ends with these, for readers that load whole words */
     CALLS_PER_BLOCK = 1024,
     MESSAGES_PER_BLOCK = 256,
@@ -99,13 +99,19 @@ struct timeline_frame {
 enum series_type {
     SERIES_ON_CPU,         /* frame, nanoseconds */
     SERIES_OFF_CPU,        /* frame, nanoseconds */
-    SERIES_REGIONS,        /* text, its length */
+    SERIES_REGIONS,        /* text, its length; but 0 inside another of its name */
     SERIES_VALUES,         /* text, see series.h; the detail is a double's bits */
     SERIES_TEAMS,          /* frame, its length; the detail numbers the team within its rank */
-    SERIES_TEAM_WORK,      /* frame, its length less the waits for OpenMP */
+    SERIES_TEAM_WORK,      /* frame, a piece's length less the waits for OpenMP */
     SERIES_SAMPLED_COUNTS, /* frame, count */
     SERIES_CALL_COUNTS,    /* kind, count */
     SERIES_FIRST_FOREIGN,  /* see foreign_layout.h */
+};
+
+/* The index of a second series of regions or teams. One that holds a pause has no amount in the
+ * first, and here an event for each piece between its pauses. */
+enum {
+    SPAN_PIECES = 1,
 };
 
 static inline bool series_has_frames(enum series_type type)
@@ -205,6 +211,7 @@ struct timeline_row {
     struct extent totals;
     struct record_list series;
     struct summed_stretch summed;
+    int64_t unsampled_from_ns; /* since its file was full; or 0 */
 };
 
 /* A message with an end missing has NO_ROW there, and the other end's time for both. */
@@ -266,6 +273,7 @@ struct collective_block_entry {
 struct timeline_trust {
     uint64_t missing_ranks;
     uint64_t unfinished_ranks;
+    uint64_t full_finished_ranks; /* those of them that reached MPI_Finalize with a full file */
     uint64_t damaged_blocks;
     uint64_t calls_in_progress;
     uint64_t unrecorded_calls;

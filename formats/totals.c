@@ -33,7 +33,7 @@ void totals_list_receivers(struct totals *totals)
     uint64_t last_key = 0;
     listed->count = 0;
     for (struct int_map_entry *entry = NULL; (entry = int_map_next(map, entry));) {
-        if (entry->first) {
+        if (entry->first || entry->second) {
             *VECTOR_ADD(*listed) = total_of(entry);
             last_key = MAX(last_key, int_map_key(entry));
         }
@@ -48,7 +48,7 @@ void totals_list_receivers(struct totals *totals)
     listed->count = 0;
     for (uint64_t key = 0; key <= last_key; key++) {
         const struct int_map_entry *entry = int_map_find(map, key);
-        if (entry && entry->first)
+        if (entry && (entry->first || entry->second))
             listed->items[listed->count++] = total_of(entry);
     }
 }

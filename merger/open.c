@@ -61,11 +61,12 @@ static void note_problems(const struct timeline *timeline, const struct merge_ob
 {
     for (uint32_t index = 0; index < timeline->problem_count; index++)
         observer_note(observer, "warning: %s", timeline_text(timeline, timeline->problems[index]));
-    if (timeline->header.trust.unfinished_ranks)
+    const struct timeline_trust *trust = &timeline->header.trust;
+    if (trust->unfinished_ranks > trust->full_finished_ranks)
         observer_note(observer,
                       "warning: the recording of %" PRIu64 " of %" PRIu32
                       " ranks ends before MPI_Finalize",
-                      timeline->header.trust.unfinished_ranks, timeline->rank_count);
+                      trust->unfinished_ranks - trust->full_finished_ranks, timeline->rank_count);
 }
 
 static bool find_input(struct merge_input *input, struct recording_folder *folder, const char *path,

@@ -16,8 +16,10 @@ enum product {
 /* A region or a team that has begun. */
 struct open_span {
     struct event event;
-    int64_t waited_ns;    /* the thread's, at its begin */
-    uint64_t pause_count; /* the thread's, at its begin */
+    int64_t piece_begin_ns; /* its begin, or the end of its last pause */
+    int64_t waited_ns;      /* the thread's, at that time */
+    uint64_t pause_count;   /* the thread's, at its begin */
+    bool is_recursive;      /* its time is already an outer one's */
 };
 
 typedef VECTOR(struct open_span) SpanVector;
@@ -30,14 +32,15 @@ struct thread_pass {
     struct push_cursor pushes;
     bool is_lagging; /* its last call was moved */
     bool has_call;
-    bool ends_in_openmp;
     bool has_taken_totals;
+    uint64_t filler_count; /* its row's entries for gaps and pauses */
     int64_t first_mark_ns;
     int64_t last_mark_ns;
     int64_t waited_ns; /* for OpenMP */
     int64_t counted_ns;
     int64_t pause_begin_ns;
-    uint64_t pause_count; /* odd during a pause */
+    int64_t last_change_ns; /* of the pauses that it has followed */
+    uint64_t pause_count;   /* odd during a pause */
     SpanVector regions;
     SpanVector teams;
 };
@@ -67,6 +70,18 @@ HOT_INLINE int64_t pass_time_ns(const struct rank_pass *pass, uint64_t time)
     return MIN(time_ns, MAX_TIME_NS);
 }
 
+/* When what a mark tells of happened. */
+static inline int64_t pass_change_ns(const struct rank_pass *pass, const struct recorded_mark *mark)
+{
+    return pass_time_ns(pass, mark->time - MIN(mark->lag, mark->time));
+}
+
+/* Whether it has called MPI or OpenMP. */
+static inline bool thread_has_calls(const struct thread_pass *thread)
+{
+    return thread->writer.row.call_count > thread->filler_count;
+}
+
 /* Places the polls that the reader holds. */
 void pass_take_polls(struct rank_pass *pass, struct thread_pass *thread, int64_t limit_ns);
 
@@ -83,8 +98,21 @@ void marks_take_gap(struct rank_pass *pass, struct thread_pass *thread, int64_t 
 void marks_take_call(struct rank_pass *pass, struct thread_pass *thread,
                      const struct placed_call *call);
 
-/* Ends what is still open. */
-void marks_finish(struct rank_pass *pass, struct thread_pass *thread, int64_t end_ns);
+void marks_set_paused(struct rank_pass *pass, struct thread_pass *thread, bool is_on,
+                      int64_t time_ns);
+void marks_end_team(struct thread_pass *thread, int64_t end_ns);
+
+/* Adds as much of an entry without arguments as lies past the row's end. False if none does. */
+bool marks_add_entry(struct rank_pass *pass, struct thread_pass *thread,
+                     const struct shape_meaning *shape, int64_t begin_ns, int64_t end_ns);
+struct shape_meaning marks_shape_named(struct rank_pass *pass, const char *name,
+                                       enum call_class call_class);
+
+/* Ends the spans that are still open. */
+void marks_finish(struct thread_pass *thread, int64_t end_ns);
+
+/* Takes the threads of a rank that did not finish from their last events up to `end_ns`. */
+void unfinished_carry_on(struct rank_pass *pass, struct recording_file *file, int64_t end_ns);
 
 /* After the calls. No sample is placed from `end_ns` on. */
 void samples_take_all(struct rank_pass *pass, struct recording_file *file, int64_t end_ns);

@@ -20,8 +20,10 @@ RARE void pass_take_gap(struct rank_pass *pass, struct thread_pass *thread, int6
         receive_queue_note_loss(&pass->ends.receives, until_ns);
     }
     if (!totals_take_stretch(pass, thread, from_ns, until_ns) && pass->products & PRODUCT_ROWS &&
-        from_ns && from_ns < until_ns)
+        from_ns && from_ns < until_ns) {
         row_writer_add_call(&thread->writer, 0, KIND_UNRECORDED, from_ns, until_ns);
+        thread->filler_count++;
+    }
     marks_take_gap(pass, thread, from_ns);
     thread->end_ns = MAX(thread->end_ns, from_ns ? MAX(from_ns, until_ns) : 0);
     reader->call.follows_loss = reader->call.starts_thread = reader->has_loss_pending = false;
@@ -61,7 +63,9 @@ HOT_INLINE struct placed_call place_call(struct rank_pass *pass, struct thread_p
         pass_take_polls(pass, thread, begin_ns);
     if (UNLIKELY(recorded->follows_loss | recorded->starts_thread))
         pass_take_gap(pass, thread, begin_ns);
-    if (UNLIKELY(recorded->is_paused))
+    /* Only the other threads can tell how long a last wait for OpenMP went on. */
+    if (UNLIKELY(recorded->is_paused) || (UNLIKELY(recorded->ending == ENDING_IN_PROGRESS) &&
+                                          recorded->shape.call_class == CLASS_OPENMP))
         return (struct placed_call){recorded, recorded->shape.communicator, PAUSED_THREAD, begin_ns,
                                     begin_ns};
     if (UNLIKELY(recorded->ending == ENDING_IN_PROGRESS))
@@ -110,7 +114,7 @@ HOT_INLINE void take_call(struct rank_pass *pass, struct thread_pass *thread)
 {
     struct placed_call call = place_call(pass, thread);
     const struct recorded_call *recorded = call.recorded;
-    unsigned products = thread->products & (recorded->is_paused ? PRODUCT_ENDS : ~0U);
+    unsigned products = thread->products & (call.thread == PAUSED_THREAD ? PRODUCT_ENDS : ~0U);
     bool makes_rows = products & PRODUCT_ROWS, makes_ends = products & PRODUCT_ENDS;
     struct open_request request = {
         .opening_call = makes_rows ? row_add_call(&thread->writer, &call) : NO_CALL,
@@ -182,12 +186,14 @@ static void finish_row(struct rank_pass *pass, struct thread_pass *thread)
     /* The main thread of a rank that was killed outside MPI computed until then. */
     const struct recording_file *file = thread->reader.blocks.file;
     if (row->thread == 0 && row->call_count && !row->work_end_ns &&
-        file->header.state == RECORDING_RUNNING && !file->damage->len)
+        file->header.state != RECORDING_FINISHED && !file->damage->len)
         row->end_ns = MAX(row->end_ns, pass->last_alive_ns);
+    pass->trust.full_finished_ranks +=
+        row->work_end_ns && !row->ends_in_call && file->header.state == RECORDING_STOPPED;
     row->work_begin_ns = MAX(row->work_begin_ns, row->begin_ns);
-    row->work_end_ns = !row->call_count ? 0 : MIN(row->end_ns, pass->shutdown_ns);
+    row->work_end_ns = thread_has_calls(thread) ? MIN(row->end_ns, pass->shutdown_ns) : 0;
     pass->merge->rows[pass->rank->record.first_row + row->thread] = *row;
-    pass->trust.calls_in_progress += row->ends_in_call && !thread->ends_in_openmp;
+    pass->trust.calls_in_progress += row->ends_in_call;
     pass->trust.unrecorded_calls += thread->reader.blocks.position.unrecorded_calls;
     for (uint32_t kind = KIND_FIRST_CALL; kind < writer->totals.by_kind.count; kind++)
         names_count_calls(&pass->merge->names, kind,
@@ -231,7 +237,9 @@ static void start_thread(struct rank_pass *pass, struct recording_file *file, ui
 static void end_thread(struct rank_pass *pass, struct thread_pass *thread)
 {
     pass_take_polls(pass, thread, pass->last_alive_ns + MAX_HEARTBEAT_GAP_NS);
-    totals_take_stretch(pass, thread, MAX(thread->end_ns, thread->last_mark_ns), 0);
+    int64_t last_ns = MAX(thread->end_ns, thread->last_mark_ns);
+    if (totals_take_stretch(pass, thread, last_ns, 0))
+        marks_take_gap(pass, thread, last_ns);
     if (thread->writer.row.work_end_ns)
         pass->shutdown_ns = thread->writer.row.work_end_ns;
 }
@@ -276,8 +284,10 @@ static void read_file(struct rank_pass *pass, uint32_t rank, struct recording_fi
     int64_t end_ns = file->header.state == RECORDING_FINISHED ? 1 : pass->last_alive_ns;
     for (uint32_t index = 0; index < thread_count; index++)
         end_ns = MAX(end_ns, pass->threads.items[index].end_ns);
+    if (file->header.state != RECORDING_FINISHED && pass->shutdown_ns == INT64_MAX)
+        unfinished_carry_on(pass, file, end_ns);
     for (uint32_t index = 0; index < thread_count; index++)
-        marks_finish(pass, &pass->threads.items[index], end_ns);
+        marks_finish(&pass->threads.items[index], end_ns);
     samples_take_all(pass, file, end_ns);
     for (uint32_t index = 0; index < thread_count; index++)
         finish_row(pass, &pass->threads.items[index]);

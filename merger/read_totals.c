@@ -73,6 +73,9 @@ static bool add_record(struct rank_pass *pass, struct totals *totals,
     case TOTAL_PAUSE:
         add_time(pass, totals, names_kind(&pass->merge->names, PAUSE_NAME, CLASS_PAUSE), record);
         return true;
+    case TOTAL_GAP:
+        add_time(pass, totals, KIND_UNRECORDED, record);
+        return true;
     case TOTAL_SEND:
         return add_sends(totals, rank_ids_communicator(&pass->ids, record->communicator),
                          peer_of(record), record->count, record->sum);
@@ -88,7 +91,8 @@ static void write_stretch(struct rank_pass *pass, struct thread_pass *thread, in
 {
     const struct recording_file *file = thread->reader.blocks.file;
     CLEANUP(totals_release) struct totals totals = {0};
-    bool is_whole = true;
+    bool is_whole = true, has_calls = false;
+    int64_t last_event_ns = until_ns;
     for (size_t index = 0; index < file->totals.count; index++) {
         const struct total_record *record = &file->totals.items[index];
         if (record->type == TOTAL_REQUEST)
@@ -96,9 +100,11 @@ static void write_stretch(struct rank_pass *pass, struct thread_pass *thread, in
         if (record->stream != thread->reader.stream && record->type != TOTAL_CUT)
             continue;
         is_whole &= add_record(pass, &totals, record);
+        has_calls |= record->type == TOTAL_CALL && record->count;
         if (record->type == TOTAL_STRETCH) {
             from_ns = from_ns ? from_ns : MAX(pass_time_ns(pass, record->subject), 0);
-            until_ns = MAX(until_ns, pass_time_ns(pass, record->sum));
+            last_event_ns = pass_time_ns(pass, record->sum);
+            until_ns = MAX(until_ns, last_event_ns);
         }
     }
     if (!is_whole)
@@ -108,7 +114,9 @@ static void write_stretch(struct rank_pass *pass, struct thread_pass *thread, in
     /* It is drawn as not recorded, but counts as what the totals say. */
     struct row_writer *writer = &thread->writer;
     until_ns = MAX(until_ns, from_ns + 1);
-    totals_of_kind(&totals, KIND_UNRECORDED)->sum = from_ns - until_ns;
+    totals_of_kind(&totals, KIND_UNRECORDED)->sum -=
+        (thread->reader.call.starts_thread ? last_event_ns : until_ns) - from_ns;
+    thread->filler_count += !has_calls;
     row_writer_add_call(writer, 0, KIND_UNRECORDED, from_ns, until_ns);
     writer->row.summed = (struct summed_stretch){
         from_ns, until_ns, totals_write(&totals, writer->file, &writer->scratch)};

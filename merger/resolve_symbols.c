@@ -1,4 +1,5 @@
 /* Names each place, from the symbols saved beside the recording or else from the binaries. */
+#include "formats/checksum.h"
 #include "merger/merge.h"
 #include "merger/symbolizer.h"
 #include "merger/workers.h"
@@ -91,12 +92,58 @@ static bool ask_binaries(struct merge *merge, SymbolTable *table)
     return work.has_news;
 }
 
-/* Each function that it was inlined into becomes a further place. */
-static void name_place(struct names *names, size_t index, const struct symbol *symbol)
+/* A function's name, then with its file's name, then with its whole path. */
+enum {
+    NAME_FORMS = 3,
+};
+
+static char *name_in_form(const struct symbol *symbol, int form)
 {
-    for (;; symbol = symbol->inlined_into) {
+    if (!form || !symbol->definition)
+        return g_strdup(symbol->function ? symbol->function : "");
+    g_autofree char *short_place = g_path_get_basename(symbol->definition);
+    return g_strdup_printf("%s (%s)", symbol->function ? symbol->function : "",
+                           form == 1 ? short_place : symbol->definition);
+}
+
+/* For each name in a module: a hash of a definition, and whether it has others. */
+static struct int_map_entry *uses_of(struct int_map *uses, const char *name, uint32_t module)
+{
+    return int_map_get(uses, hash_bytes(name, strlen(name), module) / 2);
+}
+
+static void note_uses(struct int_map *uses, const struct symbol *symbol, uint32_t module)
+{
+    for (; symbol; symbol = symbol->inlined_into) {
+        const char *definition = symbol->definition ? symbol->definition : "";
+        int64_t hash = (int64_t)(hash_bytes(definition, strlen(definition), 0) | 1);
+        for (int form = 0; form < (symbol->definition ? NAME_FORMS - 1 : 1); form++) {
+            g_autofree char *name = name_in_form(symbol, form);
+            struct int_map_entry *use = uses_of(uses, name, module);
+            use->second |= use->first && use->first != hash;
+            use->first = hash;
+        }
+    }
+}
+
+/* The shortest that no other function of the module has. */
+static char *unique_name(struct int_map *uses, const struct symbol *symbol, uint32_t module)
+{
+    for (int form = 0;; form++) {
+        g_autofree char *name = name_in_form(symbol, form);
+        if (form == NAME_FORMS - 1 || !symbol->definition || !uses_of(uses, name, module)->second)
+            return g_steal_pointer(&name);
+    }
+}
+
+/* Each function that it was inlined into becomes a further place. */
+static void name_place(struct names *names, struct int_map *uses, size_t index,
+                       const struct symbol *symbol)
+{
+    for (uint32_t module = names->place_modules.items[index];; symbol = symbol->inlined_into) {
         struct timeline_place *place = &names->places.items[index];
-        place->function = names_text(names, symbol->function ? symbol->function : "");
+        g_autofree char *name = unique_name(uses, symbol, module);
+        place->function = names_text(names, name);
         place->file = names_text(names, symbol->file ? symbol->file : "");
         place->line = symbol->line;
         if (!symbol->inlined_into)
@@ -135,10 +182,17 @@ void resolve_symbols(struct merge *merge, const char *output_folder)
     g_autoptr(GHashTable) table = symbol_table_new();
     if (merge->folder)
         complete_table(merge, table, output_folder);
+    CLEANUP(int_map_release) struct int_map uses = {0};
+    for (size_t index = 1; index < names->place_modules.count; index++) {
+        uint32_t module = names->place_modules.items[index];
+        if (!names->modules.items[module].function)
+            note_uses(&uses, symbol_of(table, names, index), module);
+    }
     for (size_t index = 1; index < names->place_modules.count; index++) {
         const struct module *module = &names->modules.items[names->place_modules.items[index]];
         const struct symbol in_script = {module->function, module->path,
                                          (uint32_t)names->places.items[index].module_offset};
-        name_place(names, index, module->function ? &in_script : symbol_of(table, names, index));
+        name_place(names, &uses, index,
+                   module->function ? &in_script : symbol_of(table, names, index));
     }
 }

@@ -3,29 +3,13 @@
 #include "formats/definition_reader.h"
 #include "formats/frame_table.h"
 #include "formats/recording_encode.h"
+#include "merger/function_names.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <inttypes.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dwfl, dwfl_end)
-
-enum {
-    MAX_SCOPE_DEPTH = 256,
-};
-
-/* From the C++ runtime. */
-char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
-
-static char *readable_name(const char *name)
-{
-    int status;
-    char *demangled =
-        g_str_has_prefix(name, "_Z") ? __cxa_demangle(name, NULL, NULL, &status) : NULL;
-    char *text = printable_text(demangled ? demangled : name, -1);
-    free(demangled);
-    return text;
-}
 
 static size_t first_lookup_after(const struct lookup *lookups, size_t count, uint64_t offset)
 {
@@ -47,65 +31,55 @@ struct unit_search {
     const struct lookup *lookups;
     size_t count;
     bool *is_entered; /* for each lookup: its outermost function has been found */
+    GHashTable *scoped_names;
 };
 
-static char *source_path(Dwarf_Die *unit, const char *file)
+static void take_line(const struct unit_search *search, const struct lookup *lookup)
 {
-    Dwarf_Attribute value;
-    const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &value));
-    g_autofree char *path = folder && g_path_is_absolute(folder)
-                                ? g_canonicalize_filename(file, folder)
-                                : g_strdup(file);
-    return printable_text(path, -1);
+    Dwarf_Line *line = dwarf_getsrc_die(search->unit, lookup->return_offset - 1 - search->shift);
+    const char *file = line ? dwarf_linesrc(line, NULL, NULL) : NULL;
+    int number;
+    if (file && dwarf_lineno(line, &number) == 0) {
+        lookup->symbol->file = source_path(search->unit, file);
+        lookup->symbol->line = (uint32_t)number;
+    }
 }
 
-static char *function_name(Dwarf_Die *function)
+static void name_function(const struct unit_search *search, struct symbol *symbol, Dwarf_Die *entry)
 {
-    Dwarf_Attribute value;
-    const char *name = dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &value));
-    name = name && g_str_has_prefix(name, "_Z") ? name : dwarf_diename(function);
-    return name ? readable_name(name) : NULL;
-}
-
-static Dwarf_Word number_of(Dwarf_Die *entry, unsigned attribute)
-{
-    Dwarf_Attribute value;
-    Dwarf_Word number = 0;
-    dwarf_formudata(dwarf_attr(entry, attribute, &value), &number);
-    return number;
+    symbol->function = function_name(entry, search->scoped_names);
+    symbol->definition = function_definition(entry);
 }
 
 /* What the symbol said so far becomes the function that this one was inlined into. */
-static void enter_inlined(struct symbol *symbol, Dwarf_Die *unit, Dwarf_Die *inlined)
+static void enter_inlined(const struct unit_search *search, struct symbol *symbol,
+                          Dwarf_Die *inlined)
 {
-    Dwarf_Files *files;
-    const char *file = dwarf_getsrcfiles(unit, &files, NULL) == 0
-                           ? dwarf_filesrc(files, number_of(inlined, DW_AT_call_file), NULL, NULL)
-                           : NULL;
-    struct symbol outer = {symbol->function, file ? source_path(unit, file) : NULL,
-                           (uint32_t)number_of(inlined, DW_AT_call_line), symbol->inlined_into};
+    struct symbol outer = *symbol;
+    outer.file = entry_file(inlined, DW_AT_call_file);
+    outer.line = (uint32_t)entry_number(inlined, DW_AT_call_line);
     symbol->inlined_into = g_memdup2(&outer, sizeof outer);
-    symbol->function = function_name(inlined);
+    name_function(search, symbol, inlined);
 }
 
 static void enter(const struct unit_search *search, size_t at, Dwarf_Die *entry)
 {
     struct symbol *symbol = search->lookups[at].symbol;
     int tag = dwarf_tag(entry);
-    if (tag == DW_TAG_inlined_subroutine && search->is_entered[at])
-        enter_inlined(symbol, search->unit, entry);
-    if (tag != DW_TAG_subprogram || search->is_entered[at])
-        return;
-    Dwarf_Line *line =
-        dwarf_getsrc_die(search->unit, search->lookups[at].return_offset - 1 - search->shift);
-    const char *file = line ? dwarf_linesrc(line, NULL, NULL) : NULL;
-    int number;
-    if (!file || dwarf_lineno(line, &number) != 0)
-        return;
-    search->is_entered[at] = true;
-    g_free(symbol->function);
-    *symbol = (struct symbol){function_name(entry), source_path(search->unit, file),
-                              (uint32_t)number, symbol->inlined_into};
+    if (entry == search->unit && !symbol->file) {
+        take_line(search, &search->lookups[at]);
+    } else if (tag == DW_TAG_inlined_subroutine && search->is_entered[at]) {
+        enter_inlined(search, symbol, entry);
+    } else if (tag == DW_TAG_subprogram && symbol->file && !search->is_entered[at]) {
+        search->is_entered[at] = true;
+        /* Beside bare line tables, the symbol table has the fuller name. */
+        if (!dwarf_hasattr_integrate(entry, DW_AT_decl_line) &&
+            !dwarf_hasattr_integrate(entry, DW_AT_artificial))
+            return;
+        g_free(symbol->function);
+        g_free(symbol->definition);
+        name_function(search, symbol, entry);
+    }
 }
 
 /* Returns whether the entry's code holds any of the addresses. */
@@ -143,13 +117,31 @@ static void look_up_in_debug_info(Dwfl_Module *module, Dwarf_Addr bias,
     Dwarf_Addr debug_bias;
     Dwarf *debug = dwfl_module_getdwarf(module, &debug_bias);
     g_autofree bool *is_entered = g_new0(bool, count);
-    Dwarf_Die unit;
-    struct unit_search search = {&unit, debug_bias - bias, lookups, count, is_entered};
+    g_autoptr(GHashTable) scoped_names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    Dwarf_Die unit, split_unit;
+    uint8_t type;
+    struct unit_search search = {&unit, debug_bias - bias, lookups,
+                                 count, is_entered,        scoped_names};
     for (Dwarf_CU *at = NULL;
-         debug && dwarf_get_units(debug, at, &at, NULL, NULL, &unit, NULL) == 0;) {
-        if (enter_all(&search, &unit))
-            search_children(&search, &unit, 0);
+         debug && dwarf_get_units(debug, at, &at, NULL, &type, &unit, NULL) == 0;) {
+        if (!enter_all(&search, &unit))
+            continue;
+        bool is_split = type == DW_UT_skeleton &&
+                        dwarf_cu_info(at, NULL, NULL, NULL, &split_unit, NULL, NULL, NULL) == 0 &&
+                        split_unit.addr;
+        search_children(&search, is_split ? &split_unit : &unit, 0);
     }
+}
+
+static void name_outermost(struct symbol *symbol, const char *name, const char *file)
+{
+    while (symbol->inlined_into)
+        symbol = symbol->inlined_into;
+    if (symbol->function)
+        return;
+    symbol->function = readable_name(name);
+    if (*file && !symbol->definition)
+        symbol->definition = printable_text(file, -1);
 }
 
 /* One pass for all addresses. Only a symbol that covers an address names it: in a stripped library
@@ -158,18 +150,20 @@ static void look_up_in_symbol_table(Dwfl_Module *module, Dwarf_Addr bias,
                                     const struct lookup *lookups, size_t count)
 {
     int symbol_count = dwfl_module_getsymtab(module);
+    const char *file = ""; /* of the local symbols that follow */
     for (int index = 1; index < symbol_count; index++) {
         GElf_Sym entry;
         GElf_Addr address;
         const char *name =
             dwfl_module_getsym_info(module, index, &entry, &address, NULL, NULL, NULL);
+        if (name && GELF_ST_TYPE(entry.st_info) == STT_FILE)
+            file = name;
         if (!name || GELF_ST_TYPE(entry.st_info) != STT_FUNC)
             continue;
         for (size_t at = first_lookup_after(lookups, count, address - bias);
-             at < count && lookups[at].return_offset <= address - bias + entry.st_size; at++) {
-            if (!lookups[at].symbol->function)
-                lookups[at].symbol->function = readable_name(name);
-        }
+             at < count && lookups[at].return_offset <= address - bias + entry.st_size; at++)
+            name_outermost(lookups[at].symbol, name,
+                           GELF_ST_BIND(entry.st_info) == STB_LOCAL ? file : "");
     }
 }
 

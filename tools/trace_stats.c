@@ -41,15 +41,38 @@ struct question {
     struct output *output;
 };
 
+static void measure_batch(struct table *table, void *data)
+{
+    const struct question *question = data;
+    if (question->writer->write == table_write_text)
+        table_measure_text(table, table->least_widths);
+}
+
+static void write_batch(struct table *table, void *data)
+{
+    const struct question *question = data;
+    question->writer->write(table, question->output->stream);
+}
+
 static bool write_table(const struct timeline *timeline, void *data, GError **error)
 {
     const struct question *question = data;
     CLEANUP(selection_release) struct selection selection = {0};
-    CLEANUP(table_release) struct table table = {0};
+    CLEANUP(table_release) struct table table = {.take_batch = measure_batch, .batch_data = data};
     if (!selection_parse(&selection, &narrowing, timeline, error) ||
         !analysis_run(question->analysis, timeline, &selection, &table, error))
         return false;
-    question->writer->write(&table, question->output->stream);
+    /* A long table is made twice: its widths, and any damage, must be known before it is written.
+     */
+    if (table.has_earlier_rows) {
+        measure_batch(&table, data);
+        table.values.count = 0;
+        table.has_earlier_rows = false;
+        table.take_batch = write_batch;
+        if (!analysis_run(question->analysis, timeline, &selection, &table, error))
+            return false;
+    }
+    write_batch(&table, data);
     return output_finish(question->output, error);
 }
 

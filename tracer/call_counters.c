@@ -30,14 +30,14 @@ static int call_and_count(WORDS(uintptr_t))
         return result;
 
     /* What came before the first call after a pause belongs to the pause. */
-    bool is_whole = thread->counted_pause_count == thread->recorder->pause_count;
+    bool is_whole = thread->counted_pause_count == stream->pause.number;
     uint8_t *to = varint_put(encode_token(stream->next_token, TOKEN_COUNTERS), counters_count());
     for (uint32_t index = 0; index < counters_count(); index++) {
         to = put_count(to, is_whole ? before[index] - thread->call_counts[index] : 0);
         to = put_count(to, after[index] - before[index]);
         thread->call_counts[index] = after[index];
     }
-    thread->counted_pause_count = thread->recorder->pause_count;
+    thread->counted_pause_count = stream->pause.number;
     stream_commit(stream, to);
     return result;
 }

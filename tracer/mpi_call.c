@@ -106,8 +106,9 @@ struct prepared_call call_prepare(enum call_id id, const void *site, const void 
         if (id == CALL_MPI_Finalize || id == CALL_MPI_Abort)
             pause_set(false);
         recorder->is_in_tool = call.real != real_functions[id];
-        call.recorder = recorder_make_room(recorder) ? recorder : NULL;
+        /* The key first, so that a pause that comes in between makes it stale. */
         struct shape_key key = key_of(id, &callers, scope, op);
+        call.recorder = recorder_make_room(recorder) ? recorder : NULL;
         call.shape = recorder_probe_shape(recorder, &key);
         if (call.recorder && !shape_matches(call.shape, key))
             define_shape(recorder, call.shape, &key, id, &callers, op);

@@ -1,7 +1,6 @@
 /* Starts MPI, and then the recording, whose name and rank are known only afterwards. */
 #include "collector/definitions.h"
 #include "collector/marks.h"
-#include "collector/pause.h"
 #include "collector/session.h"
 #include "collector/settings.h"
 #include "collector/watcher.h"
@@ -137,6 +136,6 @@ EXPORTED const struct backend ranktape_backend = {
     .signals = &signals,
     .yield_signal = sampler_yield_signal,
     .mark = marks_add,
-    .pause = pause_set,
+    .pause = marks_pause,
     .openmp = &openmp_events,
 };

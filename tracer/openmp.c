@@ -72,6 +72,8 @@ static void enter_wait(const struct event *event, uint64_t state, uint64_t time)
         if (site)
             definition.places[0] = recorder_place(recorder, (uintptr_t)site);
         definitions_add_call(definition.call, CLASS_OPENMP, wait_names[wait]);
+        /* After a kill, the merger needs it for a worker that never got to say it. */
+        definitions_add_call(FIRST_WAIT_ID + OPENMP_IDLE, CLASS_OPENMP, wait_names[OPENMP_IDLE]);
         recorder_define_shape(recorder, shape, &key, &definition);
     }
     stream_put_time(&recorder->stream, time);
@@ -83,45 +85,51 @@ static void set_state(const struct event *event, uint64_t state, uint64_t time)
 {
     struct recorder *recorder = event->recorder;
     struct member *member = event->member;
-    bool was_hidden = recorder->is_waiting && recorder->stream.is_paused;
     if (recorder->is_waiting && state == member->state)
         return;
-    recorder_end_wait(recorder, time);
-    /* A wait that began in a pause goes on from its end. */
-    if (was_hidden && recorder_make_room_at(recorder, time) && !recorder->stream.is_paused) {
-        enter_wait(event, member->state, recorder->stream.live->position.last_time);
-        recorder_end_wait(recorder, time);
+    /* A wait is cut where a pause begins or ends. */
+    for (uint64_t change_time;
+         recorder->is_waiting &&
+         (change_time = pause_change_after(&recorder->stream.pause).time) < time;) {
+        recorder_end_wait(recorder, change_time);
+        enter_wait(event, member->state, change_time);
     }
+    recorder_end_wait(recorder, time);
     member->state = state;
     if (state)
         enter_wait(event, state, time);
 }
 
+static void commit_team_mark(struct recorder *recorder, uint8_t *to, uint64_t number, uint64_t time)
+{
+    stream_put_time(&recorder->stream, time);
+    stream_commit(&recorder->stream,
+                  varint_put_signed(to, (int64_t)(number - recorder->last_team)));
+    recorder->last_team = number;
+}
+
 static void begin_part(const struct event *event, struct team *team)
 {
     struct recorder *recorder = event->recorder;
-    struct stream *stream = &recorder->stream;
     set_state(event, OPENMP_WORKING, event->time);
     team->holder_count++;
     event->member->teams[event->member->depth++] = team;
     if (!recorder_make_room_at(recorder, event->time))
         return;
-    uint8_t *to = encode_place(encode_token(stream->next_token, TOKEN_TEAM_BEGIN),
+    uint8_t *to = encode_place(encode_token(recorder->stream.next_token, TOKEN_TEAM_BEGIN),
                                recorder_place(recorder, (uintptr_t)team->site));
-    stream_put_time(stream, event->time);
-    stream_commit(stream, varint_put_signed(to, (int64_t)(team->number - recorder->last_team)));
-    recorder->last_team = team->number;
+    commit_team_mark(recorder, to, team->number, event->time);
 }
 
 static void end_part(const struct event *event, uint64_t time)
 {
-    struct stream *stream = &event->recorder->stream;
+    struct recorder *recorder = event->recorder;
     set_state(event, OPENMP_WORKING, time);
-    release(event->member->teams[--event->member->depth]);
-    if (!recorder_make_room_at(event->recorder, time))
-        return;
-    stream_put_time(stream, time);
-    stream_commit(stream, encode_token(stream->next_token, TOKEN_TEAM_END));
+    struct team *team = event->member->teams[--event->member->depth];
+    if (recorder_make_room_at(recorder, time))
+        commit_team_mark(recorder, encode_token(recorder->stream.next_token, TOKEN_TEAM_END),
+                         team->number, time);
+    release(team);
 }
 
 static void catch_up(const struct event *event)

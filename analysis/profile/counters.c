@@ -1,3 +1,4 @@
+#include "analysis/profile/full_file.h"
 #include "analysis/profile/series_sums.h"
 #include "analysis/registry.h"
 
@@ -53,16 +54,17 @@ static void fill(struct table *table, const struct timeline *timeline,
         }
         for (guint at = 0; at < counters->len; at++) {
             const struct counter *counter = &g_array_index(counters, struct counter, at);
-            enum value_type by_call = counter->is_read_at_calls ? VALUE_COUNT : VALUE_UNKNOWN;
+            bool has_calls = counter->is_read_at_calls && !lacks_marks(&row, selection);
+            struct value count =
+                counter->is_sampled
+                    ? value_if(!lacks_samples(&row, selection), VALUE_COUNT, counter->sampled)
+                    : value_if(has_calls, VALUE_COUNT, counter->in_calls + counter->between_calls);
             table_add(table, value_number(VALUE_ID, row.rank));
             table_add(table, value_number(VALUE_ID, row.thread));
             table_add(table, value_text(timeline_text(timeline, counter->name)));
-            table_add(table,
-                      value_number(VALUE_COUNT, counter->is_sampled
-                                                    ? counter->sampled
-                                                    : counter->in_calls + counter->between_calls));
-            table_add(table, value_number(by_call, counter->in_calls));
-            table_add(table, value_number(by_call, counter->between_calls));
+            table_add(table, count);
+            table_add(table, value_if(has_calls, VALUE_COUNT, counter->in_calls));
+            table_add(table, value_if(has_calls, VALUE_COUNT, counter->between_calls));
         }
     }
 }
@@ -73,7 +75,8 @@ static const struct column columns[] = {
     {"counter", VALUE_TEXT, "PAPI's name for it"},
     {"count", VALUE_COUNT, "what it counted in the chosen time"},
     {"in_calls", VALUE_COUNT, "the part inside MPI calls; needs TRACE_CALL_COUNTERS"},
-    {"between_calls", VALUE_COUNT, "the part between them; needs the same"},
+    {"between_calls", VALUE_COUNT,
+     "the part between two calls with no pause between them, so the parts may add up to less"},
 };
 
 const struct analysis counters_analysis = {

@@ -1,3 +1,4 @@
+#include "analysis/profile/full_file.h"
 #include "analysis/profile/series_sums.h"
 #include "analysis/registry.h"
 
@@ -114,6 +115,20 @@ static int compare_functions(const void *left, const void *right)
     return order ? order : strcmp(one->module, other->module);
 }
 
+/* It goes first, since it holds for every row. */
+static void note_full_files(struct table *table, const struct timeline *timeline,
+                            const struct selection *selection)
+{
+    int64_t from_ns = INT64_MAX;
+    for (guint index = 0; index < selection->rows->len; index++) {
+        struct timeline_row row = selection_row(selection, timeline, index);
+        if (lacks_samples(&row, selection))
+            from_ns = MIN(from_ns, row.unsampled_from_ns);
+    }
+    if (from_ns < INT64_MAX)
+        table_add_full_note(table, NULL, from_ns);
+}
+
 static void fill(struct table *table, const struct timeline *timeline,
                  const struct selection *selection)
 {
@@ -128,6 +143,7 @@ static void fill(struct table *table, const struct timeline *timeline,
         qsort(profile.functions.items, profile.functions.count, sizeof(struct function),
               compare_functions);
 
+    note_full_files(table, timeline, selection);
     for (size_t index = 0; index < profile.functions.count; index++) {
         const struct function *function = &profile.functions.items[index];
         table_add(table, value_text(function->name));

@@ -1,3 +1,4 @@
+#include "analysis/profile/full_file.h"
 #include "analysis/profile/series_sums.h"
 #include "analysis/registry.h"
 
@@ -8,13 +9,14 @@ static struct timeline_place place_of(const struct timeline *timeline, uint64_t 
 
 /* A compiler may copy a region, as when it unrolls a loop around it. The first copy that is met
  * stands for all of its line. */
-static void sum_by_line(struct series_range range, struct int_map *frame_by_line,
-                        struct int_map *sums)
+static void sum_by_line(const struct timeline *timeline, const struct selection *selection,
+                        const struct timeline_row *row, enum series_type type,
+                        struct int_map *frame_by_line, struct int_map *sums)
 {
     CLEANUP(int_map_release) struct int_map by_frame = {0};
-    series_sum(range, &by_frame);
+    spans_sum(timeline, selection, row, type, &by_frame);
     for (const struct int_map_entry *copy = NULL; (copy = int_map_next(&by_frame, copy));) {
-        struct timeline_place place = place_of(range.timeline, int_map_key(copy));
+        struct timeline_place place = place_of(timeline, int_map_key(copy));
         uint64_t line[] = {place.function, place.file, place.line ? place.line : int_map_key(copy)};
         struct int_map_entry *first =
             int_map_get(frame_by_line, hash_bytes(line, sizeof line, 0) / 2);
@@ -36,10 +38,9 @@ static void fill(struct table *table, const struct timeline *timeline,
     for (guint index = 0; index < selection->rows->len; index++) {
         struct timeline_row row = selection_row(selection, timeline, index);
         int_map_clear(&work);
-        sum_by_line(series_of_row(timeline, selection, &row, SERIES_TEAMS, 0), &frame_by_line,
-                    &spans);
-        sum_by_line(series_of_row(timeline, selection, &row, SERIES_TEAM_WORK, 0), &frame_by_line,
-                    &work);
+        bool is_whole = !lacks_marks(&row, selection);
+        sum_by_line(timeline, selection, &row, SERIES_TEAMS, &frame_by_line, &spans);
+        sum_by_line(timeline, selection, &row, SERIES_TEAM_WORK, &frame_by_line, &work);
         sums_take_sorted(&spans, &sorted);
         for (size_t at = 0; at < sorted.count; at++) {
             const struct total *total = &sorted.items[at];
@@ -49,11 +50,13 @@ static void fill(struct table *table, const struct timeline *timeline,
             table_add(table, value_text_if_any(timeline_text(timeline, place.function)));
             table_add(table, value_text_if_any(timeline_text(timeline, place.file)));
             table_add(table, value_number(place.line ? VALUE_ID : VALUE_UNKNOWN, place.line));
-            table_add(table, value_number(VALUE_COUNT, total->count));
-            table_add(table, value_number(VALUE_TIME, total->sum));
-            table_add(table,
-                      value_number(VALUE_TIME, int_map_get(&work, (uint64_t)total->key)->second));
+            table_add(table, value_if(is_whole, VALUE_COUNT, total->count));
+            table_add(table, value_if(is_whole, VALUE_TIME, total->sum));
+            table_add(table, value_if(is_whole, VALUE_TIME,
+                                      int_map_get(&work, (uint64_t)total->key)->second));
         }
+        if (!is_whole)
+            table_add_full_note(table, &row, row.summed.begin_ns);
     }
     g_free(sorted.items);
 }
@@ -65,7 +68,8 @@ static const struct column columns[] = {
     {"file", VALUE_TEXT, "its source file"},
     {"line", VALUE_ID, "its line"},
     {"count", VALUE_COUNT, "how often the thread joined it in the chosen time"},
-    {"time_s", VALUE_TIME, "the thread's time in it, to the end of its last barrier"},
+    {"time_s", VALUE_TIME,
+     "the thread's time in it, to the end of its last barrier, without pauses"},
     {"work_s", VALUE_TIME, "that time without OpenMP's waits"},
 };
 

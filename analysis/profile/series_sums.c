@@ -33,3 +33,13 @@ void sums_take_sorted(struct int_map *sums, TotalVector *sorted)
         qsort(sorted->items, sorted->count, sizeof *sorted->items, compare_sums);
     int_map_clear(sums);
 }
+
+void spans_sum(const struct timeline *timeline, const struct selection *selection,
+               const struct timeline_row *row, enum series_type type, struct int_map *sums)
+{
+    CLEANUP(int_map_release) struct int_map pieces = {0};
+    series_sum(series_of_row(timeline, selection, row, type, 0), sums);
+    series_sum(series_of_row(timeline, selection, row, type, SPAN_PIECES), &pieces);
+    for (const struct int_map_entry *sum = NULL; (sum = int_map_next(&pieces, sum));)
+        int_map_get(sums, int_map_key(sum))->second += sum->second;
+}

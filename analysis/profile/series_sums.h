@@ -14,3 +14,7 @@ int64_t series_total(struct series_range range);
 
 /* Lists the sums, the largest first, and empties them. */
 void sums_take_sorted(struct int_map *sums, TotalVector *sorted);
+
+/* Adds the row's regions or teams: how many begin, and their time outside pauses. */
+void spans_sum(const struct timeline *timeline, const struct selection *selection,
+               const struct timeline_row *row, enum series_type type, struct int_map *sums);

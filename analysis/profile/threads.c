@@ -1,4 +1,5 @@
 #include "analysis/machine/facts.h"
+#include "analysis/profile/full_file.h"
 #include "analysis/profile/series_sums.h"
 #include "analysis/registry.h"
 
@@ -29,7 +30,9 @@ static void fill(struct table *table, const struct timeline *timeline,
         struct facts facts = facts_of_rank(timeline, row.rank);
         const char *sampler = facts_find(facts, -1, "sampler");
         enum value_type sampled =
-            *sampler && !g_str_equal(sampler, "none") ? VALUE_TIME : VALUE_UNKNOWN;
+            *sampler && !g_str_equal(sampler, "none") && !lacks_samples(&row, selection)
+                ? VALUE_TIME
+                : VALUE_UNKNOWN;
         table_add(table, value_number(VALUE_ID, row.rank));
         table_add(table, value_number(VALUE_ID, row.thread));
         table_add(table, value_text_if_any(facts_find(facts, (int)row.thread, "cpus")));

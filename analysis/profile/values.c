@@ -1,3 +1,4 @@
+#include "analysis/profile/full_file.h"
 #include "analysis/profile/series_sums.h"
 #include "analysis/registry.h"
 
@@ -45,6 +46,8 @@ static void fill(struct table *table, const struct timeline *timeline,
         struct listing listing = {table, timeline, selection_row(selection, timeline, index)};
         series_visit(series_of_row(timeline, selection, &listing.row, SERIES_VALUES, 0), add_value,
                      &listing);
+        if (lacks_marks(&listing.row, selection) && listing.row.summed.end_ns > selection->from_ns)
+            table_add_full_note(table, &listing.row, listing.row.summed.begin_ns);
     }
 }
 

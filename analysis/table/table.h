@@ -33,11 +33,23 @@ struct column {
     const char *help;
 };
 
+enum {
+    MAX_COLUMNS = 32,
+    ROWS_PER_BATCH = 16384,
+};
+
 struct table {
     const struct column *columns;
     size_t column_count;
     VECTOR(struct value) values; /* row by row */
     GStringChunk *texts;         /* those that it owns */
+
+    /* If this is set, a table that grows with the run holds only its latest rows. */
+    void (*take_batch)(struct table *table, void *data);
+    void *batch_data;
+    bool has_earlier_rows;
+    bool has_later_rows;
+    size_t least_widths[MAX_COLUMNS]; /* for text */
 };
 
 static inline void table_release(struct table *table)
@@ -63,9 +75,26 @@ static inline void table_add(struct table *table, struct value value)
     *VECTOR_ADD(table->values) = value;
 }
 
+/* Between two rows: hands on those so far, if they are many and there is a taker. */
+static inline void table_offer_rows(struct table *table)
+{
+    if (!table->take_batch || table->values.count < ROWS_PER_BATCH * table->column_count)
+        return;
+    table->has_later_rows = true;
+    table->take_batch(table, table->batch_data);
+    table->has_later_rows = false;
+    table->has_earlier_rows = true;
+    table->values.count = 0;
+}
+
 static inline struct value value_number(enum value_type type, int64_t number)
 {
     return (struct value){type, .number = number};
+}
+
+static inline struct value value_if(bool is_known, enum value_type type, int64_t number)
+{
+    return value_number(is_known ? type : VALUE_UNKNOWN, number);
 }
 
 static inline struct value value_text(const char *text)

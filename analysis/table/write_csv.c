@@ -21,7 +21,7 @@ void table_write_csv(const struct table *table, FILE *out)
 {
     g_autoptr(GString) pending = g_string_new(NULL);
     size_t column_count = table->column_count;
-    for (size_t column = 0; column < column_count; column++) {
+    for (size_t column = 0; !table->has_earlier_rows && column < column_count; column++) {
         append_text(pending, table->columns[column].name);
         g_string_append_c(pending, column + 1 < column_count ? ',' : '\n');
     }

@@ -22,9 +22,11 @@ void table_write_json(const struct table *table, FILE *out)
         g_ptr_array_add(keys, g_strconcat(column ? ", " : "\n  {",
                                           quoted(known, table->columns[column].name), ": ", NULL));
 
-    g_autoptr(GString) pending = g_string_new("[");
+    g_autoptr(GString) pending = g_string_new(table->has_earlier_rows ? "" : "[");
     for (size_t row = 0, row_count = table_row_count(table); row < row_count; row++) {
         const struct value *values = table_row(table, row);
+        if (row || table->has_earlier_rows)
+            g_string_append_c(pending, ',');
         for (size_t column = 0; column < table->column_count; column++) {
             g_string_append(pending, keys->pdata[column]);
             if (values[column].type == VALUE_TEXT)
@@ -35,10 +37,9 @@ void table_write_json(const struct table *table, FILE *out)
                 append_exact_number(pending, &values[column]);
         }
         g_string_append_c(pending, '}');
-        if (row + 1 < row_count)
-            g_string_append_c(pending, ',');
         write_pending(pending, out, false);
     }
-    g_string_append(pending, "\n]\n");
+    if (!table->has_later_rows)
+        g_string_append(pending, "\n]\n");
     write_pending(pending, out, true);
 }

@@ -47,24 +47,32 @@ static void append_row(GString *line, GString *cell, const struct table *table,
     g_string_append_c(line, '\n');
 }
 
-void table_write_text(const struct table *table, FILE *out)
+void table_measure_text(const struct table *table, size_t *widths)
 {
-    size_t column_count = table->column_count, row_count = table_row_count(table);
-    g_autofree struct value *names = g_new(struct value, column_count);
-    g_autofree size_t *widths = g_new0(size_t, column_count);
     g_autoptr(GString) cell = g_string_new(NULL);
-    g_autoptr(GString) pending = g_string_new(NULL);
-    for (size_t column = 0; column < column_count; column++)
-        names[column] = value_text(table->columns[column].name);
-    for (size_t row = 0; row <= row_count; row++) {
-        const struct value *values = row ? table_row(table, row - 1) : names;
-        for (size_t column = 0; column < column_count; column++) {
+    for (size_t row = 0, row_count = table_row_count(table); row < row_count; row++) {
+        for (size_t column = 0; column < table->column_count; column++) {
             cell->len = 0;
-            size_t width = append_value(cell, &values[column]);
+            size_t width = append_value(cell, &table_row(table, row)[column]);
             widths[column] = MAX(widths[column], width);
         }
     }
-    for (size_t row = 0; row <= row_count; row++) {
+}
+
+void table_write_text(const struct table *table, FILE *out)
+{
+    struct value names[MAX_COLUMNS];
+    size_t widths[MAX_COLUMNS];
+    for (size_t column = 0; column < table->column_count; column++) {
+        names[column] = value_text(table->columns[column].name);
+        widths[column] = MAX(table->least_widths[column], strlen(names[column].text));
+    }
+    table_measure_text(table, widths);
+
+    g_autoptr(GString) cell = g_string_new(NULL);
+    g_autoptr(GString) pending = g_string_new(NULL);
+    size_t row_count = table_row_count(table);
+    for (size_t row = table->has_earlier_rows; row <= row_count; row++) {
         append_row(pending, cell, table, row ? table_row(table, row - 1) : names, widths);
         write_pending(pending, out, row == row_count);
     }

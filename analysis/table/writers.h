@@ -18,6 +18,9 @@ void table_write_text(const struct table *table, FILE *out);
 void table_write_csv(const struct table *table, FILE *out);
 void table_write_json(const struct table *table, FILE *out);
 
+/* Widens `widths` to those of the table's values. */
+void table_measure_text(const struct table *table, size_t *widths);
+
 /* For the writers. Both append to `line`, whatever the locale. */
 void append_integer(GString *line, int64_t number);
 void append_exact_number(GString *line, const struct value *value);
