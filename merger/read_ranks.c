@@ -284,7 +284,7 @@ static void read_file(struct rank_pass *pass, uint32_t rank, struct recording_fi
     int64_t end_ns = file->header.state == RECORDING_FINISHED ? 1 : pass->last_alive_ns;
     for (uint32_t index = 0; index < thread_count; index++)
         end_ns = MAX(end_ns, pass->threads.items[index].end_ns);
-    if (file->header.state != RECORDING_FINISHED && pass->shutdown_ns == INT64_MAX)
+    if (file->header.state != RECORDING_FINISHED)
         unfinished_carry_on(pass, file, end_ns);
     for (uint32_t index = 0; index < thread_count; index++)
         marks_finish(&pass->threads.items[index], end_ns);

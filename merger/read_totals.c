@@ -58,6 +58,27 @@ static void add_time(struct rank_pass *pass, struct totals *totals, uint32_t kin
     total->sum += length_ns(pass, record->sum);
 }
 
+static struct shape_meaning call_of(const struct rank_pass *pass, const struct total_record *record)
+{
+    return rank_ids_shape(&pass->ids,
+                          &(struct shape_definition){record->subject % (MAX_CALL_ID + 1)});
+}
+
+/* A file can be full before its first block. The start of MPI is then the stretch's first call, and
+ * is taken out of it. */
+static bool place_startup(struct rank_pass *pass, struct thread_pass *thread,
+                          const struct total_record *record, int64_t *from_ns)
+{
+    if (record->type != TOTAL_CALL || thread->writer.row.call_count)
+        return false;
+    struct shape_meaning call = call_of(pass, record);
+    if (call.call_class != CLASS_STARTUP ||
+        !marks_add_entry(pass, thread, &call, *from_ns, *from_ns + length_ns(pass, record->sum)))
+        return false;
+    *from_ns = thread->writer.row.work_begin_ns = thread->end_ns;
+    return true;
+}
+
 /* False if some of it is lost. */
 static bool add_record(struct rank_pass *pass, struct totals *totals,
                        const struct total_record *record)
@@ -65,8 +86,7 @@ static bool add_record(struct rank_pass *pass, struct totals *totals,
     struct shape_meaning call;
     switch (record->type) {
     case TOTAL_CALL:
-        call = rank_ids_shape(&pass->ids,
-                              &(struct shape_definition){record->subject % (MAX_CALL_ID + 1)});
+        call = call_of(pass, record);
         add_time(pass, totals, call.kind, record);
         pass->trust.summed_calls += class_is_mpi(call.call_class) ? record->count : 0;
         return true;
@@ -97,7 +117,8 @@ static void write_stretch(struct rank_pass *pass, struct thread_pass *thread, in
         const struct total_record *record = &file->totals.items[index];
         if (record->type == TOTAL_REQUEST)
             keep_request(pass, record);
-        if (record->stream != thread->reader.stream && record->type != TOTAL_CUT)
+        if ((record->stream != thread->reader.stream && record->type != TOTAL_CUT) ||
+            place_startup(pass, thread, record, &from_ns))
             continue;
         is_whole &= add_record(pass, &totals, record);
         has_calls |= record->type == TOTAL_CALL && record->count;
@@ -113,6 +134,7 @@ static void write_stretch(struct rank_pass *pass, struct thread_pass *thread, in
 
     /* It is drawn as not recorded, but counts as what the totals say. */
     struct row_writer *writer = &thread->writer;
+    from_ns = MAX(from_ns, thread->end_ns);
     until_ns = MAX(until_ns, from_ns + 1);
     totals_of_kind(&totals, KIND_UNRECORDED)->sum -=
         (thread->reader.call.starts_thread ? last_event_ns : until_ns) - from_ns;

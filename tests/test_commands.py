@@ -184,6 +184,40 @@ def test_recordings_of_the_released_format_still_open(tools, tmp_path):
     assert (summary["calls"], summary["calls_in_progress"]) == ("300008", "2")
 
 
+def cells(tools, folder, table, *columns):
+    return [tuple(row[column] for column in columns) for row in tools.table(folder, table)]
+
+
+def test_a_finished_recording_of_version_2_still_opens(tools, tmp_path):
+    """Of `timed tour`. The lengths are those that the program printed."""
+    folder = shutil.copytree(ROOT / "tests/recordings/version-2", tmp_path / "finished")
+    summary = tools.summary(folder)
+    assert (summary["complete"], summary["calls"], summary["matched_messages"]) == ("yes", "8", "2")
+    assert float(summary["paused_s"]) == pytest.approx(0.050074, abs=1e-4)
+    assert cells(tools, folder, "regions", "region", "count") == [("level", "10"), ("all", "1")] * 2
+    assert [float(row["time_s"]) for row in tools.table(folder, "regions")[::2]] == pytest.approx(
+        [0.103625, 0.107268], abs=1e-4)
+    assert cells(tools, folder, "values", "name", "value") == [("residual", "0.25")] * 2
+    assert cells(tools, folder, "openmp", "function", "count") == [
+        ("pause_in_team._omp_fn.0", "1")] * 4
+    functions = dict(cells(tools, folder, "functions", "function", "total_off_cpu_s"))
+    assert float(functions["recurs"]) == pytest.approx(0.21, abs=0.04)
+    assert [(call["function"], call["callers"]) for call in tools.dump(folder)[0]
+            if call["call"] == "MPI_Barrier"] == [("meet", ["tour", "run_scenario"])] * 2
+
+
+def test_a_full_and_killed_recording_of_version_2_still_opens(tools, tmp_path):
+    """Of `timed fills_and_dies`, whose file had no room for even its first block."""
+    shutil.unpack_archive(ROOT / "tests/recordings/version-2-full-killed.tar.xz", tmp_path)
+    assert tools.counts(tmp_path) == {(0, "MPI_Init_thread"): 1, (0, "MPI_Send"): 300000}
+    summary = tools.summary(tmp_path)
+    assert (summary["complete"], summary["damaged_blocks"]) == ("no", "0")
+    startup_s = float(tools.table(tmp_path, "calls")[0]["time_s"])
+    assert float(summary["measured_s"]) + startup_s == pytest.approx(float(summary["elapsed_s"]))
+    assert cells(tools, tmp_path, "openmp", "thread", "count") == [("0", ""), ("1", "30")]
+    assert float(tools.table(tmp_path, "threads")[1]["openmp_idle_s"]) == pytest.approx(0.4, abs=0.02)
+
+
 def test_a_read_only_recording_uses_the_cache(tools, job):
     job.chmod(0o555)
     plain_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []

@@ -226,6 +226,11 @@ def test_totals_stay_exact_past_the_cap(tools, record, tmp_path, scenario):
     middle = float(tools.summary(folder)["elapsed_s"]) * 0.6
     halves = [tools.counts(folder, option, middle) for option in ("--from", "--to")]
     assert all(sum(half.get(key, 0) for half in halves) == counts[key] for key in counts)
+    # A part this short has some bytes, but rarely a whole message.
+    cuts = [f"{int(middle * 1e9 * 0.7) + step}ns" for step in (0, 100, 200)]
+    sent = [sum(int(row["bytes"]) for row in tools.table(folder, "messages", "--from", a, "--to", b))
+            for a, b in ((cuts[0], cuts[1]), (cuts[1], cuts[2]), (cuts[0], cuts[2]))]
+    assert sent[0] + sent[1] == sent[2]
 
 
 def test_a_second_run_leaves_the_first_and_the_users_files(tools, record, tmp_path):

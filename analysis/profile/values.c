@@ -37,6 +37,7 @@ static void add_value(const struct event *event, void *data)
     table_add(listing->table,
               value_text(timeline_text(listing->timeline, (uint32_t)event->subject)));
     table_add(listing->table, value_of(listing, event));
+    table_offer_rows(listing->table);
 }
 
 static void fill(struct table *table, const struct timeline *timeline,

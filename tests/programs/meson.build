@@ -38,6 +38,11 @@ foreach name, level : {'sampled': '0', 'sampled-optimised': '2'}
 endforeach
 
 if openmp.found()
+  executable('timed', 'timed.c',
+    include_directories: root,
+    dependencies: [mpi, openmp, threads, dependency('dl')],
+    override_options: plain,
+  )
   executable('teams', 'teams.c',
     include_directories: root,
     dependencies: [mpi, openmp],
