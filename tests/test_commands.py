@@ -215,7 +215,8 @@ def test_a_full_and_killed_recording_of_version_2_still_opens(tools, tmp_path):
     startup_s = float(tools.table(tmp_path, "calls")[0]["time_s"])
     assert float(summary["measured_s"]) + startup_s == pytest.approx(float(summary["elapsed_s"]))
     assert cells(tools, tmp_path, "openmp", "thread", "count") == [("0", ""), ("1", "30")]
-    assert float(tools.table(tmp_path, "threads")[1]["openmp_idle_s"]) == pytest.approx(0.4, abs=0.02)
+    worker = tools.table(tmp_path, "threads")[1]
+    assert float(worker["openmp_idle_s"]) == pytest.approx(0.4, abs=0.02)
 
 
 def test_a_read_only_recording_uses_the_cache(tools, job):

@@ -228,8 +228,9 @@ def test_totals_stay_exact_past_the_cap(tools, record, tmp_path, scenario):
     assert all(sum(half.get(key, 0) for half in halves) == counts[key] for key in counts)
     # A part this short has some bytes, but rarely a whole message.
     cuts = [f"{int(middle * 1e9 * 0.7) + step}ns" for step in (0, 100, 200)]
-    sent = [sum(int(row["bytes"]) for row in tools.table(folder, "messages", "--from", a, "--to", b))
-            for a, b in ((cuts[0], cuts[1]), (cuts[1], cuts[2]), (cuts[0], cuts[2]))]
+    parts = [tools.table(folder, "messages", "--from", cuts[first], "--to", cuts[last])
+             for first, last in ((0, 1), (1, 2), (0, 2))]
+    sent = [sum(int(row["bytes"]) for row in part) for part in parts]
     assert sent[0] + sent[1] == sent[2]
 
 

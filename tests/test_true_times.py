@@ -102,7 +102,8 @@ def test_tables_say_what_a_full_file_lacks(tools, timed):
     assert {(row["region"], row["count"], row["time_s"]) for row in regions} == {
         ("all", "", ""), ("step", "", "")}
     full_from = note["region"].removeprefix("[the file was full from ").removesuffix("]")
-    early = {row["region"]: row["count"] for row in tools.table(folder, "regions", "--to", full_from)}
+    early = {row["region"]: row["count"]
+             for row in tools.table(folder, "regions", "--to", full_from)}
     assert early["all"] == "1" and 0 < int(early["step"]) < 30
     assert [row["count"] for row in tools.table(folder, "openmp")] == ["", "", "30"]
     assert tools.table(folder, "values")[-1]["name"] == note["region"]
