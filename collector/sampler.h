@@ -9,7 +9,7 @@
 #include "collector/threads.h"
 
 /* Before any thread is taken on. */
-void sampler_start(struct sampler_signals *signals);
+void sampler_start(struct sampler_signals *shared);
 
 /* These three need the threads' lock. */
 void sampler_add_thread(struct thread *thread);

@@ -162,14 +162,18 @@ struct thread *threads_first(void)
 
 struct recorder *thread_give_recorder(struct thread *thread)
 {
-    if (!thread->recorder && (thread->recorder = recorder_take()))
+    if (thread->recorder)
+        return thread->recorder;
+    thread->recorder = recorder_take();
+    if (thread->recorder)
         machine_note_binding(thread->recorder, thread->id);
     return thread->recorder;
 }
 
 static bool has_started_recorder(const struct thread *thread)
 {
-    return thread->recorder && thread->recorder->is_started;
+    const struct recorder *recorder = thread->recorder;
+    return recorder && recorder->is_started;
 }
 
 static void start_recorder(void *own)

@@ -21,7 +21,10 @@ __attribute__((no_sanitize("address", "undefined"))) void *(*lookup_real_dlsym(v
                                                                                       const char *)
 {
     static void *_Atomic real;
-    return real ? real : (real = dlvsym(RTLD_NEXT, "dlsym", FIRST_GLIBC));
+    void *found = real;
+    if (!found)
+        real = found = dlvsym(RTLD_NEXT, "dlsym", FIRST_GLIBC);
+    return found;
 }
 
 void *lookup_symbol(void *handle, const char *name)

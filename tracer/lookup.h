@@ -16,7 +16,10 @@ int lookup_close(void *handle);
 #define NEXT(name)                                                                                 \
     __extension__({                                                                                \
         static void *_Atomic next_;                                                                \
-        (__typeof__(&(name)))(next_ ? next_ : (next_ = lookup_symbol(RTLD_NEXT, #name)));          \
+        void *found_ = next_;                                                                      \
+        if (!found_)                                                                               \
+            next_ = found_ = lookup_symbol(RTLD_NEXT, #name);                                      \
+        (__typeof__(&(name)))found_;                                                               \
     })
 
 struct loaded_module {
