@@ -4,12 +4,17 @@
 
 extern const struct analysis summary_analysis, calls_analysis, messages_analysis,
     functions_analysis, counters_analysis, threads_analysis, openmp_analysis, regions_analysis,
-    values_analysis, machine_analysis, topology_analysis, modules_analysis;
+    values_analysis, machine_analysis, topology_analysis, modules_analysis, waits_analysis,
+    causes_analysis, critical_path_analysis, replay_analysis;
 
 const struct analysis *const analyses[] = {
     &summary_analysis,
     &calls_analysis,
     &messages_analysis,
+    &waits_analysis,
+    &causes_analysis,
+    &critical_path_analysis,
+    &replay_analysis,
     &functions_analysis,
     &counters_analysis,
     &threads_analysis,
@@ -40,5 +45,10 @@ bool analysis_run(const struct analysis *analysis, const struct timeline *timeli
     table->columns = analysis->columns;
     table->column_count = analysis->column_count;
     analysis->fill(table, timeline, selection);
-    return timeline_check(timeline, error);
+    if (!timeline_check(timeline, error))
+        return false;
+    if (!table->failure)
+        return true;
+    g_propagate_error(error, g_steal_pointer(&table->failure));
+    return false;
 }

@@ -24,6 +24,6 @@ extern const struct analysis *const analyses[];
 /* Any letter case. NULL, with `error` naming the choices, if there is none of that name. */
 const struct analysis *analysis_find(const char *name, GError **error);
 
-/* `table` starts zeroed, and needs table_release() either way. Fails on a damaged timeline. */
+/* `table` starts zeroed, and needs table_release() either way.  */
 MUST_USE bool analysis_run(const struct analysis *analysis, const struct timeline *timeline,
                            const struct selection *selection, struct table *table, GError **error);

@@ -3,6 +3,9 @@
 
 #include "formats/timeline.h"
 
+struct merge_observer;
+struct what_if;
+
 /* As the user typed them. NULL means no narrowing. */
 struct selection_text {
     char *from;
@@ -15,6 +18,10 @@ struct selection {
     int64_t to_ns;
     GArray *rows; /* uint32_t, ascending: every row of the chosen ranks */
     uint32_t rank_count;
+
+    /* The asker may then set these. */
+    const struct merge_observer *observer; /* hears of long work */
+    const struct what_if *what_if;         /* for a replay */
 };
 
 /* Checks what can be checked without a timeline, so that a typing error need not wait for a merge.

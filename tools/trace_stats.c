@@ -1,11 +1,14 @@
 #include "analysis/registry.h"
 #include "analysis/table/writers.h"
+#include "analysis/waits/what_if.h"
+#include "formats/error.h"
 #include "tools/command.h"
 #include "tools/output.h"
 
 static char *table_name, *format_name, *output_path;
 static gboolean wants_list;
 static struct selection_text narrowing;
+static struct what_if_text supposed;
 
 static const GOptionEntry options[] = {
     {"table", 't', 0, G_OPTION_ARG_FILENAME, &table_name, "The table to give; summary by default",
@@ -13,6 +16,14 @@ static const GOptionEntry options[] = {
     {"format", 'f', 0, G_OPTION_ARG_FILENAME, &format_name,
      "text, csv or json; by default what the output's name ends in, or text", "FORMAT"},
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path, "Write to this file", "FILE"},
+    {"network", 0, 0, G_OPTION_ARG_FILENAME, &supposed.network,
+     "Replay on this network: ideal, measured, or such as 2us,10GB/s", "NETWORK"},
+    {"faster", 0, 0, G_OPTION_ARG_FILENAME, &supposed.faster,
+     "Replay with the computing this many times as fast", "FACTOR"},
+    {"balanced", 0, 0, G_OPTION_ARG_NONE, &supposed.balanced,
+     "Replay with the computing spread evenly", NULL},
+    {"function", 0, 0, G_OPTION_ARG_FILENAME, &supposed.function,
+     "Make only this function or region faster or balanced", "NAME"},
     {"list", 0, 0, G_OPTION_ARG_NONE, &wants_list, "Show the tables and their columns", NULL},
     {0},
 };
@@ -39,6 +50,7 @@ struct question {
     const struct analysis *analysis;
     const struct table_writer *writer;
     struct output *output;
+    struct what_if what_if;
 };
 
 static void measure_batch(struct table *table, void *data)
@@ -59,8 +71,11 @@ static bool write_table(const struct timeline *timeline, void *data, GError **er
     const struct question *question = data;
     CLEANUP(selection_release) struct selection selection = {0};
     CLEANUP(table_release) struct table table = {.take_batch = measure_batch, .batch_data = data};
-    if (!selection_parse(&selection, &narrowing, timeline, error) ||
-        !analysis_run(question->analysis, timeline, &selection, &table, error))
+    if (!selection_parse(&selection, &narrowing, timeline, error))
+        return false;
+    selection.observer = &command_observer;
+    selection.what_if = &question->what_if;
+    if (!analysis_run(question->analysis, timeline, &selection, &table, error))
         return false;
     /* A long table is made twice: its widths, and any damage, must be known before it is written.
      */
@@ -76,14 +91,24 @@ static bool write_table(const struct timeline *timeline, void *data, GError **er
     return output_finish(question->output, error);
 }
 
+static const struct analysis *choose_analysis(GError **error)
+{
+    bool replays = supposed.network || supposed.faster || supposed.balanced || supposed.function;
+    if (replays && table_name && g_ascii_strcasecmp(table_name, "replay") != 0) {
+        fail(error, "--network, --faster and --balanced are for the table 'replay' alone");
+        return NULL;
+    }
+    return analysis_find(table_name ? table_name : replays ? "replay" : "summary", error);
+}
+
 static bool answer(const char *input, GError **error)
 {
-    const struct analysis *analysis = table_name ? analysis_find(table_name, error) : analyses[0];
-    const struct table_writer *writer = analysis ? choose_writer(error) : NULL;
     CLEANUP(output_release) struct output output = {0};
-    return writer && output_open(&output, output_path, error) &&
-           command_use_timeline(input, write_table, &(struct question){analysis, writer, &output},
-                                error);
+    struct question question = {choose_analysis(error), .output = &output};
+    return question.analysis && (question.writer = choose_writer(error)) &&
+           what_if_parse(&question.what_if, &supposed, error) &&
+           output_open(&output, output_path, error) &&
+           command_use_timeline(input, write_table, &question, error);
 }
 
 int main(int argc, char **argv)

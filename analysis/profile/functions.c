@@ -1,3 +1,4 @@
+#include "analysis/profile/contexts.h"
 #include "analysis/profile/full_file.h"
 #include "analysis/profile/series_sums.h"
 #include "analysis/registry.h"
@@ -16,73 +17,28 @@ struct function {
     uint64_t last_stack; /* so that recursion counts once */
 };
 
-/* A place, with those that it was inlined into. */
-struct named_place {
-    uint32_t function; /* from 1; 0 until it is looked up */
-    uint32_t inlined_into;
-};
-
 struct profile {
-    struct table *table;
     const struct timeline *timeline;
-    struct named_place *places;
-    struct timeline_frame *frames; /* one whose checksum is 0 is yet to be read */
-    struct int_map function_by_texts;
+    struct contexts contexts;
     VECTOR(struct function) functions;
     uint64_t stack_count;
 };
 
-static struct function describe(struct profile *profile, const struct timeline_place *place)
+static void add_stack(struct profile *profile, uint32_t frame, int measure, int64_t time_ns)
 {
-    const char *name = timeline_text(profile->timeline, place->function);
-    const char *module = timeline_text(profile->timeline, place->module);
-    g_autofree char *file = g_path_get_basename(module);
-    g_autofree char *stand_in = g_strdup_printf("[%s]", *module ? file : "unknown");
-    return (struct function){*name ? name : table_keep_text(profile->table, stand_in).text,
-                             *module ? table_keep_text(profile->table, file).text : ""};
-}
-
-static struct named_place place_of(struct profile *profile, uint32_t index)
-{
-    struct named_place *named = &profile->places[index % profile->timeline->header.places.count];
-    if (named->function)
-        return *named;
-    struct timeline_place place = timeline_place(profile->timeline, index);
-    struct int_map_entry *known =
-        int_map_get(&profile->function_by_texts, (uint64_t)place.function << 32 | place.module);
-    if (!known->first) {
-        *VECTOR_ADD(profile->functions) = describe(profile, &place);
-        known->first = (int64_t)profile->functions.count;
+    const struct contexts *contexts = &profile->contexts;
+    uint32_t innermost = context_of_frame(&profile->contexts, frame);
+    while (profile->functions.count < contexts->functions.count) {
+        struct code_function new = contexts->functions.items[profile->functions.count];
+        *VECTOR_ADD(profile->functions) = (struct function){new.name, new.module};
     }
-    return *named = (struct named_place){(uint32_t)known->first, place.inlined_into};
-}
-
-static struct timeline_frame frame_of(struct profile *profile, uint32_t index)
-{
-    struct timeline_frame *frame = &profile->frames[index % profile->timeline->header.frames.count];
-    if (!frame->checksum)
-        *frame = timeline_frame(profile->timeline, index);
-    return *frame;
-}
-
-static void add_stack(struct profile *profile, uint32_t innermost, int measure, int64_t time_ns)
-{
-    bool is_innermost = true;
     profile->stack_count++;
-    struct timeline_frame frame = {.caller = innermost};
-    do {
-        frame = frame_of(profile, frame.caller);
-        struct named_place place = {.inlined_into = frame.place};
-        do {
-            place = place_of(profile, place.inlined_into);
-            struct function *function = &profile->functions.items[place.function - 1];
-            function->self_ns[measure] += is_innermost ? time_ns : 0;
-            function->total_ns[measure] +=
-                function->last_stack != profile->stack_count ? time_ns : 0;
-            function->last_stack = profile->stack_count;
-            is_innermost = false;
-        } while (place.inlined_into);
-    } while (frame.caller);
+    for (uint32_t node = innermost; node; node = contexts->nodes.items[node].caller) {
+        struct function *function = &profile->functions.items[contexts->nodes.items[node].function];
+        function->self_ns[measure] += node == innermost ? time_ns : 0;
+        function->total_ns[measure] += function->last_stack != profile->stack_count ? time_ns : 0;
+        function->last_stack = profile->stack_count;
+    }
 }
 
 static void add_measure(struct profile *profile, const struct selection *selection, int measure)
@@ -102,16 +58,13 @@ static int compare_functions(const void *left, const void *right)
 {
     const struct function *one = left, *other = right;
     int64_t keys[][2] = {
-        {one->self_ns[ON_CPU] + one->self_ns[OFF_CPU],
-         other->self_ns[ON_CPU] + other->self_ns[OFF_CPU]},
-        {one->total_ns[ON_CPU] + one->total_ns[OFF_CPU],
-         other->total_ns[ON_CPU] + other->total_ns[OFF_CPU]},
+        {other->self_ns[ON_CPU] + other->self_ns[OFF_CPU],
+         one->self_ns[ON_CPU] + one->self_ns[OFF_CPU]},
+        {other->total_ns[ON_CPU] + other->total_ns[OFF_CPU],
+         one->total_ns[ON_CPU] + one->total_ns[OFF_CPU]},
     };
-    for (size_t index = 0; index < G_N_ELEMENTS(keys); index++) {
-        if (keys[index][0] != keys[index][1])
-            return keys[index][0] > keys[index][1] ? -1 : 1;
-    }
-    int order = strcmp(one->name, other->name);
+    int order = compare_keys(keys, G_N_ELEMENTS(keys));
+    order = order ? order : strcmp(one->name, other->name);
     return order ? order : strcmp(one->module, other->module);
 }
 
@@ -132,11 +85,7 @@ static void note_full_files(struct table *table, const struct timeline *timeline
 static void fill(struct table *table, const struct timeline *timeline,
                  const struct selection *selection)
 {
-    g_autofree struct named_place *places =
-        g_new0(struct named_place, timeline->header.places.count);
-    g_autofree struct timeline_frame *frames =
-        g_new0(struct timeline_frame, timeline->header.frames.count);
-    struct profile profile = {table, timeline, places, frames};
+    struct profile profile = {timeline, {timeline}};
     add_measure(&profile, selection, ON_CPU);
     add_measure(&profile, selection, OFF_CPU);
     if (profile.functions.count)
@@ -146,15 +95,15 @@ static void fill(struct table *table, const struct timeline *timeline,
     note_full_files(table, timeline, selection);
     for (size_t index = 0; index < profile.functions.count; index++) {
         const struct function *function = &profile.functions.items[index];
-        table_add(table, value_text(function->name));
+        table_add(table, table_keep_text(table, function->name));
         for (int measure = 0; measure < MEASURES; measure++) {
             table_add(table, value_number(VALUE_TIME, function->self_ns[measure]));
             table_add(table, value_number(VALUE_TIME, function->total_ns[measure]));
         }
-        table_add(table, value_text_if_any(function->module));
+        table_add(table, table_keep_text_if_any(table, function->module));
     }
     g_free(profile.functions.items);
-    int_map_release(&profile.function_by_texts);
+    contexts_release(&profile.contexts);
 }
 
 static const struct column columns[] = {

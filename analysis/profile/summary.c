@@ -1,6 +1,7 @@
 #include "analysis/profile/efficiency.h"
 #include "analysis/profile/rank_totals.h"
 #include "analysis/registry.h"
+#include "analysis/waits/digest.h"
 
 static void add(struct table *table, const char *metric, struct value value)
 {
@@ -44,9 +45,12 @@ static void add_efficiencies(struct table *table, const struct timeline *timelin
     add(table, "parallel_efficiency", value_ratio(useful.mean_ns, measured_ns));
     add(table, "load_balance", value_ratio(useful.mean_ns, most_ns));
     add(table, "communication_efficiency", value_ratio(most_ns, measured_ns));
-    /* These two need a replay. */
-    add(table, "serialization_efficiency", (struct value){VALUE_UNKNOWN});
-    add(table, "transfer_efficiency", (struct value){VALUE_UNKNOWN});
+    int64_t replayed_ns = -1;
+    bool is_known =
+        digest_ideal_time(timeline, selection, &replayed_ns, &table->failure) && replayed_ns >= 0;
+    double ideal_ns = CLAMP((double)(replayed_ns - useful.paused_ns), most_ns, measured_ns);
+    add(table, "serialization_efficiency", value_ratio(most_ns, is_known ? ideal_ns : 0));
+    add(table, "transfer_efficiency", value_ratio(ideal_ns, is_known ? measured_ns : 0));
 }
 
 static void add_trust(struct table *table, const struct timeline *timeline)

@@ -43,6 +43,7 @@ struct table {
     size_t column_count;
     VECTOR(struct value) values; /* row by row */
     GStringChunk *texts;         /* those that it owns */
+    GError *failure;             /* set by an analysis that cannot answer */
 
     /* If this is set, a table that grows with the run holds only its latest rows. */
     void (*take_batch)(struct table *table, void *data);
@@ -55,6 +56,7 @@ struct table {
 static inline void table_release(struct table *table)
 {
     g_free(table->values.items);
+    g_clear_error(&table->failure);
     if (table->texts)
         g_string_chunk_free(table->texts);
 }
@@ -112,6 +114,21 @@ static inline struct value table_keep_text(struct table *table, const char *text
 static inline struct value value_text_if_any(const char *text)
 {
     return *text ? value_text(text) : (struct value){VALUE_UNKNOWN};
+}
+
+static inline struct value table_keep_text_if_any(struct table *table, const char *text)
+{
+    return *text ? table_keep_text(table, text) : (struct value){VALUE_UNKNOWN};
+}
+
+/* For qsort(): the order of the first pair that differs. */
+static inline int compare_keys(int64_t (*pairs)[2], size_t count)
+{
+    for (size_t index = 0; index < count; index++) {
+        if (pairs[index][0] != pairs[index][1])
+            return pairs[index][0] < pairs[index][1] ? -1 : 1;
+    }
+    return 0;
 }
 
 /* Unknown if there is nothing to divide by. */

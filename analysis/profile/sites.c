@@ -1,0 +1,23 @@
+#include "analysis/profile/sites.h"
+
+#include <inttypes.h>
+
+struct value value_of_place(struct table *table, const struct timeline *timeline,
+                            struct timeline_place place)
+{
+    const char *file = timeline_text(timeline, place.file);
+    const char *function = timeline_text(timeline, place.function);
+    const char *module = timeline_text(timeline, place.module);
+    bool has_line = *file && place.line;
+    if (!has_line && (*function || !*module))
+        return value_text_if_any(function);
+    g_autofree char *name = g_path_get_basename(has_line ? file : module);
+    g_autofree char *text = has_line ? g_strdup_printf("%s:%" PRIu32, name, place.line)
+                                     : g_strdup_printf("%s+0x%" PRIx64, name, place.module_offset);
+    return table_keep_text(table, text);
+}
+
+struct timeline_place place_of_site(const struct timeline *timeline, uint32_t site)
+{
+    return timeline_place(timeline, timeline_frame(timeline, timeline->sites[site].frame).place);
+}

@@ -1,0 +1,14 @@
+/* Places in the source, as tables name them. */
+#pragma once
+
+#include "analysis/table/table.h"
+#include "formats/timeline.h"
+
+/* clang-format off */
+#define SITE_COLUMN(help) {"site", VALUE_TEXT, help ": file:line, or else the function"}
+/* clang-format on */
+
+/* `solve.c:12`, or else the function, or `module+0x1a`. Unknown if it has none of them. */
+struct value value_of_place(struct table *table, const struct timeline *timeline,
+                            struct timeline_place place);
+struct timeline_place place_of_site(const struct timeline *timeline, uint32_t site);

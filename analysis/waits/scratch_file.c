@@ -1,0 +1,39 @@
+#include "analysis/waits/scratch_file.h"
+
+#include <inttypes.h>
+
+GStrv companion_paths(const struct timeline *timeline, const char *ending)
+{
+    GStrv paths = g_new0(char *, 3);
+    paths[0] = g_strconcat(timeline->path, ending, NULL);
+    paths[1] = g_strdup_printf("%s/ranktape/%016" PRIx64 "/timeline%s", g_get_user_cache_dir(),
+                               timeline->header.source.recording_id, ending);
+    return paths;
+}
+
+bool companion_create(struct draft_file *draft, const struct timeline *timeline, const char *ending,
+                      GError **error)
+{
+    g_auto(GStrv) paths = companion_paths(timeline, ending);
+    if (draft_file_create(draft, paths[0], NULL))
+        return true;
+    draft_file_release(draft);
+    g_autofree char *folder = g_path_get_dirname(paths[1]);
+    g_mkdir_with_parents(folder, 0700);
+    return draft_file_create(draft, paths[1], error);
+}
+
+bool scratch_file_open(struct scratch_file *file, const struct timeline *timeline, GError **error)
+{
+    if (!companion_create(&file->draft, timeline, ".scratch", error))
+        return false;
+    draft_file_unlink(&file->draft);
+    file->appender = append_file_new(file->draft.fd, file->draft.path, 0);
+    return true;
+}
+
+void scratch_file_release(struct scratch_file *file)
+{
+    g_clear_pointer(&file->appender, append_file_free);
+    draft_file_release(&file->draft);
+}

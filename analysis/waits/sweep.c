@@ -1,0 +1,223 @@
+#include "analysis/waits/scratch_file.h"
+#include "analysis/waits/sweep_needs.h"
+#include "analysis/waits/time_heap.h"
+#include "formats/file_io.h"
+
+#include <errno.h>
+
+enum {
+    MOST_STEPS_AHEAD = 256,
+    MAX_CURVE_VALUES = 1 << 24,
+    /* A call that had to wait for nearly as long is not blamed on what it only may have. */
+    SURE_TENTHS = 9,
+    PROGRESS_STEPS = 1 << 16,
+};
+
+static bool load_chunk(struct sweep *sweep, struct runner *runner, uint32_t row)
+{
+    const struct script *script = &sweep->scripts.by_row[row];
+    if (runner->next_chunk == script->chunks.count)
+        return false;
+    struct script_chunk chunk = script->chunks.items[runner->next_chunk++];
+    if (chunk.size_bytes + VARINT_SLACK > runner->buffer.capacity) {
+        runner->buffer.capacity = chunk.size_bytes + 8 * (size_t)VARINT_SLACK;
+        runner->buffer.items = g_realloc(runner->buffer.items, runner->buffer.capacity);
+    }
+    if (!read_at(sweep->scripts.fd, runner->buffer.items, chunk.size_bytes, chunk.offset)) {
+        sweep->failure = errno ? errno : EIO;
+        return false;
+    }
+    runner->next = runner->buffer.items;
+    runner->end = runner->next + chunk.size_bytes;
+    return true;
+}
+
+/* A row stands still in a call, and goes on evenly through the gap after it. */
+static void add_to_curve(struct sweep *sweep, struct runner *runner, int64_t gap_begin_ns,
+                         int64_t predicted_begin_ns)
+{
+    struct sweep_result *result = sweep->result;
+    int64_t gap_ns = MAX(runner->begin.real.time_ns - gap_begin_ns, 1);
+    for (; runner->next_curve_ns <= runner->begin.real.time_ns;
+         runner->next_curve_ns += INT64_C(1) << result->curve_shift) {
+        int64_t *point_ns =
+            &result->curve_ns[MIN(runner->next_curve_ns >> result->curve_shift, CURVE_POINTS - 1)];
+        int64_t into_ns = MAX(runner->next_curve_ns - gap_begin_ns, 0);
+        *point_ns =
+            MAX(*point_ns, predicted_begin_ns +
+                               (int64_t)((double)(runner->begin.predicted_ns - predicted_begin_ns) *
+                                         (double)into_ns / (double)gap_ns));
+    }
+}
+
+HOT_INLINE void begin_step(struct sweep *sweep, struct runner *runner, int64_t predicted_ns)
+{
+    const uint8_t *from = runner->next;
+    uint64_t head = varint_take(&from);
+    int64_t gap_begin_ns = runner->end_ns, gap_ns = (int64_t)varint_take(&from);
+    runner->flags = (uint32_t)head;
+    runner->begin.real.site = (uint32_t)(head >> STEP_FLAG_BITS);
+    runner->begin.real.time_ns = gap_begin_ns + gap_ns;
+    runner->end_ns = runner->begin.real.time_ns + (int64_t)varint_take(&from);
+    int64_t skipped_ns = head & STEP_SKIPS_CALLS ? (int64_t)varint_take(&from) : 0;
+    gap_ns -= sweep->network.is_modelled ? skipped_ns : 0;
+    if (UNLIKELY(head & STEP_CHANGES_WORK))
+        gap_ns += varint_take_signed(&from);
+    runner->begin.predicted_ns = predicted_ns + MAX(gap_ns, 0);
+    runner->next = from;
+    if (UNLIKELY(runner->begin.real.time_ns >= runner->next_curve_ns))
+        add_to_curve(sweep, runner, gap_begin_ns, predicted_ns);
+    if (head & STEP_HAS_DEEDS)
+        do_deeds(sweep, runner);
+}
+
+/* Returns the step's end in the replay. */
+HOT_INLINE int64_t end_step(const struct sweep *sweep, const struct runner *runner,
+                            int64_t real_ready_ns, int64_t ready_ns)
+{
+    bool keeps_time =
+        !sweep->network.is_modelled || sweep->traits[runner->begin.real.site] & TRAIT_KEEPS_TIME;
+    int64_t predicted_ns = ready_ns + (keeps_time ? runner->end_ns - real_ready_ns : 0);
+    const struct sweep_listener *listener = &sweep->plan->listener;
+    if (UNLIKELY(listener->take_step))
+        listener->take_step(listener->data, runner->begin.real.row,
+                            &(struct step_times){runner->begin.real.time_ns, runner->end_ns,
+                                                 runner->begin.predicted_ns - 1, predicted_ns - 1});
+    return predicted_ns;
+}
+
+HOT_INLINE void report_wait(const struct sweep *sweep, struct runner *runner,
+                            const struct needs *needs)
+{
+    const struct sweep_listener *listener = &sweep->plan->listener;
+    int64_t begin_ns = runner->begin.real.time_ns;
+    if (needs->latest_send_ns) {
+        if (needs->latest_send_ns < runner->awaited_send_ns)
+            listener->take_wrong_order(listener->data, runner->begin.real.row);
+        runner->awaited_send_ns = 0;
+    }
+    const struct cause *cause = &needs->sure;
+    if (needs->possible.moment.time_ns &&
+        10 * (cause->moment.time_ns - begin_ns) <
+            SURE_TENTHS * (needs->possible.moment.time_ns - begin_ns))
+        cause = &needs->possible;
+    if (cause->moment.time_ns <= begin_ns)
+        return;
+    runner->awaited_send_ns = cause->kind == WAIT_LATE_SENDER ? cause->moment.time_ns : 0;
+    listener->take_wait(listener->data,
+                        &(struct wait){cause->kind, runner->begin.real, cause->moment});
+}
+
+HOT_INLINE int64_t end_step_in_order(struct sweep *sweep, struct runner *runner)
+{
+    struct needs needs = {.real_ready_ns = runner->begin.real.time_ns,
+                          .ready_ns = runner->begin.predicted_ns};
+    if (LIKELY(runner->flags & STEP_HAS_NEEDS)) {
+        take_needs(sweep, runner, &needs);
+        if (sweep->plan->listener.take_wait)
+            report_wait(sweep, runner, &needs);
+    }
+    runner->anchor_ns = runner->end_ns;
+    return runner->predicted_anchor_ns =
+               end_step(sweep, runner, needs.real_ready_ns, needs.ready_ns);
+}
+
+/* Goes on to the next step that needs something. False at the row's end. */
+HOT_INLINE bool run_ahead(struct sweep *sweep, struct runner *runner, int64_t predicted_ns)
+{
+    for (int count = 0;; count++) {
+        uint32_t row = runner->begin.real.row;
+        if (UNLIKELY(runner->next == runner->end) && !load_chunk(sweep, runner, row)) {
+            sweep->result->predicted_ends_ns[row] = predicted_ns - 1;
+            g_clear_pointer(&runner->buffer.items, g_free);
+            return false;
+        }
+        begin_step(sweep, runner, predicted_ns);
+        if (runner->flags & STEP_HAS_NEEDS || count == MOST_STEPS_AHEAD)
+            return true;
+        predicted_ns =
+            end_step(sweep, runner, runner->begin.real.time_ns, runner->begin.predicted_ns);
+    }
+}
+
+/* Predicted times are 1 too high throughout, so that 0 can stand for none. */
+static bool start_row(struct sweep *sweep, uint32_t row)
+{
+    const struct timeline *timeline = sweep->plan->timeline;
+    const struct script *script = &sweep->scripts.by_row[row];
+    struct runner *runner = &sweep->runners[row];
+    struct timeline_rank rank = timeline_rank(timeline, timeline_row(timeline, row).rank);
+    uint32_t shift = sweep->result->curve_shift, first = MIN(rank.first_row, row);
+    *runner = (struct runner){
+        .begin.real.row = row,
+        .end_ns = script->begin_ns,
+        .next_curve_ns = ((script->begin_ns >> shift) + 1) << shift,
+        .anchor_ns = script->begin_ns,
+        .predicted_anchor_ns = script->begin_ns + 1,
+        .first_sibling = first,
+        .sibling_count = MIN(rank.row_count, timeline->row_count - first),
+    };
+    return script->step_count && run_ahead(sweep, runner, script->begin_ns + 1);
+}
+
+static void run_rows(struct sweep *sweep)
+{
+    const struct sweep_plan *plan = sweep->plan;
+    struct time_heap heap = {0};
+    for (uint32_t row = 0; row < plan->timeline->row_count; row++) {
+        if (start_row(sweep, row))
+            time_heap_push(&heap, (struct timed){sweep->runners[row].end_ns, row});
+    }
+    progress_begin(plan->progress, "following the waits", (uint64_t)(plan->to_ns - plan->from_ns));
+    int64_t reported_ns = plan->from_ns;
+    for (uint64_t count = 1; heap.count; count++) {
+        struct timed first = heap.items[0];
+        struct runner *runner = &sweep->runners[first.what];
+        if (LIKELY(run_ahead(sweep, runner, end_step_in_order(sweep, runner))))
+            time_heap_replace_first(&heap, (struct timed){runner->end_ns, first.what});
+        else
+            time_heap_pop(&heap);
+        if (UNLIKELY(count % PROGRESS_STEPS == 0) && first.time_ns < plan->to_ns) {
+            progress_advance(plan->progress, (uint64_t)(first.time_ns - reported_ns));
+            reported_ns = first.time_ns;
+        }
+    }
+    g_free(heap.items);
+}
+
+bool sweep_run(const struct sweep_plan *plan, struct sweep_result *result, GError **error)
+{
+    const struct timeline *timeline = plan->timeline;
+    *result = (struct sweep_result){g_new0(int64_t, timeline->row_count)};
+    int64_t point_count = CLAMP(MAX_CURVE_VALUES / timeline->row_count, 16, CURVE_POINTS - 1);
+    while (timeline->header.duration_ns >> result->curve_shift >= point_count)
+        result->curve_shift++;
+
+    CLEANUP(scratch_file_release) struct scratch_file scratch = {0};
+    if (!scratch_file_open(&scratch, timeline, error))
+        return false;
+    g_autofree uint32_t *traits = call_traits_by_site(timeline);
+    g_autofree struct runner *runners = g_new0(struct runner, timeline->row_count);
+    struct sweep sweep = {
+        plan,
+        traits,
+        plan->network,
+        runners,
+        .sends.item_bytes = sizeof(struct open_send),
+        .meetings.item_bytes = sizeof(struct open_meeting),
+        .gates.item_bytes = sizeof(struct replayed),
+        .scripts = {timeline, traits, plan->from_ns, plan->to_ns, plan->listener.take_step != NULL,
+                    plan->change, scratch.draft.fd, scratch.appender, plan->progress},
+        .result = result,
+    };
+    scripts_write(&sweep.scripts);
+    bool is_written = append_file_flush(scratch.appender, NULL, error);
+    if (is_written)
+        run_rows(&sweep);
+    scripts_release(&sweep.scripts);
+    open_set_release(&sweep.sends);
+    open_set_release(&sweep.meetings);
+    open_set_release(&sweep.gates);
+    errno = sweep.failure;
+    return is_written && (!errno || fail_with_errno(error, scratch.draft.path));
+}

@@ -1,0 +1,246 @@
+/* What a step's deeds offer to other rows, and what its needs take from them. Inlined into the
+ * sweep, since this runs for every call. */
+#pragma once
+
+#include "analysis/waits/call_traits.h"
+#include "analysis/waits/sweep_state.h"
+#include "formats/totals.h"
+#include "formats/varint.h"
+
+struct cause {
+    struct moment moment;
+    enum wait_kind kind;
+};
+
+struct needs {
+    struct cause sure;     /* the latest thing that the call cannot end without */
+    struct cause possible; /* the latest that it may have waited for, as MPI chose */
+    int64_t real_ready_ns;
+    int64_t ready_ns; /* in the replay */
+    int64_t latest_send_ns;
+};
+
+HOT_INLINE struct open_send *send_at(struct sweep *sweep, uint64_t row, int64_t sent_ns,
+                                     struct int_map_entry **entry)
+{
+    struct open_send *send =
+        open_set_get(&sweep->sends, sizeof *send, hash_top_bits(row) + (uint64_t)sent_ns, entry);
+    send->sent.real.time_ns = sent_ns;
+    return send;
+}
+
+HOT_INLINE void send_release(struct sweep *sweep, struct open_send *send,
+                             struct int_map_entry *entry, int64_t by)
+{
+    if (!(send->need_count -= by) && send->sent.predicted_ns)
+        open_set_remove(&sweep->sends, entry);
+}
+
+HOT_INLINE struct open_meeting *take_meeting(struct sweep *sweep, const uint8_t **from,
+                                             struct int_map_entry **entry)
+{
+    uint64_t communicator = varint_take(from), ordinal = varint_take(from);
+    struct open_meeting *meeting = open_set_get(&sweep->meetings, sizeof *meeting,
+                                                hash_top_bits(communicator) + ordinal, entry);
+    const struct timeline *timeline = sweep->plan->timeline;
+    if (!meeting->member_count && communicator < timeline->header.communicators.count)
+        meeting->member_count = TIMELINE_RECORD(timeline, struct timeline_communicator,
+                                                timeline->header.communicators, communicator)
+                                    .size;
+    return meeting;
+}
+
+HOT_INLINE void keep_latest(struct replayed *latest, const struct replayed *one)
+{
+    if (one->real.time_ns >= latest->real.time_ns)
+        latest->real = one->real;
+    latest->predicted_ns = MAX(latest->predicted_ns, one->predicted_ns);
+}
+
+HOT_INLINE void do_deeds(struct sweep *sweep, struct runner *runner)
+{
+    const uint8_t *from = runner->next;
+    struct int_map_entry *entry;
+    for (uint64_t deed; (deed = varint_take(&from));) {
+        if (deed == DEED_SEND) {
+            struct open_send *send =
+                send_at(sweep, runner->begin.real.row, runner->begin.real.time_ns, &entry);
+            send->sent = runner->begin;
+            send_release(sweep, send, entry, -(int64_t)varint_take(&from));
+        } else if (deed == DEED_POST) {
+            uint64_t row = varint_take(&from), age_ns = varint_take(&from);
+            int64_t size_bytes = (int64_t)varint_take(&from);
+            struct open_send *send = send_at(sweep, row, runner->end_ns - (int64_t)age_ns, &entry);
+            keep_latest(&send->posted, &runner->begin);
+            send->size_bytes = MAX(send->size_bytes, size_bytes);
+        } else {
+            struct open_meeting *meeting = take_meeting(sweep, &from, &entry);
+            meeting->arrived_count++;
+            keep_latest(&meeting->last, &runner->begin);
+            if (varint_take(&from))
+                meeting->root = runner->begin;
+        }
+    }
+    runner->next = from;
+}
+
+/* `cost_ns` is what a modelled network takes from then on. */
+HOT_INLINE void depend(const struct sweep *sweep, const struct runner *runner, struct needs *needs,
+                       const struct replayed *on, enum wait_kind kind, bool is_sure, double cost_ns)
+{
+    if (!on->predicted_ns || on->real.time_ns > runner->end_ns)
+        return;
+    bool has_waited = on->real.time_ns > runner->begin.real.time_ns;
+    struct cause *cause = is_sure ? &needs->sure : &needs->possible;
+    if (has_waited && on->real.time_ns > cause->moment.time_ns)
+        *cause = (struct cause){on->real, kind};
+    if (is_sure || (has_waited && !sweep->network.is_modelled)) {
+        needs->real_ready_ns = MAX(needs->real_ready_ns, on->real.time_ns);
+        needs->ready_ns = MAX(needs->ready_ns, on->predicted_ns + (int64_t)cost_ns);
+    }
+}
+
+HOT_INLINE double transfer_ns(const struct sweep *sweep, int64_t size_bytes)
+{
+    return sweep->network.latency_ns + sweep->network.ns_per_byte * (double)size_bytes;
+}
+
+HOT_INLINE bool is_rendezvous(const struct sweep *sweep, const struct open_send *send)
+{
+    return send->size_bytes > EAGER_BYTES ||
+           sweep->traits[send->sent.real.site] & TRAIT_SYNCHRONOUS;
+}
+
+HOT_INLINE void need_receive(struct sweep *sweep, struct runner *runner, struct needs *needs,
+                             const uint8_t **from)
+{
+    uint64_t row = varint_take(from), age_ns = varint_take(from);
+    int64_t size_bytes = (int64_t)varint_take(from);
+    struct int_map_entry *entry;
+    struct open_send *send = send_at(sweep, row, runner->end_ns - (int64_t)age_ns, &entry);
+    struct replayed start = send->sent;
+    if (size_bytes > EAGER_BYTES && start.predicted_ns && sweep->network.is_modelled &&
+        send->posted.real.row == runner->begin.real.row)
+        start.predicted_ns = MAX(start.predicted_ns, send->posted.predicted_ns);
+    depend(sweep, runner, needs, &start, WAIT_LATE_SENDER, true, transfer_ns(sweep, size_bytes));
+    needs->latest_send_ns = MAX(needs->latest_send_ns, start.real.time_ns);
+    send_release(sweep, send, entry, 1);
+}
+
+HOT_INLINE void need_delivery(struct sweep *sweep, struct runner *runner, struct needs *needs,
+                              const uint8_t **from)
+{
+    struct int_map_entry *entry;
+    struct open_send *send =
+        send_at(sweep, runner->begin.real.row, runner->end_ns - (int64_t)varint_take(from), &entry);
+    if (send->posted.predicted_ns) {
+        struct replayed start = send->posted;
+        bool is_sure = is_rendezvous(sweep, send);
+        if (is_sure && sweep->network.is_modelled)
+            start.predicted_ns = MAX(start.predicted_ns, send->sent.predicted_ns);
+        depend(sweep, runner, needs, &start, WAIT_LATE_RECEIVER, is_sure,
+               transfer_ns(sweep, send->size_bytes));
+    }
+    send_release(sweep, send, entry, 1);
+}
+
+/* A modelled collective takes a latency for each level of a binary tree, and its bytes once. */
+HOT_INLINE void need_meeting(struct sweep *sweep, struct runner *runner, struct needs *needs,
+                             const uint8_t **from)
+{
+    struct int_map_entry *entry;
+    struct open_meeting *meeting = take_meeting(sweep, from, &entry);
+    uint32_t traits = sweep->traits[varint_take(from)];
+    bool is_root = varint_take(from);
+    double cost_ns = sweep->network.ns_per_byte * (double)varint_take(from) +
+                     sweep->network.latency_ns * g_bit_storage(MAX(meeting->member_count, 2) - 1);
+    enum wait_kind kind = traits & TRAIT_ONE_SIDED ? WAIT_ONE_SIDED : WAIT_COLLECTIVE;
+    bool is_rooted = traits & (TRAIT_FROM_ROOT | TRAIT_TO_ROOT) &&
+                     (meeting->root.predicted_ns || meeting->arrived_count < meeting->member_count);
+    if (is_rooted && !is_root)
+        depend(sweep, runner, needs, &meeting->root, kind, traits & TRAIT_FROM_ROOT, cost_ns);
+    if (meeting->arrived_count == meeting->member_count)
+        depend(sweep, runner, needs, &meeting->last, kind,
+               !is_rooted || (is_root && traits & TRAIT_TO_ROOT), cost_ns);
+    if (++meeting->left_count >= meeting->member_count)
+        open_set_remove(&sweep->meetings, entry);
+}
+
+/* Neither a lock's type nor an epoch's group is recorded, so only the times link the two calls. */
+static void pass_gate(struct sweep *sweep, struct runner *runner, struct needs *needs,
+                      const uint8_t **from, bool opens)
+{
+    struct int_map_entry *entry;
+    uint64_t window = varint_take(from), gate = varint_take(from);
+    struct replayed *opened =
+        open_set_get(&sweep->gates, sizeof *opened, window << 32 | gate, &entry);
+    if (opens)
+        *opened = runner->begin;
+    else if (opened->real.row != runner->begin.real.row &&
+             opened->real.time_ns > runner->begin.real.time_ns)
+        depend(sweep, runner, needs, opened, WAIT_ONE_SIDED, true, transfer_ns(sweep, 0));
+}
+
+static void meet_at_barrier(struct sweep *sweep, struct runner *runner, struct needs *needs)
+{
+    for (uint32_t index = 0; index < runner->sibling_count; index++) {
+        const struct runner *other = &sweep->runners[runner->first_sibling + index];
+        /* One that has already left this barrier has been at one more than we have. */
+        struct team_visit visit = other->last_barrier;
+        if (visit.end_ns <= runner->begin.real.time_ns ||
+            visit.arrival.real.time_ns <= runner->last_barrier.latest_arrival_ns)
+            visit = (struct team_visit){other->begin, other->end_ns};
+        if (other != runner && sweep->traits[visit.arrival.real.site] & TRAIT_OPENMP_BARRIER)
+            depend(sweep, runner, needs, &visit.arrival, WAIT_OPENMP_BARRIER, true, 0);
+    }
+}
+
+/* Where the first thread is now, which has just woken this one. */
+static struct replayed find_leader(const struct runner *leader, int64_t now_ns)
+{
+    struct replayed now = leader->begin;
+    int64_t ahead_ns = now.real.time_ns - now_ns;
+    if (ahead_ns > 0 && now_ns >= leader->anchor_ns)
+        now.predicted_ns -= share_of(now.predicted_ns - leader->predicted_anchor_ns, ahead_ns,
+                                     now.real.time_ns - leader->anchor_ns);
+    else if (ahead_ns > 0)
+        now.predicted_ns = 0;
+    now.real.time_ns = MIN(now.real.time_ns, now_ns);
+    return now;
+}
+
+static void need_team(struct sweep *sweep, struct runner *runner, struct needs *needs)
+{
+    uint32_t traits = sweep->traits[runner->begin.real.site];
+    const struct runner *leader = &sweep->runners[runner->first_sibling];
+    if (traits & TRAIT_OPENMP_BARRIER) {
+        meet_at_barrier(sweep, runner, needs);
+        runner->last_barrier =
+            (struct team_visit){runner->begin, runner->end_ns, needs->real_ready_ns};
+    } else if (traits & TRAIT_OPENMP_IDLE && leader != runner) {
+        struct replayed now = find_leader(leader, runner->end_ns);
+        depend(sweep, runner, needs, &now, WAIT_OPENMP_IDLE, true, 0);
+    } else {
+        needs->sure =
+            (struct cause){{runner->end_ns, NO_ROW},
+                           traits & TRAIT_OPENMP_IDLE ? WAIT_OPENMP_IDLE : WAIT_OPENMP_LOCK};
+    }
+}
+
+HOT_INLINE void take_needs(struct sweep *sweep, struct runner *runner, struct needs *needs)
+{
+    const uint8_t *from = runner->next;
+    for (uint64_t need; (need = varint_take(&from));) {
+        if (need == NEED_RECEIVE)
+            need_receive(sweep, runner, needs, &from);
+        else if (need == NEED_DELIVERY)
+            need_delivery(sweep, runner, needs, &from);
+        else if (need == NEED_MEETING)
+            need_meeting(sweep, runner, needs, &from);
+        else if (need == NEED_TEAM)
+            need_team(sweep, runner, needs);
+        else
+            pass_gate(sweep, runner, needs, &from, need == NEED_TO_OPEN);
+    }
+    runner->next = from;
+}

@@ -1,0 +1,64 @@
+/* What sweep.c, which orders the steps, shares with sweep_needs.h, which ties them together. */
+#pragma once
+
+#include "analysis/waits/open_set.h"
+#include "analysis/waits/scripts.h"
+#include "analysis/waits/sweep.h"
+
+/* A moment, and when it comes in the replay. */
+struct replayed {
+    struct moment real;
+    int64_t predicted_ns;
+};
+
+struct team_visit {
+    struct replayed arrival;
+    int64_t end_ns;
+    int64_t latest_arrival_ns; /* of any thread */
+};
+
+struct runner {
+    const uint8_t *next;
+    const uint8_t *end;
+    struct replayed begin; /* of its current step */
+    int64_t end_ns;
+    uint32_t flags;
+    uint32_t next_chunk;
+    int64_t next_curve_ns;
+    int64_t awaited_send_ns; /* if its last receive was late */
+    /* The end of the last step that was taken in the order of time. */
+    int64_t anchor_ns;
+    int64_t predicted_anchor_ns;
+    uint32_t first_sibling;
+    uint32_t sibling_count;
+    struct team_visit last_barrier;
+    ByteVector buffer;
+};
+
+struct open_send {
+    struct replayed sent; /* its predicted time is 0 until the sender has come to it */
+    struct replayed posted;
+    int64_t size_bytes;
+    int64_t need_count;
+};
+
+struct open_meeting {
+    struct replayed last; /* the latest in the run, and the latest in the replay */
+    struct replayed root;
+    uint32_t member_count;
+    uint32_t arrived_count;
+    uint32_t left_count;
+};
+
+struct sweep {
+    const struct sweep_plan *plan;
+    const uint32_t *traits;
+    struct network network;
+    struct runner *runners;
+    struct open_set sends;
+    struct open_set meetings;
+    struct open_set gates; /* of struct replayed: who opened each last */
+    struct scripts scripts;
+    struct sweep_result *result;
+    int failure;
+};
