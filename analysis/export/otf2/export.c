@@ -1,3 +1,267 @@
-#include "analysis/export/export.h"
+/* Writes one location after another, so that one file is open and one chunk in memory. */
+#include "analysis/export/otf2/records.h"
+#include "merger/import/otf2/library.h"
 
-const struct exporter otf2_exporter = {(const char *const[]){NULL}};
+#include <inttypes.h>
+
+enum {
+    MEMBER_BYTES = 10, /* the most that one takes in a group's definition */
+};
+
+struct writer {
+    const struct timeline *timeline;
+    OTF2_Archive *archive;
+    struct catalogue catalogue;
+    struct groups groups;
+    struct records records;
+    uint64_t *event_counts;
+    uint32_t row;
+    uint32_t row_count_of_rank;
+    bool shows_program;
+};
+
+static bool open_location(struct writer *writer, uint32_t row)
+{
+    writer->row = row;
+    writer->records.out = OTF2_Archive_GetEvtWriter(writer->archive, row);
+    return writer->records.out && !library_failure();
+}
+
+static bool close_location(struct writer *writer)
+{
+    OTF2_EvtWriter_GetNumberOfEvents(writer->records.out, &writer->event_counts[writer->row]);
+    OTF2_Archive_CloseEvtWriter(writer->archive, writer->records.out);
+    OTF2_Archive_CloseDefWriter(writer->archive,
+                                OTF2_Archive_GetDefWriter(writer->archive, writer->row));
+    return !library_failure();
+}
+
+static bool begin_row(void *data, const struct timeline_row *row, const ReceiptVector *posted)
+{
+    struct writer *writer = data;
+    const struct timeline *timeline = writer->timeline;
+    struct timeline_rank rank = timeline_rank(timeline, row->rank);
+    if (!open_location(writer, (rank.first_row + row->thread) % timeline->row_count))
+        return false;
+    writer->row_count_of_rank = rank.row_count;
+    writer->shows_program = !row->thread && !rank.is_missing;
+    const char *program = timeline_text(timeline, timeline->header.program);
+    if (writer->shows_program)
+        OTF2_EvtWriter_ProgramBegin(writer->records.out, NULL, row->begin_ns,
+                                    catalogue_string(&writer->catalogue, program), 0, NULL);
+    records_begin_row(&writer->records, row, posted);
+    return true;
+}
+
+static bool end_row(void *data, int64_t time_ns)
+{
+    struct writer *writer = data;
+    if (writer->shows_program)
+        OTF2_EvtWriter_ProgramEnd(writer->records.out, NULL, time_ns, OTF2_UNDEFINED_INT64);
+    return close_location(writer);
+}
+
+static bool is_pause(const struct writer *writer, const struct walked_call *call)
+{
+    return writer->timeline->kinds[call->site.kind].call_class == CLASS_PAUSE;
+}
+
+static void enter_call(void *data, const struct walked_call *call)
+{
+    struct writer *writer = data;
+    struct records *records = &writer->records;
+    if (is_pause(writer, call)) {
+        OTF2_EvtWriter_MeasurementOnOff(records->out, NULL, call->begin_ns, OTF2_MEASUREMENT_OFF);
+        return;
+    }
+    if (call->count != 1)
+        OTF2_AttributeList_AddUint64(records->attributes, ATTRIBUTE_CALLS, call->count);
+    if (call->site.frame)
+        OTF2_AttributeList_AddCallingContextRef(
+            records->attributes, ATTRIBUTE_SITE,
+            catalogue_context(&writer->catalogue, call->site.frame).id);
+    OTF2_EvtWriter_Enter(records->out, records->attributes, call->begin_ns,
+                         catalogue_call(&writer->catalogue, call->site.kind));
+    records_enter(records, call);
+}
+
+static void leave_call(void *data, const struct walked_call *call)
+{
+    struct writer *writer = data;
+    records_leave(&writer->records, call);
+    if (is_pause(writer, call))
+        OTF2_EvtWriter_MeasurementOnOff(writer->records.out, NULL, call->end_ns,
+                                        OTF2_MEASUREMENT_ON);
+    else
+        OTF2_EvtWriter_Leave(writer->records.out, NULL, call->end_ns,
+                             catalogue_call(&writer->catalogue, call->site.kind));
+}
+
+static void enter_span(void *data, const struct mark *span)
+{
+    struct writer *writer = data;
+    const struct records *records = &writer->records;
+    if (span->type == SERIES_TEAMS && !records->row.thread)
+        OTF2_EvtWriter_ThreadFork(records->out, NULL, span->time_ns, OTF2_PARADIGM_OPENMP,
+                                  writer->row_count_of_rank);
+    if (span->type == SERIES_TEAMS)
+        OTF2_EvtWriter_ThreadTeamBegin(records->out, NULL, span->time_ns,
+                                       groups_team(&writer->groups, records->row.rank));
+    OTF2_EvtWriter_Enter(records->out, NULL, span->time_ns,
+                         catalogue_span(&writer->catalogue, span));
+}
+
+static void leave_span(void *data, const struct mark *span)
+{
+    struct writer *writer = data;
+    const struct records *records = &writer->records;
+    OTF2_EvtWriter_Leave(records->out, NULL, span->end_ns, catalogue_span(&writer->catalogue, span));
+    if (span->type == SERIES_TEAMS)
+        OTF2_EvtWriter_ThreadTeamEnd(records->out, NULL, span->end_ns,
+                                     groups_team(&writer->groups, records->row.rank));
+    if (span->type == SERIES_TEAMS && !records->row.thread)
+        OTF2_EvtWriter_ThreadJoin(records->out, NULL, span->end_ns, OTF2_PARADIGM_OPENMP);
+}
+
+static void take_instant(void *data, const struct mark *instant)
+{
+    struct writer *writer = data;
+    const struct records *records = &writer->records;
+    const struct event *event = &instant->event;
+    if (mark_is_sample(instant)) {
+        struct context context = catalogue_context(&writer->catalogue, (uint32_t)event->subject);
+        OTF2_AttributeList_AddUint64(records->attributes, ATTRIBUTE_WEIGHT, event->amount);
+        OTF2_EvtWriter_CallingContextSample(records->out, records->attributes, instant->time_ns,
+                                            context.id, context.depth + 1, instant->type);
+        return;
+    }
+    bool is_count = mark_is_count(instant);
+    OTF2_EvtWriter_Metric(records->out, NULL, instant->time_ns,
+                          catalogue_metric(&writer->catalogue, instant), 1,
+                          &(OTF2_Type){is_count ? OTF2_TYPE_UINT64 : OTF2_TYPE_DOUBLE},
+                          &(OTF2_MetricValue){is_count ? event->amount : event->detail});
+}
+
+static OTF2_FlushType allow_flush(void *data, OTF2_FileType type, OTF2_LocationRef location,
+                                  void *caller, bool is_final)
+{
+    (void)data, (void)type, (void)location, (void)caller, (void)is_final;
+    return library_failure() ? OTF2_NO_FLUSH : OTF2_FLUSH;
+}
+
+/* The library writes a buffer out when it is denied another chunk. */
+static void *give_one_chunk(void *data, OTF2_FileType type, OTF2_LocationRef location, void **chunk,
+                            uint64_t size_bytes)
+{
+    (void)data, (void)type, (void)location;
+    return *chunk ? NULL : (*chunk = g_malloc(size_bytes));
+}
+
+static void take_chunk_back(void *data, OTF2_FileType type, OTF2_LocationRef location, void **chunk,
+                            bool is_final)
+{
+    (void)data, (void)type, (void)location, (void)is_final;
+    g_clear_pointer(chunk, g_free);
+}
+
+static OTF2_Archive *create_archive(const struct export_job *job)
+{
+    static const OTF2_FlushCallbacks flushing = {allow_flush};
+    static const OTF2_MemoryCallbacks memory = {give_one_chunk, take_chunk_back};
+    g_auto(GStrv) parts = archive_list_parts(job->path);
+    g_autofree char *folder = g_path_get_dirname(job->path);
+    g_autofree char *name = g_path_get_basename(parts[ARCHIVE_FOLDER]);
+    uint64_t definition_bytes = OTF2_CHUNK_SIZE_MIN;
+    while (definition_bytes < (uint64_t)MEMBER_BYTES * job->timeline->row_count)
+        definition_bytes *= 2;
+    library_listen();
+    OTF2_Archive *archive =
+        OTF2_Archive_Open(folder, name, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN, definition_bytes,
+                          OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    OTF2_Archive_SetFlushCallbacks(archive, &flushing, NULL);
+    OTF2_Archive_SetMemoryCallbacks(archive, &memory, NULL);
+    OTF2_Archive_SetSerialCollectiveCallbacks(archive);
+    OTF2_Archive_SetCreator(archive, CREATOR_NAME " " RANKTAPE_VERSION);
+    OTF2_Archive_OpenEvtFiles(archive);
+    OTF2_Archive_OpenDefFiles(archive);
+    return archive;
+}
+
+/* Ranks that are not chosen stay, without events, so that all keep their numbers. */
+static void write_empty_locations(struct writer *writer, const GArray *chosen)
+{
+    guint next = 0;
+    for (uint32_t row = 0; row < writer->timeline->row_count; row++) {
+        if (next < chosen->len && g_array_index(chosen, uint32_t, next) == row)
+            next++;
+        else if (!open_location(writer, row) || !close_location(writer))
+            return;
+    }
+}
+
+static void write_content(struct writer *writer, const struct export_job *job)
+{
+    static const struct row_visitor visitor = {begin_row,  end_row,    enter_call,  leave_call,
+                                               enter_span, leave_span, take_instant};
+    catalogue_start(&writer->catalogue, job->selection);
+    if (!rows_walk(job, &visitor, writer))
+        return;
+    write_empty_locations(writer, job->selection->rows);
+    groups_write(&writer->groups, writer->event_counts);
+    /* Scalasca replays only archives that make these promises. */
+    const struct timeline_trust *trust = &job->timeline->header.trust;
+    bool is_whole = job->timeline->header.source.is_complete && !trust->unmatched_messages &&
+                    !trust->paused_messages && !trust->unmatched_collectives &&
+                    job->selection->rank_count == job->timeline->rank_count &&
+                    job->selection->to_ns - job->selection->from_ns == job->timeline->header.duration_ns;
+    OTF2_Archive_SetBoolProperty(writer->archive, "OTF2::MPI_COMMUNICATION_COMPLETE", is_whole, true);
+    OTF2_Archive_SetBoolProperty(writer->archive, "OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE", is_whole,
+                                 true);
+}
+
+static bool write_archive(const struct export_job *job, GError **error)
+{
+    const struct timeline *timeline = job->timeline;
+    if (!archive_check_name(job->path, error))
+        return false;
+    if (timeline->row_count > MAX_ARCHIVE_RANKS)
+        return fail(error, "%s: %" PRIu32 " threads are more than the %d that an archive can hold",
+                    job->path, timeline->row_count, MAX_ARCHIVE_RANKS);
+    g_autofree uint64_t *event_counts = g_new0(uint64_t, timeline->row_count);
+    struct writer writer = {timeline, create_archive(job), .event_counts = event_counts};
+    writer.catalogue = (struct catalogue){timeline, OTF2_Archive_GetGlobalDefWriter(writer.archive)};
+    writer.groups.catalogue = &writer.catalogue;
+    writer.records = (struct records){job->selection, &writer.groups, OTF2_AttributeList_New()};
+    if (!library_failure())
+        write_content(&writer, job);
+    OTF2_Archive_CloseEvtFiles(writer.archive);
+    OTF2_Archive_CloseDefFiles(writer.archive);
+    OTF2_Archive_Close(writer.archive);
+    OTF2_AttributeList_Delete(writer.records.attributes);
+    records_release(&writer.records);
+    groups_release(&writer.groups);
+    catalogue_release(&writer.catalogue);
+    return !library_failure() || fail(error, "%s: %s", job->path, library_failure());
+}
+
+static bool owns_folder(const char *folder, const char *path)
+{
+    g_auto(GStrv) parts = archive_list_parts(path);
+    g_autoptr(OTF2_Reader) reader = library_open(path);
+    g_autofree char *creator = NULL;
+    if (!reader || !g_str_equal(folder, parts[ARCHIVE_FOLDER]) ||
+        OTF2_Reader_GetCreator(reader, &creator) != OTF2_SUCCESS ||
+        !g_str_has_prefix(creator, CREATOR_NAME))
+        return false;
+    g_autoptr(GRegex) own_name = g_regex_new("^[0-9]+\\.(evt|def)$", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *file = g_build_filename(folder, name, NULL);
+        if (!g_regex_match(own_name, name, 0, NULL) || !g_file_test(file, G_FILE_TEST_IS_REGULAR))
+            return false;
+    }
+    return listing != NULL;
+}
+
+const struct exporter otf2_exporter = {ARCHIVE_ENDINGS, archive_list_parts, owns_folder,
+                                       write_archive};

@@ -1,1 +1,5 @@
-analysis_sources += files('export.c')
+if otf2.found()
+  analysis_sources += files('catalogue.c', 'export.c', 'groups.c', 'records.c')
+else
+  analysis_sources += files('absent.c')
+endif

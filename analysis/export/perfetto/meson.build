@@ -1,1 +1,1 @@
-analysis_sources += files('export.c')
+analysis_sources += files('export.c', 'packets.c')

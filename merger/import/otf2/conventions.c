@@ -1,0 +1,114 @@
+#include "merger/import/otf2/conventions.h"
+
+#include <glib.h>
+
+const struct attribute_meaning attribute_meanings[] = {
+    [ATTRIBUTE_CALLS] = {"ranktape::calls", OTF2_TYPE_UINT64},
+    [ATTRIBUTE_SITE] = {"ranktape::site", OTF2_TYPE_CALLING_CONTEXT},
+    [ATTRIBUTE_ORDINAL] = {"ranktape::ordinal", OTF2_TYPE_UINT64},
+    [ATTRIBUTE_WEIGHT] = {"ranktape::nanoseconds", OTF2_TYPE_UINT64},
+    [ATTRIBUTE_SENDER] = {"ranktape::sender", OTF2_TYPE_UINT32},
+    [ATTRIBUTE_COMMUNICATOR] = {"ranktape::communicator", OTF2_TYPE_COMM},
+    [ATTRIBUTE_TAG] = {"ranktape::tag", OTF2_TYPE_UINT32},
+};
+
+/* A name comes before any that is its start. */
+static const struct collective_meaning collectives[] = {
+    {"barrier", OTF2_COLLECTIVE_OP_BARRIER, OTF2_REGION_ROLE_BARRIER},
+    {"bcast", OTF2_COLLECTIVE_OP_BCAST, OTF2_REGION_ROLE_COLL_ONE2ALL},
+    {"gatherv", OTF2_COLLECTIVE_OP_GATHERV, OTF2_REGION_ROLE_COLL_ALL2ONE},
+    {"gather", OTF2_COLLECTIVE_OP_GATHER, OTF2_REGION_ROLE_COLL_ALL2ONE},
+    {"scatterv", OTF2_COLLECTIVE_OP_SCATTERV, OTF2_REGION_ROLE_COLL_ONE2ALL},
+    {"scatter", OTF2_COLLECTIVE_OP_SCATTER, OTF2_REGION_ROLE_COLL_ONE2ALL},
+    {"allgatherv", OTF2_COLLECTIVE_OP_ALLGATHERV, OTF2_REGION_ROLE_COLL_ALL2ALL},
+    {"allgather", OTF2_COLLECTIVE_OP_ALLGATHER, OTF2_REGION_ROLE_COLL_ALL2ALL},
+    {"alltoallv", OTF2_COLLECTIVE_OP_ALLTOALLV, OTF2_REGION_ROLE_COLL_ALL2ALL},
+    {"alltoallw", OTF2_COLLECTIVE_OP_ALLTOALLW, OTF2_REGION_ROLE_COLL_ALL2ALL},
+    {"alltoall", OTF2_COLLECTIVE_OP_ALLTOALL, OTF2_REGION_ROLE_COLL_ALL2ALL},
+    {"allreduce", OTF2_COLLECTIVE_OP_ALLREDUCE, OTF2_REGION_ROLE_COLL_ALL2ALL},
+    {"reduce_scatter_block", OTF2_COLLECTIVE_OP_REDUCE_SCATTER_BLOCK, OTF2_REGION_ROLE_COLL_ALL2ALL},
+    {"reduce_scatter", OTF2_COLLECTIVE_OP_REDUCE_SCATTER, OTF2_REGION_ROLE_COLL_ALL2ALL},
+    {"reduce", OTF2_COLLECTIVE_OP_REDUCE, OTF2_REGION_ROLE_COLL_ALL2ONE},
+    {"scan", OTF2_COLLECTIVE_OP_SCAN, OTF2_REGION_ROLE_COLL_OTHER},
+    {"exscan", OTF2_COLLECTIVE_OP_EXSCAN, OTF2_REGION_ROLE_COLL_OTHER},
+};
+
+struct collective_meaning collective_of_mpi_name(const char *name)
+{
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    const char *rest = g_str_has_prefix(lower, "mpi_") ? lower + strlen("mpi_") : lower;
+    rest += *rest == 'i';
+    bool is_neighbourly = g_str_has_prefix(rest, "neighbor_");
+    rest += is_neighbourly ? strlen("neighbor_") : 0;
+    for (size_t index = 0; index < G_N_ELEMENTS(collectives); index++) {
+        struct collective_meaning meaning = collectives[index];
+        meaning.role = is_neighbourly ? OTF2_REGION_ROLE_COLL_OTHER : meaning.role;
+        if (g_str_has_prefix(rest, meaning.name) && !g_str_equal(rest, "reduce_local"))
+            return meaning;
+    }
+    bool frees = g_regex_match_simple("_(free|close|disconnect)", lower, 0, 0);
+    bool makes = g_regex_match_simple("comm_|cart_|graph_|_(create|allocate|open)", lower, 0, 0);
+    return (struct collective_meaning){NULL,
+                                       frees   ? OTF2_COLLECTIVE_OP_DESTROY_HANDLE
+                                       : makes ? OTF2_COLLECTIVE_OP_CREATE_HANDLE
+                                               : OTF2_COLLECTIVE_OP_BARRIER,
+                                       OTF2_REGION_ROLE_COLL_OTHER};
+}
+
+enum call_class class_of_mpi_name(const char *name)
+{
+    static const struct {
+        enum call_class call_class;
+        const char *pattern;
+    } rules[] = {
+        {CLASS_STARTUP, "^MPI_Init(_thread)?$"},
+        {CLASS_SHUTDOWN, "^MPI_Finalize$"},
+        {CLASS_FILE, "^MPI_File_"},
+        {CLASS_POLL, "^MPI_(Test(all|any|some)?$|Im?probe|Parrived|Request_get_status|Win_test)"},
+        {CLASS_WAIT, "^MPI_(Wait|Probe|Mprobe|Buffer_detach|"
+                     "Win_(fence|lock|unlock|flush|post|start|complete|wait))"},
+        {CLASS_RECEIVE, "^MPI_.*[Rr]ecv"},
+        {CLASS_SEND, "^MPI_(I?[BSRPbsr]?[Ss]end|Start|Pready)"},
+        {CLASS_ONE_SIDED, "^MPI_(Win_|R?([Pp]ut|[Gg]et|[Gg]et_accumulate|[Aa]ccumulate)(_c)?$|"
+                          "Fetch_and_op|Compare_and_swap)"},
+        {CLASS_COMMUNICATOR, "^MPI_(Comm_(i?dup|split|create(_(from_)?group)?$|accept|connect|join|"
+                             "spawn|free$|disconnect)|Intercomm_|Cart_(create|sub)|.*raph_create|"
+                             ".*_port$|.*ublish_name|Lookup_name)"},
+    };
+    for (size_t index = 0; index < G_N_ELEMENTS(rules); index++) {
+        if (g_regex_match_simple(rules[index].pattern, name, 0, 0))
+            return rules[index].call_class;
+    }
+    return collective_of_mpi_name(name).name ? CLASS_COLLECTIVE : CLASS_OTHER;
+}
+
+static const struct {
+    const char *name;
+    OTF2_RegionRole role;
+} openmp_waits[] = {
+    {"OpenMP barrier", OTF2_REGION_ROLE_BARRIER},
+    {"OpenMP barrier", OTF2_REGION_ROLE_IMPLICIT_BARRIER},
+    {"OpenMP task wait", OTF2_REGION_ROLE_TASK_WAIT},
+    {"OpenMP critical", OTF2_REGION_ROLE_CRITICAL},
+    {"OpenMP ordered", OTF2_REGION_ROLE_ORDERED},
+    {"OpenMP lock", OTF2_REGION_ROLE_WRAPPER},
+    {OPENMP_IDLE_NAME, OTF2_REGION_ROLE_ARTIFICIAL},
+};
+
+const char *openmp_wait_of_role(OTF2_RegionRole role)
+{
+    for (size_t index = 0; index < G_N_ELEMENTS(openmp_waits); index++) {
+        if (openmp_waits[index].role == role && role != OTF2_REGION_ROLE_ARTIFICIAL)
+            return openmp_waits[index].name;
+    }
+    return NULL;
+}
+
+OTF2_RegionRole role_of_openmp_wait(const char *name)
+{
+    for (size_t index = 0; index < G_N_ELEMENTS(openmp_waits); index++) {
+        if (g_str_equal(openmp_waits[index].name, name))
+            return openmp_waits[index].role;
+    }
+    return OTF2_REGION_ROLE_UNKNOWN;
+}

@@ -1,0 +1,53 @@
+/* What reading and writing OTF2 agree on. */
+#pragma once
+
+#include "formats/vocabulary.h"
+
+#include <otf2/otf2.h>
+
+#define CREATOR_NAME "Ranktape"
+#define WORLD_NAME "MPI_COMM_WORLD"
+#define UNRECORDED_NAME "Not recorded"
+#define OFF_CPU_NAME "Off the CPU"
+
+enum {
+    MAX_ARCHIVE_RANKS = 1 << 20, /* the members of a group must fit in one chunk */
+};
+
+/* What OTF2 has no field for. Other tools show these, and need none of them. */
+enum attribute {
+    ATTRIBUTE_CALLS,        /* of an entry: how many calls it stands for, if not 1 */
+    ATTRIBUTE_SITE,         /* of an entry: where it is called from */
+    ATTRIBUTE_ORDINAL,      /* of a collective: its number, if some before it are left out */
+    ATTRIBUTE_WEIGHT,       /* of a sample: the nanoseconds that it stands for */
+    ATTRIBUTE_SENDER,       /* these three of a receive that is still open at the end */
+    ATTRIBUTE_COMMUNICATOR,
+    ATTRIBUTE_TAG,
+    ATTRIBUTE_COUNT,
+};
+
+struct attribute_meaning {
+    const char *name;
+    OTF2_Type type;
+};
+
+extern const struct attribute_meaning attribute_meanings[ATTRIBUTE_COUNT];
+
+/* The class of an MPI call, by its name as C spells it. */
+enum call_class class_of_mpi_name(const char *name);
+
+struct collective_meaning {
+    const char *name;
+    OTF2_CollectiveOp operation;
+    OTF2_RegionRole role;
+};
+
+/* Also for non-blocking and persistent forms. Any other call counts as a barrier, unless it makes
+ * or frees a handle. */
+struct collective_meaning collective_of_mpi_name(const char *name);
+
+/* NULL if the role is no wait. */
+const char *openmp_wait_of_role(OTF2_RegionRole role);
+
+/* OTF2_REGION_ROLE_UNKNOWN if the name is not one of our waits. */
+OTF2_RegionRole role_of_openmp_wait(const char *name);
