@@ -82,13 +82,25 @@ uint64_t receive_queue_post(struct receive_queue *queue,
     return queue->tail - 1;
 }
 
+HOT_INLINE struct posted_receive *find_open(struct receive_queue *queue, uint64_t number)
+{
+    return LIKELY(number >= queue->head)
+               ? ring_slot(queue, number)
+               : &queue->late.items[int_map_get(&queue->late_by_number, number)->first];
+}
+
+void receive_queue_set_communicator(struct receive_queue *queue, uint64_t number,
+                                    const struct communicator_view *communicator)
+{
+    struct posted_receive *receive = find_open(queue, number);
+    receive->communicator = communicator;
+    receive->end.communicator = communicator->id;
+}
+
 void receive_queue_complete(struct receive_queue *queue, uint64_t number, enum outcome outcome,
                             const struct recorded_result *result, uint32_t thread, int64_t time_ns)
 {
-    struct posted_receive *receive =
-        LIKELY(number >= queue->head)
-            ? ring_slot(queue, number)
-            : &queue->late.items[int_map_get(&queue->late_by_number, number)->first];
+    struct posted_receive *receive = find_open(queue, number);
     struct receive_end *end = &receive->end;
     if (result->got != GOT_AS_POSTED)
         end->size_bytes = result->transfer.size_bytes;

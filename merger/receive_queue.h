@@ -43,5 +43,9 @@ uint64_t receive_queue_post(struct receive_queue *queue,
 void receive_queue_complete(struct receive_queue *queue, uint64_t number, enum outcome outcome,
                             const struct recorded_result *result, uint32_t thread, int64_t time_ns);
 
+/* For an open receive whose communicator was not known when it was posted. */
+void receive_queue_set_communicator(struct receive_queue *queue, uint64_t number,
+                                    const struct communicator_view *communicator);
+
 /* Says that receives posted before `time_ns` may be missing. */
 void receive_queue_note_loss(struct receive_queue *queue, int64_t time_ns);

@@ -127,3 +127,9 @@ def shared_trace(tmp_path):
 @pytest.fixture(autouse=True)
 def private_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+
+
+@pytest.fixture(scope="session")
+def with_otf2(tools):
+    if not ((tools.build / "tests/write_otf2").exists() and shutil.which("otf2-print")):
+        pytest.skip("needs libotf2 and otf2-print")

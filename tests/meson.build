@@ -8,6 +8,10 @@ executable('synthesize', 'synthesize.c', dependencies: support_dep)
 executable('dump', 'dump.c', dependencies: support_dep)
 executable('skew', 'skew.c', dependencies: support_dep)
 
+if otf2.found()
+  executable('write_otf2', 'write_otf2.c', dependencies: support_dep)
+endif
+
 foreach name : ['clocks', 'damage', 'encoding', 'matching', 'queries', 'series', 'tables']
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: support_dep),
     protocol: 'tap',

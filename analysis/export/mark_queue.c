@@ -89,8 +89,7 @@ static void take_event(const struct event *event, void *data)
 const struct mark *mark_queue_peek(struct mark_queue *queue)
 {
     while (queue->leaves.count &&
-           (!queue->marks.count ||
-            queue->leaves.items->begin_ns <= queue->marks.items->time_ns)) {
+           (!queue->marks.count || queue->leaves.items->begin_ns <= queue->marks.items->time_ns)) {
         struct unread_leaf leaf = HEAP_POP(queue->leaves, is_earlier_leaf);
         /* A list that ends with the leaf has it as its root. */
         struct record_list nodes = {leaf.series.nodes.offset, leaf.node + 1};

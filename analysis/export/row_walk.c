@@ -89,7 +89,8 @@ static void take_call(struct walk *walk, struct walked_call *call)
 /* Moves a slice of one of a block's lists on to the items of the next call. */
 #define NEXT_SLICE(slice, list, index)                                                             \
     do {                                                                                           \
-        size_t first_ = (slice).items ? (size_t)((slice).items - (list).items) + (slice).count : 0; \
+        size_t first_ =                                                                            \
+            (slice).items ? (size_t)((slice).items - (list).items) + (slice).count : 0;            \
         size_t end_ = first_;                                                                      \
         while (end_ < (list).count && (size_t)(list).items[end_].call == (index))                  \
             end_++;                                                                                \

@@ -35,14 +35,9 @@ void catalogue_start(struct catalogue *catalogue, const struct selection *select
                                        catalogue_string(catalogue, "OpenMP"),
                                        OTF2_PARADIGM_CLASS_THREAD_FORK_JOIN);
     for (uint32_t id = 0; id < ATTRIBUTE_COUNT; id++)
-        OTF2_GlobalDefWriter_WriteAttribute(out, id,
-                                            catalogue_string(catalogue, attribute_meanings[id].name),
-                                            empty, attribute_meanings[id].type);
-    for (uint32_t type = SERIES_ON_CPU; type <= SERIES_OFF_CPU; type++)
-        OTF2_GlobalDefWriter_WriteInterruptGenerator(
-            out, type,
-            catalogue_string(catalogue, type == SERIES_ON_CPU ? "On the CPU" : OFF_CPU_NAME),
-            OTF2_INTERRUPT_GENERATOR_MODE_TIME, OTF2_BASE_DECIMAL, -9, USUAL_PERIOD_NS);
+        OTF2_GlobalDefWriter_WriteAttribute(
+            out, id, catalogue_string(catalogue, attribute_meanings[id].name), empty,
+            attribute_meanings[id].type);
 }
 
 void catalogue_release(struct catalogue *catalogue)
@@ -52,6 +47,8 @@ void catalogue_release(struct catalogue *catalogue)
     int_map_release(&catalogue->contexts);
     int_map_release(&catalogue->sources);
     int_map_release(&catalogue->metrics);
+    int_map_release(&catalogue->parameters);
+    int_map_release(&catalogue->generators);
 }
 
 uint32_t number_key(struct int_map *map, uint64_t key, bool *is_new)
@@ -150,6 +147,28 @@ OTF2_MetricRef catalogue_metric(struct catalogue *catalogue, const struct mark *
         catalogue_string(catalogue, is_count ? "#" : ""));
     OTF2_GlobalDefWriter_WriteMetricClass(catalogue->out, id, 1, &id, OTF2_METRIC_ASYNCHRONOUS,
                                           OTF2_RECORDER_KIND_CPU);
+    return id;
+}
+
+OTF2_ParameterRef catalogue_parameter(struct catalogue *catalogue, uint32_t name,
+                                      OTF2_ParameterType type)
+{
+    OTF2_ParameterRef id;
+    if (add_key(&catalogue->parameters, (uint64_t)type << 32 | name, &id))
+        OTF2_GlobalDefWriter_WriteParameter(
+            catalogue->out, id,
+            catalogue_string(catalogue, timeline_text(catalogue->timeline, name)), type);
+    return id;
+}
+
+OTF2_InterruptGeneratorRef catalogue_generator(struct catalogue *catalogue, enum series_type type)
+{
+    OTF2_InterruptGeneratorRef id;
+    if (add_key(&catalogue->generators, type, &id))
+        OTF2_GlobalDefWriter_WriteInterruptGenerator(
+            catalogue->out, id,
+            catalogue_string(catalogue, type == SERIES_ON_CPU ? "On the CPU" : OFF_CPU_NAME),
+            OTF2_INTERRUPT_GENERATOR_MODE_TIME, OTF2_BASE_DECIMAL, -9, USUAL_PERIOD_NS);
     return id;
 }
 

@@ -13,10 +13,12 @@ struct catalogue {
     struct int_map contexts;
     struct int_map sources;
     struct int_map metrics;
+    struct int_map parameters;
+    struct int_map generators;
     uint32_t context_count;
 };
 
-/* Attributes have the numbers of enum attribute, and interrupt generators those of their series. */
+/* Attributes have the numbers of enum attribute. */
 void catalogue_start(struct catalogue *catalogue, const struct selection *selection);
 void catalogue_release(struct catalogue *catalogue);
 
@@ -24,6 +26,9 @@ OTF2_StringRef catalogue_string(struct catalogue *catalogue, const char *text);
 OTF2_RegionRef catalogue_call(struct catalogue *catalogue, uint32_t kind);
 OTF2_RegionRef catalogue_span(struct catalogue *catalogue, const struct mark *span);
 OTF2_MetricRef catalogue_metric(struct catalogue *catalogue, const struct mark *instant);
+OTF2_ParameterRef catalogue_parameter(struct catalogue *catalogue, uint32_t name,
+                                      OTF2_ParameterType type);
+OTF2_InterruptGeneratorRef catalogue_generator(struct catalogue *catalogue, enum series_type type);
 
 struct context {
     OTF2_CallingContextRef id;

@@ -3,6 +3,7 @@
 #include "merger/import/otf2/library.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum {
     MEMBER_BYTES = 10, /* the most that one takes in a group's definition */
@@ -27,13 +28,25 @@ static bool open_location(struct writer *writer, uint32_t row)
     return writer->records.out && !library_failure();
 }
 
-static bool close_location(struct writer *writer)
+static void close_files(void *data)
 {
+    struct writer *writer = data;
     OTF2_EvtWriter_GetNumberOfEvents(writer->records.out, &writer->event_counts[writer->row]);
     OTF2_Archive_CloseEvtWriter(writer->archive, writer->records.out);
     OTF2_Archive_CloseDefWriter(writer->archive,
                                 OTF2_Archive_GetDefWriter(writer->archive, writer->row));
-    return !library_failure();
+}
+
+static bool close_location(struct writer *writer)
+{
+    return library_close_safely(close_files, writer);
+}
+
+static void close_archive(void *archive)
+{
+    OTF2_Archive_CloseEvtFiles(archive);
+    OTF2_Archive_CloseDefFiles(archive);
+    OTF2_Archive_Close(archive);
 }
 
 static bool begin_row(void *data, const struct timeline_row *row, const ReceiptVector *posted)
@@ -115,12 +128,33 @@ static void leave_span(void *data, const struct mark *span)
 {
     struct writer *writer = data;
     const struct records *records = &writer->records;
-    OTF2_EvtWriter_Leave(records->out, NULL, span->end_ns, catalogue_span(&writer->catalogue, span));
+    OTF2_EvtWriter_Leave(records->out, NULL, span->end_ns,
+                         catalogue_span(&writer->catalogue, span));
     if (span->type == SERIES_TEAMS)
         OTF2_EvtWriter_ThreadTeamEnd(records->out, NULL, span->end_ns,
                                      groups_team(&writer->groups, records->row.rank));
     if (span->type == SERIES_TEAMS && !records->row.thread)
         OTF2_EvtWriter_ThreadJoin(records->out, NULL, span->end_ns, OTF2_PARADIGM_OPENMP);
+}
+
+/* A text, or an integer that a double cannot hold. */
+static void write_parameter(struct writer *writer, const struct event *event)
+{
+    OTF2_EvtWriter *out = writer->records.out;
+    double value = event_value(event);
+    OTF2_ParameterType type = isnan(value) ? OTF2_PARAMETER_TYPE_STRING
+                              : value < 0  ? OTF2_PARAMETER_TYPE_INT64
+                                           : OTF2_PARAMETER_TYPE_UINT64;
+    OTF2_ParameterRef id = catalogue_parameter(&writer->catalogue, (uint32_t)event->subject, type);
+    if (isnan(value))
+        OTF2_EvtWriter_ParameterString(
+            out, NULL, event->begin_ns, id,
+            catalogue_string(&writer->catalogue,
+                             timeline_text(writer->timeline, (uint32_t)event->amount)));
+    else if (value < 0)
+        OTF2_EvtWriter_ParameterInt(out, NULL, event->begin_ns, id, event->amount);
+    else
+        OTF2_EvtWriter_ParameterUnsignedInt(out, NULL, event->begin_ns, id, event->amount);
 }
 
 static void take_instant(void *data, const struct mark *instant)
@@ -132,7 +166,12 @@ static void take_instant(void *data, const struct mark *instant)
         struct context context = catalogue_context(&writer->catalogue, (uint32_t)event->subject);
         OTF2_AttributeList_AddUint64(records->attributes, ATTRIBUTE_WEIGHT, event->amount);
         OTF2_EvtWriter_CallingContextSample(records->out, records->attributes, instant->time_ns,
-                                            context.id, context.depth + 1, instant->type);
+                                            context.id, context.depth + 1,
+                                            catalogue_generator(&writer->catalogue, instant->type));
+        return;
+    }
+    if (instant->type == SERIES_VALUES && event->amount) {
+        write_parameter(writer, event);
         return;
     }
     bool is_count = mark_is_count(instant);
@@ -210,11 +249,13 @@ static void write_content(struct writer *writer, const struct export_job *job)
     groups_write(&writer->groups, writer->event_counts);
     /* Scalasca replays only archives that make these promises. */
     const struct timeline_trust *trust = &job->timeline->header.trust;
-    bool is_whole = job->timeline->header.source.is_complete && !trust->unmatched_messages &&
-                    !trust->paused_messages && !trust->unmatched_collectives &&
-                    job->selection->rank_count == job->timeline->rank_count &&
-                    job->selection->to_ns - job->selection->from_ns == job->timeline->header.duration_ns;
-    OTF2_Archive_SetBoolProperty(writer->archive, "OTF2::MPI_COMMUNICATION_COMPLETE", is_whole, true);
+    bool is_whole =
+        job->timeline->header.source.is_complete && !trust->unmatched_messages &&
+        !trust->paused_messages && !trust->unmatched_collectives &&
+        job->selection->rank_count == job->timeline->rank_count &&
+        job->selection->to_ns - job->selection->from_ns == job->timeline->header.duration_ns;
+    OTF2_Archive_SetBoolProperty(writer->archive, "OTF2::MPI_COMMUNICATION_COMPLETE", is_whole,
+                                 true);
     OTF2_Archive_SetBoolProperty(writer->archive, "OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE", is_whole,
                                  true);
 }
@@ -229,19 +270,18 @@ static bool write_archive(const struct export_job *job, GError **error)
                     job->path, timeline->row_count, MAX_ARCHIVE_RANKS);
     g_autofree uint64_t *event_counts = g_new0(uint64_t, timeline->row_count);
     struct writer writer = {timeline, create_archive(job), .event_counts = event_counts};
-    writer.catalogue = (struct catalogue){timeline, OTF2_Archive_GetGlobalDefWriter(writer.archive)};
+    writer.catalogue =
+        (struct catalogue){timeline, OTF2_Archive_GetGlobalDefWriter(writer.archive)};
     writer.groups.catalogue = &writer.catalogue;
     writer.records = (struct records){job->selection, &writer.groups, OTF2_AttributeList_New()};
     if (!library_failure())
         write_content(&writer, job);
-    OTF2_Archive_CloseEvtFiles(writer.archive);
-    OTF2_Archive_CloseDefFiles(writer.archive);
-    OTF2_Archive_Close(writer.archive);
+    bool is_written = library_close_safely(close_archive, writer.archive);
     OTF2_AttributeList_Delete(writer.records.attributes);
     records_release(&writer.records);
     groups_release(&writer.groups);
     catalogue_release(&writer.catalogue);
-    return !library_failure() || fail(error, "%s: %s", job->path, library_failure());
+    return is_written || fail(error, "%s: %s", job->path, library_failure());
 }
 
 static bool owns_folder(const char *folder, const char *path)

@@ -193,10 +193,10 @@ static void write_teams(struct groups *groups, struct group_list *list)
                 *VECTOR_ADD(list->members) = row;
         }
         OTF2_GroupRef group = write_group(list, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_OPENMP);
-        OTF2_GlobalDefWriter_WriteComm(
-            list->catalogue->out, (uint32_t)(timeline->header.communicators.count + team),
-            numbered_name(list->catalogue, "Thread team", team), group, OTF2_UNDEFINED_COMM,
-            OTF2_COMM_FLAG_NONE);
+        OTF2_GlobalDefWriter_WriteComm(list->catalogue->out,
+                                       (uint32_t)(timeline->header.communicators.count + team),
+                                       numbered_name(list->catalogue, "Thread team", team), group,
+                                       OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
     }
 }
 
@@ -214,10 +214,9 @@ static void write_handles(struct groups *groups)
             OTF2_GlobalDefWriter_WriteIoParadigm(catalogue->out, 0, mpi_io, mpi_io,
                                                  OTF2_IO_PARADIGM_CLASS_PARALLEL,
                                                  OTF2_IO_PARADIGM_FLAG_NONE, 0, NULL, NULL, NULL);
-        OTF2_GlobalDefWriter_WriteIoHandle(catalogue->out, id, numbered_name(catalogue, "File", id),
-                                           OTF2_UNDEFINED_IO_FILE, 0,
-                                           OTF2_IO_HANDLE_FLAG_PRE_CREATED, files[id],
-                                           OTF2_UNDEFINED_IO_HANDLE);
+        OTF2_GlobalDefWriter_WriteIoHandle(
+            catalogue->out, id, numbered_name(catalogue, "File", id), OTF2_UNDEFINED_IO_FILE, 0,
+            OTF2_IO_HANDLE_FLAG_PRE_CREATED, files[id], OTF2_UNDEFINED_IO_HANDLE);
         OTF2_GlobalDefWriter_WriteIoPreCreatedHandleState(
             catalogue->out, id, OTF2_IO_ACCESS_MODE_READ_WRITE, OTF2_IO_STATUS_FLAG_NONE);
     }

@@ -171,8 +171,10 @@ static void begin_collective(struct records *records, const struct walked_call *
 
     struct int_map_entry *operation = int_map_get(&records->operations, call->site.kind);
     if (!operation->second++)
-        operation->first = collective_of_mpi_name(timeline_kind_name(
-                               records->groups->catalogue->timeline, call->site.kind)).operation;
+        operation->first =
+            collective_of_mpi_name(
+                timeline_kind_name(records->groups->catalogue->timeline, call->site.kind))
+                .operation;
     struct open_collective open = {(OTF2_CollectiveOp)operation->first, *part};
     int_map_get(&records->open_collectives, (uint64_t)call->number)->first =
         (intptr_t)g_memdup2(&open, sizeof open);
@@ -190,9 +192,9 @@ static void end_collective(struct records *records, const struct walked_call *ca
     struct member root = part->root >= 0
                              ? groups_member(records->groups, part->communicator, part->root)
                              : (struct member){0};
-    uint32_t place = root.communicator                ? root.place
+    uint32_t place = root.communicator              ? root.place
                      : part->root == PEER_THIS_ROOT ? OTF2_COLLECTIVE_ROOT_SELF
-                                                      : OTF2_COLLECTIVE_ROOT_NONE;
+                                                    : OTF2_COLLECTIVE_ROOT_NONE;
     if (opening_call == call->number)
         OTF2_EvtWriter_MpiCollectiveEnd(records->out, NULL, call->end_ns, open->operation,
                                         part->communicator, place, part->sent_bytes,
@@ -221,7 +223,8 @@ void records_enter(struct records *records, const struct walked_call *call)
 static void write_receipt(struct records *records, const struct receipt *receipt, int64_t time_ns)
 {
     const struct message *message = &receipt->message;
-    struct member from = groups_member(records->groups, message->communicator, receipt->sender_rank);
+    struct member from =
+        groups_member(records->groups, message->communicator, receipt->sender_rank);
     if (receipt->posting_call == POSTED_WITH_ITS_END) {
         OTF2_EvtWriter_MpiRecv(records->out, NULL, time_ns, from.place, from.communicator,
                                (uint32_t)message->tag, message->size_bytes);

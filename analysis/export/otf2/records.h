@@ -11,12 +11,12 @@ struct records {
     OTF2_EvtWriter *out;
     struct timeline_row row;
     uint64_t first_call;
-    ByteVector is_awaited;        /* a bit for each call from that on */
-    struct int_map open_sends;    /* by call: how many have ended, and their number */
-    struct int_map ended_receives; /* by call: how many, within the present call */
+    ByteVector is_awaited;           /* a bit for each call from that on */
+    struct int_map open_sends;       /* by call: how many have ended, and their number */
+    struct int_map ended_receives;   /* by call: how many, within the present call */
     struct int_map open_collectives; /* by call: an owned struct open_collective */
-    struct int_map ordinals;      /* by communicator: the next, and whether one was whole */
-    struct int_map operations;    /* by kind */
+    struct int_map ordinals;         /* by communicator: the next, and whether one was whole */
+    struct int_map operations;       /* by kind */
 };
 
 void records_begin_row(struct records *records, const struct timeline_row *row,

@@ -6,9 +6,16 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <math.h>
 #include <unistd.h>
 
-enum category { CATEGORY_MPI = 1, CATEGORY_OPENMP, CATEGORY_TRACER, CATEGORY_REGION, CATEGORY_SAMPLE };
+enum category {
+    CATEGORY_MPI = 1,
+    CATEGORY_OPENMP,
+    CATEGORY_TRACER,
+    CATEGORY_REGION,
+    CATEGORY_SAMPLE
+};
 
 static const char *const category_names[] = {NULL, "MPI", "OpenMP", "tracer", "region", "sample"};
 
@@ -23,13 +30,14 @@ enum argument {
     ARGUMENT_TAKEN_BYTES,
     ARGUMENT_CALLS,
     ARGUMENT_AMOUNT,
+    ARGUMENT_VALUE,
 };
 
 static const char *const argument_names[] = {
-    NULL,           "to",   "sent_tag",     "sent_bytes",     "sent_messages",
-    "from",         "received_tag", "received_bytes", "received_messages",
-    "communicator", "root", "target",       "given_bytes",    "taken_bytes",
-    "calls",        "time_ns",
+    NULL,      "to",           "sent_tag",       "sent_bytes",        "sent_messages",
+    "from",    "received_tag", "received_bytes", "received_messages", "communicator",
+    "root",    "target",       "given_bytes",    "taken_bytes",       "calls",
+    "time_ns", "value",
 };
 
 struct writer {
@@ -241,8 +249,8 @@ static void leave_span(void *data, const struct mark *span)
 static uint64_t track_of(struct writer *writer, const struct mark *instant)
 {
     bool is_sample = mark_is_sample(instant);
-    struct int_map_entry *known = int_map_get(
-        &writer->tracks, is_sample ? instant->type : mark_measure(instant));
+    struct int_map_entry *known =
+        int_map_get(&writer->tracks, is_sample ? instant->type : mark_measure(instant));
     if (known->first)
         return (uint64_t)known->first;
     ByteVector *out = &writer->packets.out;
@@ -265,6 +273,15 @@ static void take_instant(void *data, const struct mark *instant)
 {
     struct writer *writer = data;
     struct packets *packets = &writer->packets;
+    const struct event *event = &instant->event;
+    if (instant->type == SERIES_VALUES && event->amount && isnan(event_value(event))) {
+        open_named(writer, instant->time_ns, writer->thread_track, TYPE_INSTANT, CATEGORY_REGION,
+                   name_of(writer, instant), 0);
+        packets_add_text(packets, ARGUMENT_VALUE,
+                         timeline_text(writer->timeline, (uint32_t)event->amount));
+        packets_close(packets);
+        return;
+    }
     uint64_t track = track_of(writer, instant);
     if (mark_is_sample(instant)) {
         open_named(writer, instant->time_ns, track, TYPE_INSTANT, CATEGORY_SAMPLE,

@@ -20,6 +20,7 @@ enum {
     EVENT_TRACK = 11,
     ARGUMENT_NAME = 1,
     ARGUMENT_INTEGER = 4,
+    ARGUMENT_TEXT = 6,
     INTERNED_SOURCE = 4,
     ENTRY_ID = 1,
     ENTRY_NAME = 2,
@@ -111,5 +112,13 @@ void packets_add_argument(struct packets *packets, uint64_t name, int64_t value)
     size_t argument = protobuf_open(&packets->out, EVENT_ARGUMENT);
     protobuf_number(&packets->out, ARGUMENT_NAME, name);
     protobuf_number(&packets->out, ARGUMENT_INTEGER, (uint64_t)value);
+    protobuf_close(&packets->out, argument);
+}
+
+void packets_add_text(struct packets *packets, uint64_t name, const char *value)
+{
+    size_t argument = protobuf_open(&packets->out, EVENT_ARGUMENT);
+    protobuf_number(&packets->out, ARGUMENT_NAME, name);
+    protobuf_text(&packets->out, ARGUMENT_TEXT, value);
     protobuf_close(&packets->out, argument);
 }

@@ -62,5 +62,6 @@ uint64_t packets_open_track(struct packets *packets);
 void packets_open_event(struct packets *packets, int64_t time_ns, uint64_t track,
                         enum event_type type);
 void packets_add_argument(struct packets *packets, uint64_t name, int64_t value);
+void packets_add_text(struct packets *packets, uint64_t name, const char *value);
 void packets_close(struct packets *packets);
 void packets_flush(struct packets *packets);

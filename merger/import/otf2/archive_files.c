@@ -17,6 +17,8 @@ bool archive_check_name(const char *path, GError **error)
 
 bool archive_fail_without_library(const char *path, GError **error)
 {
-    return fail(error, "%s: this Ranktape was built without libotf2; install version 3 of it, and "
-                "build again with -Dotf2=enabled", path);
+    return fail(error,
+                "%s: this Ranktape was built without libotf2; install version 3 of it, and "
+                "build again with -Dotf2=enabled",
+                path);
 }

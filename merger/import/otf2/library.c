@@ -1,6 +1,9 @@
 #include "merger/import/otf2/library.h"
 
+#include <setjmp.h>
+
 static _Thread_local OTF2_ErrorCode first_failure;
+static _Thread_local jmp_buf *way_out;
 
 static OTF2_ErrorCode take_failure(void *data, const char *file, uint64_t line,
                                    const char *function, OTF2_ErrorCode code, const char *format,
@@ -9,6 +12,8 @@ static OTF2_ErrorCode take_failure(void *data, const char *file, uint64_t line,
     (void)data, (void)file, (void)line, (void)function, (void)format, (void)arguments;
     if (code > OTF2_SUCCESS && !first_failure)
         first_failure = code;
+    if (first_failure && way_out)
+        longjmp(*way_out, 1);
     return code;
 }
 
@@ -25,6 +30,16 @@ void library_listen(void)
 const char *library_failure(void)
 {
     return first_failure ? OTF2_Error_GetDescription(first_failure) : NULL;
+}
+
+bool library_close_safely(void (*close)(void *data), void *data)
+{
+    jmp_buf here;
+    way_out = &here;
+    if (!first_failure && !setjmp(here))
+        close(data);
+    way_out = NULL;
+    return !first_failure;
 }
 
 OTF2_Reader *library_open(const char *path)
