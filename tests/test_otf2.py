@@ -139,7 +139,7 @@ def test_a_recording_reads_back_the_same(tools, record, tmp_path, program, scena
     for metric in ("matched_collectives", "unmatched_collectives", "folded_polls", "complete"):
         assert theirs[metric] == ours[metric]
     if scenario == "regions":
-        asleep = [{row["function"]: row["total_off_cpu_s"] for row in tools.table(each, "functions")}
+        asleep = [{row[0]: row[4] for row in rows(tools, each, "functions")}
                   for each in (source, archive)]
         assert float(asleep[0]["main"]) > 0 and asleep[1]["main"] == asleep[0]["main"]
 
