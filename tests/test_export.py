@@ -33,7 +33,8 @@ def refused(tools, folder, *words, **options):
 @pytest.mark.parametrize("source, output, words", [
     ("run/", "run.otf2", "belongs to the input"), ("run", "./run/../run.otf2", "belongs to the"),
     ("run", "out.json", ".otf2, .pftrace"), ("run", "out.OTF2", "lower case"),
-    ("run", "absent/out.pftrace", "No such file"), ("run", "other.otf2", "not an earlier export")])
+    ("run", "absent/out.pftrace", "No such file"), ("run", "other.otf2", "not an earlier export"),
+    ("run", "other/0.evt.otf2", "in the way of its folder")])
 def test_a_bad_name_is_refused(tools, folder, source, output, words):
     (folder / "other").mkdir()
     (folder / "other/0.evt").write_text("mine")

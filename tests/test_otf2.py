@@ -181,7 +181,9 @@ def test_damage_is_named_in_our_own_words(tools, archive, name, size_bytes, stat
         (archive.parent / name).unlink()
     else:
         os.truncate(archive.parent / name, size_bytes)
-    done = run(tools.stats, archive, status=status)
+    # libotf2 loses memory when it cannot read an anchor.
+    leaks = {"ASAN_OPTIONS": "detect_leaks=0"} if name == "out.otf2" else {}
+    done = run(tools.stats, archive, status=status, env=os.environ | leaks)
     assert words in done.stderr
     assert all(line.startswith("trace-stats: ") for line in done.stderr.splitlines())
     if not status:

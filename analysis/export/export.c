@@ -84,6 +84,9 @@ bool export_check(const struct exporter *exporter, const char *input, const char
         if (!check_part(exporter, *part, path, input_parts, importer != NULL, error))
             return false;
     }
+    const char *last = parts[g_strv_length(parts) - 1];
+    if (exporter->owns_folder && g_file_test(last, G_FILE_TEST_IS_REGULAR))
+        return fail(error, "%s: the file %s is in the way of its folder; choose another name", path, last);
     g_autofree char *folder = g_path_get_dirname(path);
     return access(folder, W_OK) == 0 || fail_with_errno(error, path);
 }

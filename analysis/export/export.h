@@ -17,7 +17,8 @@ struct exporter {
     /* All that it writes for `path`, with `path` first. */
     GStrv (*list_parts)(const char *path);
 
-    /* Whether a folder among those is an earlier export's, and holds nothing else. May be NULL. */
+    /* NULL unless the last of those is a folder. Says whether one is an earlier export's, and holds
+     * nothing else. */
     bool (*owns_folder)(const char *folder, const char *path);
 
     bool (*write)(const struct export_job *job, GError **error);

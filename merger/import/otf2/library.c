@@ -45,7 +45,7 @@ bool library_close_safely(void (*close)(void *data), void *data)
 OTF2_Reader *library_open(const char *path)
 {
     library_listen();
-    OTF2_Reader *reader = OTF2_Reader_Open(path);
+    OTF2_Reader *reader = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? OTF2_Reader_Open(path) : NULL;
     if (reader)
         OTF2_Reader_SetSerialCollectiveCallbacks(reader);
     return reader;
