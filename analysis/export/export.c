@@ -86,7 +86,8 @@ bool export_check(const struct exporter *exporter, const char *input, const char
     }
     const char *last = parts[g_strv_length(parts) - 1];
     if (exporter->owns_folder && g_file_test(last, G_FILE_TEST_IS_REGULAR))
-        return fail(error, "%s: the file %s is in the way of its folder; choose another name", path, last);
+        return fail(error, "%s: the file %s is in the way of its folder; choose another name", path,
+                    last);
     g_autofree char *folder = g_path_get_dirname(path);
     return access(folder, W_OK) == 0 || fail_with_errno(error, path);
 }
