@@ -18,6 +18,7 @@ enum call_class {
     /* These are shown like calls, but are not MPI's. */
     CLASS_OPENMP,
     CLASS_PAUSE,
+    CLASS_STATE, /* of a foreign trace */
 };
 
 #define OPENMP_IDLE_NAME "OpenMP idle"

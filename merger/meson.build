@@ -12,6 +12,7 @@ merger_sources = files(
   'function_names.c', 'read_unfinished.c',
   'receive_queue.c', 'resolve_symbols.c', 'send_queues.c',
   'shuffle.c', 'survey.c', 'symbolizer.c', 'tile_builder.c', 'workers.c',
+  'time_sort.c', 'time_sort_logs.c',
 )
 subdir('import/paraver')
 subdir('import/otf2')

@@ -1,5 +1,7 @@
 #include "analysis/profile/efficiency.h"
 
+#include "analysis/profile/series_sums.h"
+#include "formats/foreign_log.h"
 #include "formats/totals.h"
 
 static struct timeline_row chosen_row(const struct timeline *timeline,
@@ -11,9 +13,29 @@ static struct timeline_row chosen_row(const struct timeline *timeline,
     return row;
 }
 
+/* As BSC's tools have it: every thread's time in state 1, over the whole trace. */
+static struct useful_time running_time_of(const struct timeline *timeline,
+                                          const struct selection *selection)
+{
+    struct useful_time useful = {0};
+    if (!foreign_trace_of(timeline).has_states)
+        return useful;
+    for (guint index = 0; index < selection->rows->len; index++) {
+        struct timeline_row row = selection_row(selection, timeline, index);
+        int64_t useful_ns =
+            series_total(series_of_row(timeline, selection, &row, SERIES_USEFUL, 0));
+        useful.mean_ns += (double)useful_ns / selection->rows->len;
+        useful.most_ns = MAX(useful.most_ns, useful_ns);
+    }
+    useful.measured_ns = selection->to_ns - selection->from_ns;
+    return useful;
+}
+
 struct useful_time useful_time_of(const struct timeline *timeline,
                                   const struct selection *selection)
 {
+    if (timeline->header.origin == ORIGIN_PARAVER)
+        return running_time_of(timeline, selection);
     CLEANUP(totals_release) struct totals totals = {0};
     struct useful_time useful = {0};
     int64_t begin_ns = INT64_MAX, end_ns = 0, least_paused_ns = INT64_MAX;
