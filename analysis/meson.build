@@ -12,6 +12,7 @@ analysis_sources = files(
   'table/write_csv.c', 'table/write_json.c', 'table/write_text.c', 'table/writers.c',
 )
 subdir('waits')
+subdir('paraver')
 subdir('export/paraver')
 subdir('export/otf2')
 subdir('export/perfetto')

@@ -66,13 +66,6 @@ HOT_INLINE void sort_batch_add(struct sort_batch *batch, uint32_t row,
     }
 }
 
-/* For a source that has no natural batches. `*number` counts them. */
-HOT_INLINE void sort_batch_flush_if_full(struct sort_batch *batch, uint64_t *number)
-{
-    if (UNLIKELY(batch->payloads.count > 2 << 20))
-        sort_batch_flush(batch, (*number)++);
-}
-
 /* Starts zeroed, and may be loaded again. */
 struct sort_window {
     uint64_t number;      /* counts the lane's windows */

@@ -1,1 +1,1 @@
-analysis_sources += files('export.c')
+analysis_sources += files('companions.c', 'cut.c', 'export.c', 'records.c')

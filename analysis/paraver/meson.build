@@ -1,0 +1,4 @@
+analysis_sources += files(
+  'call_records.c', 'call_walk.c', 'log_store.c', 'message_logs.c', 'numbering.c', 'reader.c',
+  'series_logs.c', 'trace.c',
+)
