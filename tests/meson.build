@@ -6,6 +6,8 @@ support_dep = declare_dependency(link_with: support, dependencies: command_dep)
 
 executable('synthesize', 'synthesize.c', dependencies: support_dep)
 executable('dump', 'dump.c', dependencies: support_dep)
+executable('paraver_rows', 'paraver_rows.c', dependencies: support_dep)
+subdir('fuzz')
 executable('skew', 'skew.c', dependencies: support_dep)
 
 foreach name : ['clocks', 'damage', 'encoding', 'matching', 'queries', 'series', 'tables']
