@@ -11,6 +11,9 @@ ConfigFile.NumWindows: 1
 window_name calls
 window_type single
 window_id 1
+window_level thread
+window_begin_time_relative 0
+window_end_time_relative 1
 window_selected_functions { 2, { {thread, Last Evt Val}, {evt_type, [x,y]} } }
 window_filter_module evt_type 2 50000001 50000005
 < NEW ANALYZER2D >
@@ -18,6 +21,8 @@ Analyzer2D.Name: profile
 Analyzer2D.ControlWindow: 1
 Analyzer2D.DataWindow: 1
 Analyzer2D.Statistic: Time
+Analyzer2D.AnalysisLimits: Alltrace
+Analyzer2D.ComputeYScale: False
 Analyzer2D.Minimum: 0
 Analyzer2D.Maximum: 200
 Analyzer2D.Delta: 1

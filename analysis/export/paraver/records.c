@@ -13,12 +13,16 @@ enum {
     MAX_WRITERS = 8,
     LINE_BYTES = 320, /* the most, apart from events */
     EVENT_BYTES = 40,
+    LOCATION_BYTES = 32,
+    KNOWN_FIELDS = 127,
     GZIP_WINDOW_BITS = 15 + 16,
 };
 
-/* ":application:task:thread" */
+/* ":cpu:application:task:thread", with the CPU that the row most likely has. */
 struct location {
-    char text[31];
+    uint32_t cpu;
+    char text[LOCATION_BYTES + 10];
+    uint8_t cpu_length;
     uint8_t length;
 };
 
@@ -75,40 +79,85 @@ HOT_INLINE uint8_t *put_field(uint8_t *to, uint64_t number)
     return put_number(to + 1, number);
 }
 
+/* A field's text, for a number that comes again and again. */
+struct known_field {
+    uint64_t number; /* plus 1 */
+    uint8_t text[15];
+    uint8_t length;
+};
+
+/* By their numbers' remainders. A time has one for all but its last eight digits. */
+struct known_fields {
+    struct known_field times[KNOWN_FIELDS];
+    struct known_field others[KNOWN_FIELDS];
+};
+
+RARE static void learn_field(struct known_field *known, uint64_t number)
+{
+    uint8_t text[4 * sizeof number] = {0};
+    known->number = number + 1;
+    known->length = (uint8_t)(put_field(text, number) - text);
+    memcpy(known->text, text, sizeof known->text);
+}
+
+/* `number` has at most 14 digits. */
+HOT_INLINE uint8_t *put_known_field(uint8_t *to, struct known_field *fields, uint64_t number)
+{
+    struct known_field *known = &fields[number % KNOWN_FIELDS];
+    if (UNLIKELY(known->number != number + 1))
+        learn_field(known, number);
+    memcpy(to, (const uint8_t *)known + offsetof(struct known_field, text), sizeof known->text + 1);
+    return to + known->length;
+}
+
+HOT_INLINE uint8_t *put_time(uint8_t *to, struct known_fields *known, int64_t time_ns)
+{
+    uint64_t number = (uint64_t)MAX(time_ns, 0), high = number / 100000000;
+    return high ? put_eight_digits(put_known_field(to, known->times, high), number)
+                : put_field(to, number);
+}
+
 HOT_INLINE uint8_t *put_signed_field(uint8_t *to, uint64_t number, bool is_negative)
 {
     *to++ = ':';
+    if (number < 10) {
+        *to = (uint8_t)('0' + number);
+        return to + 1;
+    }
     *to = '-';
     return put_number(to + is_negative, is_negative ? -number : number);
 }
 
 HOT_INLINE uint8_t *put_location(uint8_t *to, uint32_t cpu, const struct location *location)
 {
-    to = put_field(to, cpu);
-    memcpy(to, location, sizeof *location);
-    return to + location->length;
+    size_t skipped = cpu == location->cpu ? 0 : location->cpu_length;
+    to = skipped ? put_field(to, cpu) : to;
+    memcpy(to, location->text + skipped, LOCATION_BYTES);
+    return to + location->length - skipped;
 }
 
-HOT_INLINE uint8_t *put_line(uint8_t *to, const struct location *locations, uint32_t row,
+HOT_INLINE uint8_t *put_line(uint8_t *to, struct known_fields *known,
+                             const struct location *locations, uint32_t row,
                              const struct foreign_record *record)
 {
     *to++ = record->stream == FOREIGN_STATES ? '1' : record->stream == FOREIGN_EVENTS ? '2' : '3';
     to = put_location(to, record->cpu, &locations[row]);
     if (record->stream == FOREIGN_STATES) {
-        to = put_field(put_field(to, (uint64_t)record->time_ns), (uint64_t)record->end_ns);
-        to = put_field(to, record->state);
+        to = put_time(put_time(to, known, record->time_ns), known, record->end_ns);
+        to = put_signed_field(to, record->state, false);
     } else if (record->stream == FOREIGN_EVENTS) {
-        to = put_field(to, (uint64_t)record->time_ns);
+        to = put_time(to, known, record->time_ns);
         for (const struct foreign_event *event = record->events, *end = event + record->event_count;
              event < end; event++)
-            to = put_signed_field(put_field(to, event->type), event->value, event->is_negative);
+            to = put_signed_field(put_known_field(to, known->others, event->type), event->value,
+                                  event->is_negative);
     } else {
         const struct foreign_message *message = &record->message;
-        to = put_field(to, (uint64_t)MAX(message->logical_send_ns, 0));
-        to = put_field(to, (uint64_t)MAX(message->physical_send_ns, 0));
+        to = put_time(to, known, message->logical_send_ns);
+        to = put_time(to, known, message->physical_send_ns);
         to = put_location(to, message->receiver_cpu, &locations[message->receiver_row]);
-        to = put_field(to, (uint64_t)MAX(message->logical_receive_ns, 0));
-        to = put_field(to, (uint64_t)MAX(message->physical_receive_ns, 0));
+        to = put_time(to, known, message->logical_receive_ns);
+        to = put_time(to, known, message->physical_receive_ns);
         to = put_signed_field(to, (uint64_t)message->size_bytes, message->size_bytes < 0);
         to = put_signed_field(to, (uint64_t)message->tag, message->tag < 0);
     }
@@ -121,6 +170,9 @@ static void format_window(const struct location *locations, const struct sort_wi
 {
     const uint8_t *payloads = window->bytes.items;
     size_t size_bytes = 0;
+    struct known_fields known = {0};
+    VECTOR_RESERVE(*text, (size_t)LINE_BYTES);
+    g_assert(text->items);
     for (const struct sort_entry *entry = window->entries.items,
                                  *end = entry + window->entries.count;
          entry < end; entry++) {
@@ -131,7 +183,7 @@ static void format_window(const struct location *locations, const struct sort_wi
         record.time_ns = entry->time_ns;
         record.stream = entry->address % FOREIGN_STREAMS;
         foreign_payload_take(payload, &record, events);
-        size_bytes = (size_t)(put_line(text->items + size_bytes, locations,
+        size_bytes = (size_t)(put_line(text->items + size_bytes, &known, locations,
                                        entry->address / FOREIGN_STREAMS, &record) -
                               text->items);
     }
@@ -191,12 +243,15 @@ static void write_windows(struct tasks *tasks, void *data)
 static struct location *list_locations(const struct cut *cut)
 {
     const struct paraver_trace *trace = cut->trace;
-    struct location *locations = g_new(struct location, trace->timeline->row_count);
+    struct location *locations = g_new0(struct location, trace->timeline->row_count);
     for (uint32_t row = 0; row < trace->timeline->row_count; row++) {
         uint32_t rank = trace->threads[row].rank;
-        locations[row].length = (uint8_t)g_snprintf(
-            locations[row].text, sizeof locations->text, ":%u:%u:%u", cut->tasks[rank].application,
-            cut->tasks[rank].task, row - trace->tasks[rank].first_row + 1);
+        locations[row].cpu = trace->threads[row].cpu ? trace->threads[row].cpu : row + 1;
+        locations[row].length =
+            (uint8_t)g_snprintf(locations[row].text, sizeof locations->text, ":%u:%u:%u:%u",
+                                locations[row].cpu, cut->tasks[rank].application,
+                                cut->tasks[rank].task, row - trace->tasks[rank].first_row + 1);
+        locations[row].cpu_length = (uint8_t)(strcspn(locations[row].text + 1, ":") + 1);
     }
     return locations;
 }

@@ -106,6 +106,17 @@ HOT_INLINE uint64_t take_short_field(struct fields *in)
     return take_field(in);
 }
 
+/* Extrae's types have eight digits. A branch that expects so need not wait for their count. */
+HOT_INLINE uint64_t take_type_field(struct fields *in)
+{
+    uint64_t digits = load_u64(in->at + 1) ^ EACH_BYTE('0');
+    if (LIKELY(in->at[0] == ':' && count_digits(digits) == 8 && in->at[9] == ':')) {
+        in->at += 9;
+        return join_digits(digits);
+    }
+    return take_field(in);
+}
+
 HOT_INLINE uint64_t take_signed_field(struct fields *in, bool *is_negative)
 {
     take_colon(in);
@@ -182,7 +193,7 @@ HOT_INLINE const char *take_events(struct parser *parser, struct fields *in)
     do {
         if (UNLIKELY(event == parser->events + MAX_LINE_EVENTS))
             return "the line has more events than the limit of 65,536";
-        uint64_t type = take_field(in);
+        uint64_t type = take_type_field(in);
         in->is_bad |= type > UINT32_MAX;
         event->type = (uint32_t)type;
         event->value = take_signed_field(in, &event->is_negative);
