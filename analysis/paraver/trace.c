@@ -89,6 +89,7 @@ static void make_nodes(struct paraver_trace *trace)
         for (uint32_t own = 1; own <= node->cpu_count; own++, cpu++)
             *VECTOR_ADD(trace->cpu_names) = trace_format(trace, "%u.%s", own, node->name);
     }
+    g_assert(trace->nodes.items);
     for (uint32_t row = 0; row < timeline->row_count; row++)
         trace->threads[row].cpu +=
             trace->nodes.items[trace->tasks[trace->threads[row].rank].node - 1].first_cpu;

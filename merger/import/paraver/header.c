@@ -182,7 +182,7 @@ bool prv_read_header(struct prv *prv, struct lines *lines, GError **error)
         lay_out(prv);
     for (char next; !fault && (next = lines_peek(lines)) && strchr("cCiI#\n", next);) {
         line = lines_next(lines);
-        fault = g_ascii_isalpha(next) ? read_communicator(prv, line) : NULL;
+        fault = line && g_ascii_isalpha(next) ? read_communicator(prv, line) : NULL;
     }
     return !fault || lines_fail(lines, error, "%s", fault);
 }

@@ -85,9 +85,15 @@ char *lines_next(struct lines *lines)
     char *line = (char *)lines->chunk.items + lines->next;
     char *end = memchr(line, '\n', lines->chunk.count - lines->next);
     lines->next += (size_t)(end - line) + 1;
-    lines->number++;
     *end = '\0';
-    return g_strchomp((char *)skip_blanks(line));
+    line = g_strchomp((char *)skip_blanks(line));
+    if (strchr(line, '\r')) {
+        lines->fault = "a carriage return alone does not end a line; save the file with line feeds";
+        lines->next = lines->chunk.count;
+        return NULL;
+    }
+    lines->number++;
+    return line;
 }
 
 char lines_peek(struct lines *lines)
