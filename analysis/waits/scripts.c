@@ -1,7 +1,7 @@
 #include "analysis/waits/scripts.h"
 
 #include "analysis/waits/call_traits.h"
-#include "analysis/waits/inbox.h"
+#include "analysis/waits/receives.h"
 #include "formats/call_block.h"
 #include "formats/int_map.h"
 #include "formats/varint.h"
@@ -45,7 +45,7 @@ struct writer {
     size_t next_collective;
     struct int_map sends_by_call; /* to their start, and the requests still open */
     VECTOR(struct deferred_meeting) meetings;
-    struct inbox inbox;
+    struct receives receives;
     struct row_change change;
     ByteVector deeds;
     ByteVector needs;
@@ -236,12 +236,12 @@ HOT_INLINE void take_completions(struct writer *writer, const struct call *call,
 HOT_INLINE void take_messages(struct writer *writer, const struct call *call)
 {
     const struct message *message;
-    while ((message = inbox_post(&writer->inbox, call->end_ns - 1))) {
+    while ((message = receives_post(&writer->receives, call->end_ns - 1))) {
         if (message->posted_ns > message->sent_ns || message->size_bytes > EAGER_BYTES)
             PUT(&writer->deeds, DEED_POST, message->sender_row, call->end_ns - message->sent_ns,
                 message->size_bytes);
     }
-    while ((message = inbox_complete(&writer->inbox, call->end_ns)))
+    while ((message = receives_complete(&writer->receives, call->end_ns)))
         PUT(&writer->needs, NEED_RECEIVE, message->sender_row, call->end_ns - message->sent_ns,
             message->size_bytes);
 }
@@ -330,7 +330,7 @@ static void write_row(struct writer *writer, uint32_t index)
     writer->skipped_ns = writer->prelude.inside_ns = 0;
     writer->meetings.count = 0;
     int_map_clear(&writer->sends_by_call);
-    inbox_start(&writer->inbox, timeline, row->rank, index, from_ns);
+    receives_start(&writer->receives, timeline, row->rank, index, from_ns);
     if (scripts->change)
         row_change_start(&writer->change, scripts->change, index, from_ns);
     for (uint64_t at = row_find_block(timeline, row, from_ns); at < row->blocks.count; at++) {
@@ -357,7 +357,7 @@ static void write_rows(struct tasks *tasks, void *data)
         write_row(writer, (uint32_t)row);
     call_block_release(&writer->block);
     int_map_release(&writer->sends_by_call);
-    inbox_release(&writer->inbox);
+    receives_release(&writer->receives);
     row_change_release(&writer->change);
     g_free(writer->meetings.items);
     g_free(writer->deeds.items);
