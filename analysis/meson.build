@@ -12,6 +12,7 @@ analysis_sources = files(
   'profile/series_sums.c', 'profile/summary.c', 'profile/threads.c', 'profile/values.c',
   'table/write_csv.c', 'table/write_json.c', 'table/write_text.c', 'table/writers.c',
 )
+subdir('findings')
 subdir('waits')
 subdir('paraver')
 subdir('export/paraver')

@@ -4,27 +4,16 @@
 
 extern const struct analysis summary_analysis, calls_analysis, messages_analysis,
     functions_analysis, counters_analysis, threads_analysis, openmp_analysis, regions_analysis,
-    values_analysis, machine_analysis, topology_analysis, modules_analysis, waits_analysis,
-    causes_analysis, critical_path_analysis, replay_analysis;
+    values_analysis, machine_analysis, topology_analysis, modules_analysis, findings_analysis,
+    waits_analysis, causes_analysis, critical_path_analysis, replay_analysis;
 
 const struct analysis *const analyses[] = {
-    &summary_analysis,
-    &calls_analysis,
-    &messages_analysis,
-    &waits_analysis,
-    &causes_analysis,
-    &critical_path_analysis,
-    &replay_analysis,
-    &functions_analysis,
-    &counters_analysis,
-    &threads_analysis,
-    &openmp_analysis,
-    &regions_analysis,
-    &values_analysis,
-    &machine_analysis,
-    &topology_analysis,
-    &modules_analysis,
-    NULL,
+    &summary_analysis,       &findings_analysis, &calls_analysis,
+    &messages_analysis,      &waits_analysis,    &causes_analysis,
+    &critical_path_analysis, &replay_analysis,   &functions_analysis,
+    &counters_analysis,      &threads_analysis,  &openmp_analysis,
+    &regions_analysis,       &values_analysis,   &machine_analysis,
+    &topology_analysis,      &modules_analysis,  NULL,
 };
 
 const struct analysis *analysis_find(const char *name, GError **error)

@@ -2,6 +2,7 @@
 
 #include "analysis/units.h"
 #include "formats/error.h"
+#include "merger/open.h"
 
 #include <inttypes.h>
 
@@ -105,4 +106,10 @@ bool selection_parse(struct selection *selection, const struct selection_text *t
 void selection_release(struct selection *selection)
 {
     g_clear_pointer(&selection->rows, g_array_unref);
+}
+
+const struct merge_observer *selection_observer(const struct selection *selection)
+{
+    static const struct merge_observer silent;
+    return selection->observer ? selection->observer : &silent;
 }

@@ -33,6 +33,9 @@ MUST_USE bool selection_parse(struct selection *selection, const struct selectio
                               const struct timeline *timeline, GError **error);
 void selection_release(struct selection *selection);
 
+/* Never NULL. */
+const struct merge_observer *selection_observer(const struct selection *selection);
+
 static inline struct timeline_row selection_row(const struct selection *selection,
                                                 const struct timeline *timeline, guint index)
 {

@@ -269,3 +269,9 @@ void timeline_close(struct timeline *timeline)
     g_free(timeline->path);
     g_free(timeline);
 }
+
+bool timeline_has_ending(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && g_ascii_strcasecmp(dot, TIMELINE_ENDING) == 0;
+}

@@ -11,6 +11,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#define TIMELINE_ENDING ".rtl"
+#define TIMELINE_FILE_NAME "timeline" TIMELINE_ENDING
+
 struct timeline {
     struct timeline_header header;
     char *path;
@@ -35,6 +38,7 @@ MUST_USE struct timeline *timeline_open_fd(int fd, const char *path, GError **er
 /* For the merger, which reads back the rows of a file that has no header yet. */
 MUST_USE struct timeline *timeline_open_draft(int fd, const struct timeline_header *header,
                                               const char *path, GError **error);
+bool timeline_has_ending(const char *path);
 void timeline_close(struct timeline *timeline);
 
 typedef struct timeline Timeline;

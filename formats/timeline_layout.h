@@ -296,6 +296,7 @@ enum origin {
     ORIGIN_RECORDING,
     ORIGIN_PARAVER,
     ORIGIN_OTF2,
+    ORIGIN_PREDICTION,
 };
 
 /* Says which state of which recording a timeline was made from. */

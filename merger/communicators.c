@@ -63,6 +63,27 @@ void communicators_release(struct communicators *all)
     g_clear_pointer(&all->by_id, g_ptr_array_unref);
 }
 
+void communicators_copy(struct communicators *all, const struct timeline *timeline)
+{
+    struct record_list list = timeline->header.communicators;
+    g_hash_table_remove_all(all->by_key);
+    g_ptr_array_set_size(all->by_id, 1);
+    for (uint64_t id = 1; id < list.count; id++) {
+        struct timeline_communicator old =
+            TIMELINE_RECORD(timeline, struct timeline_communicator, list, id);
+        const int32_t *members = old.members.size_bytes == old.size * sizeof *members
+                                     ? (const int32_t *)timeline_bytes(timeline, old.members)
+                                     : NULL;
+        struct communicator *new =
+            add(all, &(struct communicator_definition){.key = id,
+                                                       .size = old.first_size,
+                                                       .remote_size = old.size - old.first_size,
+                                                       .has_world_order = !members});
+        for (uint32_t place = 0; new->members &&place < old.size; place++)
+            new->members[place] = (members ? members[place] : (int32_t)place) - PEER_UNKNOWN;
+    }
+}
+
 static bool agrees(const struct communicator *known, const struct communicator_definition *made)
 {
     return known->views[0].size == made->size + made->remote_size &&

@@ -3,6 +3,7 @@
 
 #include "formats/append_file.h"
 #include "formats/recording_layout.h"
+#include "formats/timeline.h"
 #include "merger/mergers.h"
 
 /* A communicator as the ranks of one of its groups see it. */
@@ -24,6 +25,9 @@ extern const struct communicator_view no_communicator;
 
 void communicators_init(struct communicators *all, uint32_t rank_count, uint32_t world_size);
 void communicators_release(struct communicators *all);
+
+/* Replaces all with the timeline's, under the same numbers. */
+void communicators_copy(struct communicators *all, const struct timeline *timeline);
 
 /* One thread at a time. */
 void communicators_add_member(struct communicators *all, const struct communicator_definition *made,

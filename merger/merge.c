@@ -1,6 +1,7 @@
 #include "merger/merge.h"
 
 #include "merger/import/import.h"
+#include "merger/retime.h"
 #include "merger/workers.h"
 
 #include <errno.h>
@@ -196,6 +197,12 @@ static bool match_and_index(struct merge *merge, GError **error)
 
 static bool fill(struct merge *merge, const struct merge_input *input, GError **error)
 {
+    if (input->retiming) {
+        open_shuffles(merge);
+        retime_fill(merge, input->retiming);
+        return timeline_check(input->retiming->timeline, error) &&
+               append_file_flush(merge->scratch, NULL, error);
+    }
     if (input->importer) {
         open_shuffles(merge);
         return input->importer->fill(merge, input->path, error) &&
@@ -267,7 +274,9 @@ bool merge_run(const struct merge_input *input, struct mergers *mergers, struct 
         .progress.observer = observer,
         .corrections = &corrections,
         .header.source.recording_id = input->id,
-        .header.origin = input->importer ? input->importer->origin : ORIGIN_RECORDING,
+        .header.origin = input->importer   ? input->importer->origin
+                         : input->retiming ? ORIGIN_PREDICTION
+                                           : ORIGIN_RECORDING,
         .out_fd = mergers->index ? part.fd : draft->fd,
         .path = draft->path,
         .scratch_fd = scratch.fd,
@@ -279,8 +288,7 @@ bool merge_run(const struct merge_input *input, struct mergers *mergers, struct 
         result = mergers_agree(mergers, is_empty, error) ? attempt(start, input, draft, true, error)
                                                          : MERGE_FAILED;
     }
-    if (observer->progress)
-        observer->progress(NULL, 1, observer->data);
+    observer_end_progress(observer);
     bytes_release(&corrections.fit);
     pushes_release(&corrections.pushes);
     return result == MERGE_DONE;

@@ -135,6 +135,7 @@ struct merge_input {
     const struct importer *importer;
     const char *path;
     uint64_t id;
+    const struct retiming *retiming; /* or only these last two */
 };
 
 /* Merges into the first merger's draft, and commits it. The others give only its `path`. */

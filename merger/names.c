@@ -61,6 +61,21 @@ void names_init(struct names *names)
     names_site(names, KIND_UNRECORDED, names_frame(names, 0, 0, 0), &unused);
 }
 
+void names_copy(struct names *names, const struct timeline *timeline)
+{
+    const struct timeline_header *header = &timeline->header;
+    g_string_append_len(g_string_truncate(names->text, 0), timeline->text, header->text.size_bytes);
+    names->kinds.count = names->sites.count = names->places.count = names->frames.count = 0;
+    for (uint32_t kind = 0; kind < timeline->kind_count; kind++)
+        *VECTOR_ADD(names->kinds) = timeline->kinds[kind];
+    for (uint32_t site = 0; site < timeline->site_count; site++)
+        *VECTOR_ADD(names->sites) = timeline->sites[site];
+    for (uint32_t place = 0; place < header->places.count; place++)
+        *VECTOR_ADD(names->places) = timeline_place(timeline, place);
+    for (uint32_t frame = 0; frame < header->frames.count; frame++)
+        *VECTOR_ADD(names->frames) = timeline_frame(timeline, frame);
+}
+
 void names_release(struct names *names)
 {
     for (size_t index = 0; index < names->modules.count; index++) {

@@ -4,6 +4,7 @@
 
 #include "formats/append_file.h"
 #include "formats/int_map.h"
+#include "formats/timeline.h"
 #include "merger/mergers.h"
 
 #define PAUSE_NAME "Paused"
@@ -35,6 +36,9 @@ struct names {
 
 void names_init(struct names *names);
 void names_release(struct names *names);
+
+/* In new names, makes every number mean what it does in the timeline. */
+void names_copy(struct names *names, const struct timeline *timeline);
 
 uint32_t names_text(struct names *names, const char *text);
 uint32_t names_kind(struct names *names, const char *name, enum call_class call_class);

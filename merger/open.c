@@ -6,9 +6,6 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-#define TIMELINE_ENDING ".rtl"
-#define TIMELINE_FILE_NAME "timeline" TIMELINE_ENDING
-
 static bool is_current(const struct timeline *timeline, const struct merge_input *input)
 {
     const struct timeline_source *made_from = &timeline->header.source;
@@ -148,6 +145,12 @@ struct timeline *merger_open(const char *path, enum merge_policy policy,
 {
     CLEANUP(recording_folder_release) struct recording_folder folder = {0};
     struct merge_input input;
+    if (timeline_has_ending(path) && !g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        struct timeline *named = timeline_open(path, error);
+        if (named)
+            note_problems(named, observer);
+        return named;
+    }
     if (!find_input(&input, &folder, path, observer, error))
         return NULL;
     struct timeline *timeline = NULL;

@@ -17,9 +17,9 @@ enum merge_policy {
     MERGE_ALWAYS,
 };
 
-/* `path` is a foreign trace, one recording's folder, or a folder of them, whose newest is taken and
- * noted. The timeline's problems are noted too. Returns NULL and fills `error` when nothing can be
- * read. */
+/* `path` is a foreign trace, a timeline, one recording's folder, or a folder of them, whose newest
+ * is taken and noted. The timeline's problems are noted too. Returns NULL and fills `error` when
+ * nothing can be read. */
 MUST_USE struct timeline *merger_open(const char *path, enum merge_policy policy,
                                       const struct merge_observer *observer, GError **error);
 

@@ -34,6 +34,12 @@ void progress_advance(struct progress *progress, uint64_t by)
         report(progress);
 }
 
+void observer_end_progress(const struct merge_observer *observer)
+{
+    if (observer->progress)
+        observer->progress(NULL, 1, observer->data);
+}
+
 void observer_note(const struct merge_observer *observer, const char *format, ...)
 {
     va_list arguments;

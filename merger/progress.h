@@ -14,5 +14,7 @@ struct progress {
 void progress_begin(struct progress *progress, const char *stage, uint64_t total);
 void progress_advance(struct progress *progress, uint64_t by);
 
+void observer_end_progress(const struct merge_observer *observer);
+
 PRINTF_LIKE(2, 3)
 void observer_note(const struct merge_observer *observer, const char *format, ...);

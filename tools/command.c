@@ -75,7 +75,7 @@ static bool parse_options(const struct command *command, int *argc, char ***argv
     g_option_context_set_description(
         context,
         "RUN is one recording's folder, or a folder of them such as run/, whose newest is taken.\n"
-        "It may also be a trace in a .prv, .prv.gz or .otf2 file.");
+        "It may also be a trace in a .prv, .prv.gz or .otf2 file, or a saved prediction.");
     if (command->options)
         g_option_context_add_main_entries(context, command->options, NULL);
 

@@ -1,3 +1,4 @@
+#include "analysis/findings/overview.h"
 #include "analysis/registry.h"
 #include "analysis/table/writers.h"
 #include "analysis/waits/what_if.h"
@@ -11,8 +12,8 @@ static struct selection_text narrowing;
 static struct what_if_text supposed;
 
 static const GOptionEntry options[] = {
-    {"table", 't', 0, G_OPTION_ARG_FILENAME, &table_name, "The table to give; summary by default",
-     "NAME"},
+    {"table", 't', 0, G_OPTION_ARG_FILENAME, &table_name,
+     "The table to give; by default the summary, and in text the top findings", "NAME"},
     {"format", 'f', 0, G_OPTION_ARG_FILENAME, &format_name,
      "text, csv or json; by default what the output's name ends in, or text", "FORMAT"},
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path, "Write to this file", "FILE"},
@@ -24,6 +25,8 @@ static const GOptionEntry options[] = {
      "Replay with the computing spread evenly", NULL},
     {"function", 0, 0, G_OPTION_ARG_FILENAME, &supposed.function,
      "Make only this function or region faster or balanced", "NAME"},
+    {"save", 0, 0, G_OPTION_ARG_FILENAME, &supposed.save_path,
+     "Keep the replay as a trace that every command opens", "FILE.rtl"},
     {"list", 0, 0, G_OPTION_ARG_NONE, &wants_list, "Show the tables and their columns", NULL},
     {0},
 };
@@ -75,6 +78,10 @@ static bool write_table(const struct timeline *timeline, void *data, GError **er
         return false;
     selection.observer = &command_observer;
     selection.what_if = &question->what_if;
+    if (!table_name && question->analysis == analyses[0] &&
+        question->writer->write == table_write_text)
+        return overview_write(timeline, &selection, question->output->stream, error) &&
+               output_finish(question->output, error);
     if (!analysis_run(question->analysis, timeline, &selection, &table, error))
         return false;
     /* A long table is made twice: its widths, and any damage, must be known before it is written.
@@ -93,9 +100,9 @@ static bool write_table(const struct timeline *timeline, void *data, GError **er
 
 static const struct analysis *choose_analysis(GError **error)
 {
-    bool replays = supposed.network || supposed.faster || supposed.balanced || supposed.function;
+    bool replays = what_if_is_asked(&supposed);
     if (replays && table_name && g_ascii_strcasecmp(table_name, "replay") != 0) {
-        fail(error, "--network, --faster and --balanced are for the table 'replay' alone");
+        fail(error, "--network, --faster, --balanced and --save are for the table 'replay' alone");
         return NULL;
     }
     return analysis_find(table_name ? table_name : replays ? "replay" : "summary", error);

@@ -8,12 +8,14 @@ enum {
     REMEMBERED = 4,
     /* A wait that is this much shorter than the present one did not bring two rows into step. */
     NOISE_RATIO = 4,
+    ROUNDING_RATIO = 1024,
 };
 
 /* One occasion of one of the delays. */
 struct root {
     uint32_t delay;
-    uint32_t occasion;
+    uint32_t occasion : 31;
+    uint32_t is_a_turn : 1;
 };
 
 /* One wait, or several neighbours in time that have been joined. */
@@ -155,8 +157,10 @@ void blame_add(struct blame *blame, const struct wait *wait, int64_t counted_ns)
     int64_t passed_ns = waited_between(other, since_ns, end_ns, &passed);
     if (passed_ns)
         passed_ns -= waited_between(own, since_ns, begin_ns, &unused);
-    /* Where ranks take turns, one delay would go round and round. */
-    if (passed_ns > 0 && has_suffered(own, passed))
+    /* Where ranks take turns, one delay would go round and round. Only what goes on during the wait
+     * then counts. */
+    bool is_a_turn = passed_ns > 0 && (passed.is_a_turn || has_suffered(own, passed));
+    if (is_a_turn)
         passed_ns = waited_between(other, begin_ns, end_ns, &passed);
     passed_ns = CLAMP(passed_ns, 0, end_ns - begin_ns);
     if (UNLIKELY(counted_ns < end_ns - begin_ns))
@@ -172,7 +176,9 @@ void blame_add(struct blame *blame, const struct wait *wait, int64_t counted_ns)
         struct delay *delay = &blame->delays.items[index];
         delay->direct_ns += counted_ns - passed_ns;
         delay->last_ns = MAX(delay->last_ns, end_ns);
-        root = 2 * passed_ns > counted_ns ? passed : (struct root){index, (uint32_t)end_ns};
+        if (is_a_turn ? passed_ns < counted_ns - counted_ns / ROUNDING_RATIO
+                      : 2 * passed_ns <= counted_ns)
+            root = (struct root){index, (uint32_t)end_ns & INT32_MAX, is_a_turn};
         picks_offer(&blame->picks, (struct pick){counted_ns - passed_ns, wait->cause.row, since_ns,
                                                  end_ns, wait->begin.row, index});
     }

@@ -85,8 +85,7 @@ static int64_t end_of_calls_at(const struct timeline *timeline, int64_t time_ns)
 static bool make(struct digest *digest, const struct timeline *timeline,
                  const struct selection *selection, unsigned parts, GError **error)
 {
-    static const struct merge_observer silent;
-    struct progress progress = {selection->observer ? selection->observer : &silent};
+    struct progress progress = {selection_observer(selection)};
     struct listeners all = {selection->from_ns, selection->to_ns};
     if (parts & DIGEST_PATH && !(all.path = path_new(timeline, all.from_ns, all.to_ns, error)))
         return false;
@@ -109,8 +108,7 @@ static bool make(struct digest *digest, const struct timeline *timeline,
         blame_finish(all.blame, &digest->delays);
     if (all.path)
         is_made &= path_finish(all.path, &digest->path, &digest->pieces, is_made ? error : NULL);
-    if (progress.observer->progress)
-        progress.observer->progress(NULL, 1, progress.observer->data);
+    observer_end_progress(progress.observer);
     return is_made && timeline_check(timeline, error);
 }
 
@@ -181,7 +179,7 @@ size_t digest_choose(void *items, size_t count, size_t item_bytes,
         if (next < selection->rows->len && rows[next] == *item)
             memmove((char *)items + kept_count++ * item_bytes, item, item_bytes);
     }
-    if (kept_count)
+    if (kept_count && compare)
         qsort(items, kept_count, item_bytes, compare);
     return kept_count;
 }

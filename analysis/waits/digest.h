@@ -91,7 +91,8 @@ void digest_save(const struct digest *digest, const struct timeline *timeline);
 /* For qsort(), on any of the lists' items: by their first two members. */
 int digest_compare_items(const void *left, const void *right);
 
-/* Keeps the items of the chosen rows, and sorts them. Each starts with its row, and those ascend.
+/* Keeps the items of the chosen rows, and sorts them if there is an order. Each starts with its
+ * row, and those ascend.
  */
 #define DIGEST_CHOOSE(list, selection, compare)                                                    \
     ((list).count =                                                                                \

@@ -1,6 +1,7 @@
 #include "analysis/waits/what_if.h"
 
 #include "analysis/units.h"
+#include "analysis/waits/prediction.h"
 #include "formats/error.h"
 
 static bool parse_bandwidth(char *text, double *ns_per_byte)
@@ -43,10 +44,18 @@ static bool parse_network(const char *text, struct network *network, GError **er
                 text);
 }
 
+bool what_if_is_asked(const struct what_if_text *text)
+{
+    return text->network || text->function || text->faster || text->balanced || text->save_path;
+}
+
 bool what_if_parse(struct what_if *what_if, const struct what_if_text *text, GError **error)
 {
     bool changes_work = text->faster || text->balanced;
-    *what_if = (struct what_if){{!changes_work}, text->function, 1, text->balanced};
+    *what_if =
+        (struct what_if){{!changes_work}, text->function, 1, text->balanced, text->save_path};
+    if (text->save_path && !prediction_check_path(text->save_path, error))
+        return false;
     if (text->function && !changes_work)
         return fail(error, "--function needs --faster or --balanced");
     if (text->faster) {
@@ -64,13 +73,11 @@ bool what_if_run(const struct what_if *what_if, const struct timeline *timeline,
                  const struct selection *selection, struct sweep_listener listener,
                  struct sweep_result *result, GError **error)
 {
-    static const struct merge_observer silent;
-    struct progress progress = {selection->observer ? selection->observer : &silent};
+    struct progress progress = {selection_observer(selection)};
     CLEANUP(work_change_release)
     struct work_change change = {timeline, selection, what_if->function, what_if->speedup,
                                  what_if->balances};
     bool changes_work = what_if->speedup != 1 || what_if->balances || what_if->function;
-    result->predicted_ends_ns = NULL;
     if (timeline->header.trust.summed_calls)
         return fail(error, "a replay needs every call, and a full file kept only totals of some");
     bool is_done =
@@ -78,7 +85,6 @@ bool what_if_run(const struct what_if *what_if, const struct timeline *timeline,
         sweep_run(&(struct sweep_plan){timeline, 0, timeline->header.duration_ns, what_if->network,
                                        changes_work ? &change : NULL, listener, &progress},
                   result, error);
-    if (progress.observer->progress)
-        progress.observer->progress(NULL, 1, progress.observer->data);
+    observer_end_progress(progress.observer);
     return is_done;
 }

@@ -38,11 +38,13 @@ foreach name, level : {'sampled': '0', 'sampled-optimised': '2'}
 endforeach
 
 if openmp.found()
-  executable('timed', 'timed.c',
-    include_directories: root,
-    dependencies: [mpi, openmp, threads, dependency('dl')],
-    override_options: plain,
-  )
+  foreach name : ['planted', 'timed']
+    executable(name, name + '.c',
+      include_directories: root,
+      dependencies: [mpi, openmp, threads, dependency('dl')],
+      override_options: plain,
+    )
+  endforeach
   executable('teams', 'teams.c',
     include_directories: root,
     dependencies: [mpi, openmp],

@@ -1,5 +1,5 @@
 #include "analysis/registry.h"
-#include "analysis/waits/what_if.h"
+#include "analysis/waits/prediction.h"
 
 static void add(struct table *table, const char *metric, struct value value)
 {
@@ -11,9 +11,12 @@ static void fill(struct table *table, const struct timeline *timeline,
                  const struct selection *selection)
 {
     static const struct what_if ideal = {{true}, .speedup = 1};
-    g_autofree struct sweep_result *result = g_new(struct sweep_result, 1);
-    bool is_done = what_if_run(selection->what_if ? selection->what_if : &ideal, timeline,
-                               selection, (struct sweep_listener){0}, result, &table->failure);
+    const struct what_if *what_if = selection->what_if ? selection->what_if : &ideal;
+    g_autofree struct sweep_result *result = g_new0(struct sweep_result, 1);
+    bool is_done = what_if->save_path
+                       ? prediction_save(what_if, timeline, selection, result, &table->failure)
+                       : what_if_run(what_if, timeline, selection, (struct sweep_listener){0},
+                                     result, &table->failure);
     g_autofree int64_t *ends_ns = result->predicted_ends_ns;
     int64_t begin_ns = INT64_MAX, end_ns = 0, predicted_ns = 0;
     for (uint32_t index = 0; is_done && index < timeline->row_count; index++) {

@@ -1,0 +1,84 @@
+#include "analysis/findings/overview.h"
+
+#include "analysis/registry.h"
+#include "analysis/table/writers.h"
+#include "analysis/units.h"
+
+enum {
+    SHOWN_FINDINGS = 3,
+    LINE_COLUMNS = 100,
+};
+
+static bool says_something(const struct value *metric)
+{
+    static const char *const always[] = {"elapsed_s", "unmatched_messages", NULL};
+    static const char *const never[] = {"measured_s",   "matched_messages", "matched_collectives",
+                                        "folded_polls", "message_bytes",    NULL};
+    if (g_strv_contains(always, metric[0].text))
+        return true;
+    return !g_strv_contains(never, metric[0].text) && metric[1].type != VALUE_UNKNOWN &&
+           (metric[1].type == VALUE_RATIO ||
+            metric[1].number > g_str_equal(metric[0].text, "clocks"));
+}
+
+static const struct value *cell(const struct table *table, size_t row, const char *name)
+{
+    size_t column = 0;
+    while (!g_str_equal(table->columns[column].name, name))
+        column++;
+    return table_row(table, row) + column;
+}
+
+static void write_wrapped(const char *text, FILE *out)
+{
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    long used = 0;
+    for (char **word = words; *word; word++) {
+        long length = g_utf8_strlen(*word, -1) + 1;
+        bool starts_line = !used || used + length > LINE_COLUMNS;
+        fprintf(out, "%s%s", !starts_line ? " " : used ? "\n   " : "   ", *word);
+        used = (starts_line ? 2 : used) + length;
+    }
+    fputc('\n', out);
+}
+
+static void write_finding(const struct table *findings, size_t row, FILE *out)
+{
+    const struct value *site = cell(findings, row, "site");
+    g_autofree char *saving = units_format_duration(cell(findings, row, "saving_s")->number);
+    g_autofree char *from = units_format_duration(cell(findings, row, "from_s")->number);
+    g_autofree char *to = units_format_duration(cell(findings, row, "to_s")->number);
+    fprintf(out, "%zu. %s%s%s, from %s to %s: up to %s (%.0f%%) to gain\n", row + 1,
+            cell(findings, row, "finding")->text, site->type ? " at " : "",
+            site->type ? site->text : "", from, to, saving,
+            100 * cell(findings, row, "share")->real);
+    g_autofree char *text = g_strconcat(cell(findings, row, "evidence")->text, ". ",
+                                        cell(findings, row, "advice")->text, NULL);
+    write_wrapped(text, out);
+}
+
+bool overview_write(const struct timeline *timeline, const struct selection *selection, FILE *out,
+                    GError **error)
+{
+    CLEANUP(table_release) struct table summary = {0};
+    CLEANUP(table_release) struct table findings = {0};
+    if (!analysis_run(analysis_find("summary", NULL), timeline, selection, &summary, error) ||
+        !analysis_run(analysis_find("findings", NULL), timeline, selection, &findings, error))
+        return false;
+    size_t count = 0;
+    for (size_t row = 0; row < table_row_count(&summary); row++) {
+        if (says_something(table_row(&summary, row)))
+            memmove(summary.values.items + 2 * count++, table_row(&summary, row),
+                    2 * sizeof(struct value));
+    }
+    summary.values.count = 2 * count;
+    table_write_text(&summary, out);
+
+    count = table_row_count(&findings);
+    fputs(count ? "\n" : "\nNothing was found that would save 5% of the run.\n", out);
+    for (size_t row = 0; row < MIN(count, SHOWN_FINDINGS); row++)
+        write_finding(&findings, row, out);
+    if (count > SHOWN_FINDINGS)
+        fprintf(out, "--table findings has %zu more.\n", count - SHOWN_FINDINGS);
+    return true;
+}
