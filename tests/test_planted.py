@@ -66,10 +66,11 @@ def test_a_wait_at_an_openmp_barrier_goes_to_the_late_thread(tools, plant):
 def test_a_chain_of_waits_leads_back_to_its_start(tools, plant):
     trace, _ = plant("chain", 3)
     waits = sums(tools.table(trace, "waits"), "kind", "rank", "cause_rank")
-    cause = tools.table(trace, "causes")[0]
-    assert (cause["rank"], cause["function"]) == ("0", "planted_delay")
-    assert float(cause["direct_s"]) == pytest.approx(waits["late_sender", "1", "0"], rel=0.05)
-    assert float(cause["indirect_s"]) == pytest.approx(waits["late_sender", "2", "1"], rel=0.15)
+    causes = tools.table(trace, "causes")
+    assert (causes[0]["rank"], causes[0]["function"]) == ("0", "planted_delay")
+    for column, wait, error in (("direct_s", "10", 0.05), ("indirect_s", "21", 0.15)):
+        assert sum(float(row[column]) for row in causes if row["rank"] == "0") == pytest.approx(
+            waits[("late_sender", *wait)], rel=error)
 
 
 def test_predictions_come_true(tools, plant, tmp_path):

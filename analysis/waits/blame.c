@@ -1,6 +1,7 @@
 #include "analysis/waits/blame.h"
 
 #include "analysis/waits/blamed_code.h"
+#include "analysis/waits/wide_array.h"
 #include "formats/int_map.h"
 #include "formats/totals.h"
 
@@ -46,7 +47,7 @@ struct blame *blame_new(const struct timeline *timeline, int64_t from_ns)
 {
     struct blame *blame = g_new0(struct blame, 1);
     blame->timeline = timeline;
-    blame->histories = g_new0(struct history, timeline->row_count);
+    blame->histories = wide_array_new(timeline->row_count, sizeof *blame->histories);
     for (uint32_t row = 0; row < timeline->row_count; row++)
         blame->histories[row].met_ns = MAX(from_ns, timeline_row(timeline, row).work_begin_ns);
     return blame;
@@ -187,6 +188,19 @@ void blame_add(struct blame *blame, const struct wait *wait, int64_t counted_ns)
         own->met_ns = end_ns;
 }
 
+void blame_prefetch(const struct blame *blame, const struct wait *later, const struct wait *soon)
+{
+    if (later->cause.row == NO_ROW || soon->cause.row == NO_ROW)
+        return;
+    for (size_t at = 0; at < sizeof(struct history); at += CACHE_LINE_BYTES) {
+        __builtin_prefetch((const char *)&blame->histories[later->begin.row] + at);
+        __builtin_prefetch((const char *)&blame->histories[later->cause.row] + at);
+    }
+    uint32_t last_delay = blame->histories[soon->cause.row].last_delay;
+    if (last_delay)
+        __builtin_prefetch(&blame->delays.items[last_delay - 1]);
+}
+
 void blame_finish(struct blame *blame, DelayVector *delays)
 {
     blamed_code_split(blame->timeline, &blame->picks, &blame->delays, delays);
@@ -195,6 +209,6 @@ void blame_finish(struct blame *blame, DelayVector *delays)
     picks_release(&blame->picks);
     int_map_release(&blame->delay_by_site);
     g_free(blame->delays.items);
-    g_free(blame->histories);
+    free(blame->histories);
     g_free(blame);
 }

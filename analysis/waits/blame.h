@@ -8,6 +8,7 @@
 
 struct blame *blame_new(const struct timeline *timeline, int64_t from_ns);
 void blame_add(struct blame *blame, const struct wait *wait, int64_t counted_ns);
+void blame_prefetch(const struct blame *blame, const struct wait *later, const struct wait *soon);
 
 /* Also frees `blame`. */
 void blame_finish(struct blame *blame, DelayVector *delays);

@@ -7,7 +7,7 @@ enum {
     /* An excess this much smaller than the largest is put down to the sampling. */
     NOISE_RATIO = 6,
     /* Those who waited did not run a function if they spent this much less time in it. */
-    ABSENT_RATIO = 10,
+    ABSENT_RATIO = 4,
 };
 
 void samples_add_scaled(const struct timeline *timeline, uint32_t row, int64_t from_ns,
@@ -73,18 +73,22 @@ static void sum_by_function(struct comparison *both, enum side side)
     }
 }
 
-/* A helper that all ranks call says less than the function above it that only the late one runs. */
+/* Where the late row went another way than the others, the first function on that way says most. */
 static void name_by_difference(struct comparison *both, struct code_share *share)
 {
     const struct contexts *contexts = &both->contexts;
-    uint32_t depth = share->depth;
+    uint32_t depth = share->depth, named_depth = UINT32_MAX;
     for (uint32_t node = share->context; node; node = contexts->nodes.items[node].caller, depth++) {
         const struct int_map_entry *total =
             int_map_get(&both->by_function, contexts->nodes.items[node].function);
-        if (ABSENT_RATIO * total->second < total->first &&
-            !context_function(contexts, node).is_system) {
-            share->depth = depth;
-            return;
+        if (context_function(contexts, node).is_system)
+            continue;
+        if (ABSENT_RATIO * total->second < total->first) {
+            /* Threads of a team share no callers, so the innermost must do for them. */
+            share->depth = named_depth == UINT32_MAX ? depth : share->depth;
+            named_depth = depth;
+        } else if (named_depth != UINT32_MAX) {
+            share->depth = named_depth;
         }
     }
 }

@@ -5,6 +5,10 @@
 #include "analysis/waits/wait_sums.h"
 #include "formats/totals.h"
 
+enum {
+    FETCH_AHEAD = 8,
+};
+
 struct listeners {
     int64_t from_ns;
     int64_t to_ns;
@@ -13,9 +17,8 @@ struct listeners {
     struct path *path;
 };
 
-static void take_wait(void *data, const struct wait *wait)
+static void take_wait(const struct listeners *all, const struct wait *wait)
 {
-    const struct listeners *all = data;
     int64_t counted_ns =
         MAX(MIN(wait->cause.time_ns, all->to_ns) - MAX(wait->begin.time_ns, all->from_ns), 0);
     if (all->sums)
@@ -28,11 +31,21 @@ static void take_wait(void *data, const struct wait *wait)
         path_add(all->path, wait);
 }
 
-static void take_wrong_order(void *data, uint32_t row)
+static void take_waits(void *data, const struct wait *waits, size_t count)
 {
     const struct listeners *all = data;
-    if (all->sums)
-        wait_sums_mark_wrong_order(all->sums, row);
+    for (size_t at = 0; at < count; at++) {
+        if (all->sums && at + 2 * FETCH_AHEAD < count)
+            wait_sums_prefetch(all->sums, waits[at + 2 * FETCH_AHEAD].begin.row,
+                               waits[at + FETCH_AHEAD].begin.row,
+                               waits[at + FETCH_AHEAD / 2].begin.row);
+        if (all->blame && at + FETCH_AHEAD < count)
+            blame_prefetch(all->blame, &waits[at + FETCH_AHEAD], &waits[at + FETCH_AHEAD / 2]);
+        if (waits[at].kind != WAIT_WAS_IN_WRONG_ORDER)
+            take_wait(all, &waits[at]);
+        else if (all->sums)
+            wait_sums_mark_wrong_order(all->sums, waits[at].begin.row);
+    }
 }
 
 static void list_ideal(struct digest *digest, const struct timeline *timeline,
@@ -95,7 +108,7 @@ static bool make(struct digest *digest, const struct timeline *timeline,
                               all.from_ns,
                               end_of_calls_at(timeline, all.to_ns),
                               .network.is_modelled = true,
-                              .listener = {take_wait, take_wrong_order, .data = &all},
+                              .listener = {take_waits, .data = &all},
                               .progress = &progress};
     g_autofree struct sweep_result *result = g_new(struct sweep_result, 1);
     bool is_made = sweep_run(&plan, result, error);

@@ -1,38 +1,48 @@
 #include "analysis/waits/open_set.h"
 
+#include "analysis/waits/wide_array.h"
+
+enum {
+    FIRST_SLOT_BITS = 6,
+    MOST_SLOT_BITS = 24,
+};
+
+static struct open_set new_set(size_t item_bytes, unsigned bits)
+{
+    return (struct open_set){wide_array_new((size_t)1 << bits, item_bytes), ((size_t)1 << bits) - 1,
+                             .shift = 64 - bits};
+}
+
+void open_set_init(struct open_set *set, size_t item_bytes)
+{
+    *set = new_set(item_bytes, FIRST_SLOT_BITS);
+}
+
 void open_set_release(struct open_set *set)
 {
-    int_map_release(&set->offset_by_key);
-    g_free(set->items.items);
-    g_free(set->free_offsets.items);
+    free(set->slots);
 }
 
-int64_t open_set_grow(struct open_set *set)
+static double mean_time_ns(const struct open_set *set, size_t item_bytes)
 {
-    set->items.count += set->item_bytes;
-    VECTOR_RESERVE(set->items, set->items.count);
-    return (int64_t)(set->items.count - set->item_bytes) + 1;
-}
-
-static double time_of(const struct open_set *set, const struct int_map_entry *entry)
-{
-    return (double)*(const int64_t *)(set->items.items + entry->first - 1);
-}
-
-void open_set_thin(struct open_set *set)
-{
-    struct int_map old = set->offset_by_key;
-    double mean_ns = 0;
-    for (const struct int_map_entry *entry = NULL; (entry = int_map_next(&old, entry));)
-        mean_ns += time_of(set, entry) / (double)old.count;
-    set->offset_by_key = (struct int_map){0};
-    while (set->offset_by_key.capacity < old.capacity)
-        int_map_grow(&set->offset_by_key);
-    for (const struct int_map_entry *entry = NULL; (entry = int_map_next(&old, entry));) {
-        if (time_of(set, entry) > mean_ns && set->offset_by_key.count < old.count * 3 / 4)
-            *int_map_get(&set->offset_by_key, int_map_key(entry)) = *entry;
-        else
-            *VECTOR_ADD(set->free_offsets) = entry->first;
+    double sum_ns = 0;
+    for (size_t at = 0; at <= set->mask; at++) {
+        const struct open_item *item = open_set_slot(set, item_bytes, at);
+        sum_ns += item->hash ? (double)item->time_ns : 0;
     }
-    int_map_release(&old);
+    return sum_ns / (double)set->count;
+}
+
+void open_set_make_room(struct open_set *set, size_t item_bytes)
+{
+    struct open_set old = *set;
+    bool is_full = 64 - old.shift == MOST_SLOT_BITS;
+    double oldest_ns = is_full ? mean_time_ns(&old, item_bytes) : -G_MAXDOUBLE;
+    *set = new_set(item_bytes, 64 - old.shift + !is_full);
+    for (size_t at = 0; at <= old.mask && 4 * set->count < set->mask; at++) {
+        const struct open_item *item = open_set_slot(&old, item_bytes, at);
+        if (item->hash && (double)item->time_ns > oldest_ns)
+            memcpy(open_set_get(set, item_bytes, item->hash), item, item_bytes);
+    }
+    open_set_release(&old);
 }

@@ -1,6 +1,7 @@
 #include "analysis/waits/scratch_file.h"
 #include "analysis/waits/sweep_needs.h"
-#include "analysis/waits/time_heap.h"
+#include "analysis/waits/sweep_order.h"
+#include "analysis/waits/wide_array.h"
 #include "formats/file_io.h"
 
 #include <errno.h>
@@ -86,14 +87,12 @@ HOT_INLINE int64_t end_step(const struct sweep *sweep, const struct runner *runn
     return predicted_ns;
 }
 
-HOT_INLINE void report_wait(const struct sweep *sweep, struct runner *runner,
-                            const struct needs *needs)
+HOT_INLINE void report_wait(struct sweep *sweep, struct runner *runner, const struct needs *needs)
 {
-    const struct sweep_listener *listener = &sweep->plan->listener;
     int64_t begin_ns = runner->begin.real.time_ns;
     if (needs->latest_send_ns) {
         if (needs->latest_send_ns < runner->awaited_send_ns)
-            listener->take_wrong_order(listener->data, runner->begin.real.row);
+            relay_add(&sweep->relay, (struct wait){WAIT_WAS_IN_WRONG_ORDER, runner->begin.real});
         runner->awaited_send_ns = 0;
     }
     const struct cause *cause = &needs->sure;
@@ -104,8 +103,7 @@ HOT_INLINE void report_wait(const struct sweep *sweep, struct runner *runner,
     if (cause->moment.time_ns <= begin_ns)
         return;
     runner->awaited_send_ns = cause->kind == WAIT_LATE_SENDER ? cause->moment.time_ns : 0;
-    listener->take_wait(listener->data,
-                        &(struct wait){cause->kind, runner->begin.real, cause->moment});
+    relay_add(&sweep->relay, (struct wait){cause->kind, runner->begin.real, cause->moment});
 }
 
 HOT_INLINE int64_t end_step_in_order(struct sweep *sweep, struct runner *runner)
@@ -114,7 +112,7 @@ HOT_INLINE int64_t end_step_in_order(struct sweep *sweep, struct runner *runner)
                           .ready_ns = runner->begin.predicted_ns};
     if (LIKELY(runner->flags & STEP_HAS_NEEDS)) {
         take_needs(sweep, runner, &needs);
-        if (sweep->plan->listener.take_wait)
+        if (sweep->plan->listener.take_waits)
             report_wait(sweep, runner, &needs);
     }
     runner->anchor_ns = runner->end_ns;
@@ -163,26 +161,29 @@ static bool start_row(struct sweep *sweep, uint32_t row)
 static void run_rows(struct sweep *sweep)
 {
     const struct sweep_plan *plan = sweep->plan;
-    struct time_heap heap = {0};
+    struct order order = {0};
     for (uint32_t row = 0; row < plan->timeline->row_count; row++) {
         if (start_row(sweep, row))
-            time_heap_push(&heap, (struct timed){sweep->runners[row].end_ns, row});
+            time_heap_push(&order.later, (struct timed){sweep->runners[row].end_ns, row});
     }
+    while (order.later.count && order.count < ORDER_SLOTS)
+        order_refill(&order);
     progress_begin(plan->progress, "following the waits", (uint64_t)(plan->to_ns - plan->from_ns));
     int64_t reported_ns = plan->from_ns;
-    for (uint64_t count = 1; heap.count; count++) {
-        struct timed first = heap.items[0];
+    for (uint64_t count = 1; order.count; count++) {
+        struct timed first = order_take(&order);
+        order_prefetch(&order, sweep);
         struct runner *runner = &sweep->runners[first.what];
         if (LIKELY(run_ahead(sweep, runner, end_step_in_order(sweep, runner))))
-            time_heap_replace_first(&heap, (struct timed){runner->end_ns, first.what});
-        else
-            time_heap_pop(&heap);
+            order_put(&order, (struct timed){runner->end_ns, first.what});
+        else if (order.later.count)
+            order_refill(&order);
         if (UNLIKELY(count % PROGRESS_STEPS == 0) && first.time_ns < plan->to_ns) {
             progress_advance(plan->progress, (uint64_t)(first.time_ns - reported_ns));
             reported_ns = first.time_ns;
         }
     }
-    g_free(heap.items);
+    g_free(order.later.items);
 }
 
 bool sweep_run(const struct sweep_plan *plan, struct sweep_result *result, GError **error)
@@ -197,23 +198,28 @@ bool sweep_run(const struct sweep_plan *plan, struct sweep_result *result, GErro
     if (!scratch_file_open(&scratch, timeline, error))
         return false;
     g_autofree uint32_t *traits = call_traits_by_site(timeline);
-    g_autofree struct runner *runners = g_new0(struct runner, timeline->row_count);
+    struct runner *runners = wide_array_new(timeline->row_count, sizeof *runners);
+    g_autofree struct team_visit *last_barriers = g_new0(struct team_visit, timeline->row_count);
     struct sweep sweep = {
         plan,
         traits,
         plan->network,
         runners,
-        .sends.item_bytes = sizeof(struct open_send),
-        .meetings.item_bytes = sizeof(struct open_meeting),
-        .gates.item_bytes = sizeof(struct replayed),
+        last_barriers,
         .scripts = {timeline, traits, plan->from_ns, plan->to_ns, plan->listener.take_step != NULL,
                     plan->change, scratch.draft.fd, scratch.appender, plan->progress},
         .result = result,
     };
+    open_set_init(&sweep.sends, sizeof(struct open_send));
+    open_set_init(&sweep.meetings, sizeof(struct open_meeting));
+    open_set_init(&sweep.gates, sizeof(struct open_gate));
+    relay_start(&sweep.relay, plan->listener);
     scripts_write(&sweep.scripts);
     bool is_written = append_file_flush(scratch.appender, NULL, error);
     if (is_written)
         run_rows(&sweep);
+    relay_finish(&sweep.relay);
+    free(runners);
     scripts_release(&sweep.scripts);
     open_set_release(&sweep.sends);
     open_set_release(&sweep.meetings);

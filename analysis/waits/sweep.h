@@ -15,6 +15,8 @@ enum wait_kind {
     WAIT_OPENMP_IDLE,
     WAIT_OPENMP_LOCK,
     WAIT_KINDS,
+    /* No wait: the row's last was for a sender, and its next receive got an older message. */
+    WAIT_WAS_IN_WRONG_ORDER = WAIT_KINDS,
 };
 
 /* The start of a call. */
@@ -45,9 +47,8 @@ struct step_times {
 
 /* Any of these may be NULL. */
 struct sweep_listener {
-    void (*take_wait)(void *data, const struct wait *wait);
-    /* The row's last wait was for a sender, while an older message lay ready for its next call. */
-    void (*take_wrong_order)(void *data, uint32_t row);
+    /* In order, but maybe on another thread. */
+    void (*take_waits)(void *data, const struct wait *waits, size_t count);
     /* With this, every call but a poll is a step. */
     void (*take_step)(void *data, uint32_t row, const struct step_times *times);
     void *data;

@@ -20,28 +20,25 @@ struct needs {
     int64_t latest_send_ns;
 };
 
-HOT_INLINE struct open_send *send_at(struct sweep *sweep, uint64_t row, int64_t sent_ns,
-                                     struct int_map_entry **entry)
+HOT_INLINE struct open_send *send_at(struct sweep *sweep, uint64_t row, int64_t sent_ns)
 {
     struct open_send *send =
-        open_set_get(&sweep->sends, sizeof *send, hash_top_bits(row) + (uint64_t)sent_ns, entry);
+        open_set_get(&sweep->sends, sizeof *send, open_set_hash(row, (uint64_t)sent_ns));
     send->sent.real.time_ns = sent_ns;
     return send;
 }
 
-HOT_INLINE void send_release(struct sweep *sweep, struct open_send *send,
-                             struct int_map_entry *entry, int64_t by)
+HOT_INLINE void send_release(struct sweep *sweep, struct open_send *send, int32_t by)
 {
     if (!(send->need_count -= by) && send->sent.predicted_ns)
-        open_set_remove(&sweep->sends, entry);
+        open_set_remove(&sweep->sends, sizeof *send, send);
 }
 
-HOT_INLINE struct open_meeting *take_meeting(struct sweep *sweep, const uint8_t **from,
-                                             struct int_map_entry **entry)
+HOT_INLINE struct open_meeting *take_meeting(struct sweep *sweep, const uint8_t **from)
 {
     uint64_t communicator = varint_take(from), ordinal = varint_take(from);
-    struct open_meeting *meeting = open_set_get(&sweep->meetings, sizeof *meeting,
-                                                hash_top_bits(communicator) + ordinal, entry);
+    struct open_meeting *meeting =
+        open_set_get(&sweep->meetings, sizeof *meeting, open_set_hash(communicator, ordinal));
     const struct timeline *timeline = sweep->plan->timeline;
     if (!meeting->member_count && communicator < timeline->header.communicators.count)
         meeting->member_count = TIMELINE_RECORD(timeline, struct timeline_communicator,
@@ -60,21 +57,20 @@ HOT_INLINE void keep_latest(struct replayed *latest, const struct replayed *one)
 HOT_INLINE void do_deeds(struct sweep *sweep, struct runner *runner)
 {
     const uint8_t *from = runner->next;
-    struct int_map_entry *entry;
     for (uint64_t deed; (deed = varint_take(&from));) {
         if (deed == DEED_SEND) {
             struct open_send *send =
-                send_at(sweep, runner->begin.real.row, runner->begin.real.time_ns, &entry);
+                send_at(sweep, runner->begin.real.row, runner->begin.real.time_ns);
             send->sent = runner->begin;
-            send_release(sweep, send, entry, -(int64_t)varint_take(&from));
+            send_release(sweep, send, -(int32_t)varint_take(&from));
         } else if (deed == DEED_POST) {
             uint64_t row = varint_take(&from), age_ns = varint_take(&from);
             int64_t size_bytes = (int64_t)varint_take(&from);
-            struct open_send *send = send_at(sweep, row, runner->end_ns - (int64_t)age_ns, &entry);
+            struct open_send *send = send_at(sweep, row, runner->end_ns - (int64_t)age_ns);
             keep_latest(&send->posted, &runner->begin);
-            send->size_bytes = MAX(send->size_bytes, size_bytes);
+            send->size_bytes = MAX(send->size_bytes, (float)size_bytes);
         } else {
-            struct open_meeting *meeting = take_meeting(sweep, &from, &entry);
+            struct open_meeting *meeting = take_meeting(sweep, &from);
             meeting->arrived_count++;
             keep_latest(&meeting->last, &runner->begin);
             if (varint_take(&from))
@@ -116,40 +112,37 @@ HOT_INLINE void need_receive(struct sweep *sweep, struct runner *runner, struct 
 {
     uint64_t row = varint_take(from), age_ns = varint_take(from);
     int64_t size_bytes = (int64_t)varint_take(from);
-    struct int_map_entry *entry;
-    struct open_send *send = send_at(sweep, row, runner->end_ns - (int64_t)age_ns, &entry);
+    struct open_send *send = send_at(sweep, row, runner->end_ns - (int64_t)age_ns);
     struct replayed start = send->sent;
     if (size_bytes > EAGER_BYTES && start.predicted_ns && sweep->network.is_modelled &&
         send->posted.real.row == runner->begin.real.row)
         start.predicted_ns = MAX(start.predicted_ns, send->posted.predicted_ns);
     depend(sweep, runner, needs, &start, WAIT_LATE_SENDER, true, transfer_ns(sweep, size_bytes));
     needs->latest_send_ns = MAX(needs->latest_send_ns, start.real.time_ns);
-    send_release(sweep, send, entry, 1);
+    send_release(sweep, send, 1);
 }
 
 HOT_INLINE void need_delivery(struct sweep *sweep, struct runner *runner, struct needs *needs,
                               const uint8_t **from)
 {
-    struct int_map_entry *entry;
     struct open_send *send =
-        send_at(sweep, runner->begin.real.row, runner->end_ns - (int64_t)varint_take(from), &entry);
+        send_at(sweep, runner->begin.real.row, runner->end_ns - (int64_t)varint_take(from));
     if (send->posted.predicted_ns) {
         struct replayed start = send->posted;
         bool is_sure = is_rendezvous(sweep, send);
         if (is_sure && sweep->network.is_modelled)
             start.predicted_ns = MAX(start.predicted_ns, send->sent.predicted_ns);
         depend(sweep, runner, needs, &start, WAIT_LATE_RECEIVER, is_sure,
-               transfer_ns(sweep, send->size_bytes));
+               transfer_ns(sweep, (int64_t)send->size_bytes));
     }
-    send_release(sweep, send, entry, 1);
+    send_release(sweep, send, 1);
 }
 
 /* A modelled collective takes a latency for each level of a binary tree, and its bytes once. */
 HOT_INLINE void need_meeting(struct sweep *sweep, struct runner *runner, struct needs *needs,
                              const uint8_t **from)
 {
-    struct int_map_entry *entry;
-    struct open_meeting *meeting = take_meeting(sweep, from, &entry);
+    struct open_meeting *meeting = take_meeting(sweep, from);
     uint32_t traits = sweep->traits[varint_take(from)];
     bool is_root = varint_take(from);
     double cost_ns = sweep->network.ns_per_byte * (double)varint_take(from) +
@@ -163,17 +156,16 @@ HOT_INLINE void need_meeting(struct sweep *sweep, struct runner *runner, struct 
         depend(sweep, runner, needs, &meeting->last, kind,
                !is_rooted || (is_root && traits & TRAIT_TO_ROOT), cost_ns);
     if (++meeting->left_count >= meeting->member_count)
-        open_set_remove(&sweep->meetings, entry);
+        open_set_remove(&sweep->meetings, sizeof *meeting, meeting);
 }
 
 /* Neither a lock's type nor an epoch's group is recorded, so only the times link the two calls. */
 static void pass_gate(struct sweep *sweep, struct runner *runner, struct needs *needs,
                       const uint8_t **from, bool opens)
 {
-    struct int_map_entry *entry;
     uint64_t window = varint_take(from), gate = varint_take(from);
-    struct replayed *opened =
-        open_set_get(&sweep->gates, sizeof *opened, window << 32 | gate, &entry);
+    struct open_gate *item = open_set_get(&sweep->gates, sizeof *item, open_set_hash(window, gate));
+    struct replayed *opened = &item->opened;
     if (opens)
         *opened = runner->begin;
     else if (opened->real.row != runner->begin.real.row &&
@@ -186,9 +178,10 @@ static void meet_at_barrier(struct sweep *sweep, struct runner *runner, struct n
     for (uint32_t index = 0; index < runner->sibling_count; index++) {
         const struct runner *other = &sweep->runners[runner->first_sibling + index];
         /* One that has already left this barrier has been at one more than we have. */
-        struct team_visit visit = other->last_barrier;
+        struct team_visit visit = sweep->last_barriers[runner->first_sibling + index];
         if (visit.end_ns <= runner->begin.real.time_ns ||
-            visit.arrival.real.time_ns <= runner->last_barrier.latest_arrival_ns)
+            visit.arrival.real.time_ns <=
+                sweep->last_barriers[runner->begin.real.row].latest_arrival_ns)
             visit = (struct team_visit){other->begin, other->end_ns};
         if (other != runner && sweep->traits[visit.arrival.real.site] & TRAIT_OPENMP_BARRIER)
             depend(sweep, runner, needs, &visit.arrival, WAIT_OPENMP_BARRIER, true, 0);
@@ -215,7 +208,7 @@ static void need_team(struct sweep *sweep, struct runner *runner, struct needs *
     const struct runner *leader = &sweep->runners[runner->first_sibling];
     if (traits & TRAIT_OPENMP_BARRIER) {
         meet_at_barrier(sweep, runner, needs);
-        runner->last_barrier =
+        sweep->last_barriers[runner->begin.real.row] =
             (struct team_visit){runner->begin, runner->end_ns, needs->real_ready_ns};
     } else if (traits & TRAIT_OPENMP_IDLE && leader != runner) {
         struct replayed now = find_leader(leader, runner->end_ns);

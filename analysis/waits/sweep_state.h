@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/waits/open_set.h"
+#include "analysis/waits/relay.h"
 #include "analysis/waits/scripts.h"
 #include "analysis/waits/sweep.h"
 
@@ -17,6 +18,7 @@ struct team_visit {
     int64_t latest_arrival_ns; /* of any thread */
 };
 
+/* Two cache lines, which every step uses. */
 struct runner {
     const uint8_t *next;
     const uint8_t *end;
@@ -31,18 +33,20 @@ struct runner {
     int64_t predicted_anchor_ns;
     uint32_t first_sibling;
     uint32_t sibling_count;
-    struct team_visit last_barrier;
     ByteVector buffer;
-};
+} __attribute__((aligned(64)));
 
+/* These three are items of an open_set. */
 struct open_send {
+    uint64_t hash;
     struct replayed sent; /* its predicted time is 0 until the sender has come to it */
     struct replayed posted;
-    int64_t size_bytes;
-    int64_t need_count;
+    float size_bytes;
+    int32_t need_count;
 };
 
 struct open_meeting {
+    uint64_t hash;
     struct replayed last; /* the latest in the run, and the latest in the replay */
     struct replayed root;
     uint32_t member_count;
@@ -50,14 +54,21 @@ struct open_meeting {
     uint32_t left_count;
 };
 
+struct open_gate {
+    uint64_t hash;
+    struct replayed opened;
+};
+
 struct sweep {
     const struct sweep_plan *plan;
     const uint32_t *traits;
     struct network network;
     struct runner *runners;
+    struct team_visit *last_barriers; /* by row */
     struct open_set sends;
     struct open_set meetings;
-    struct open_set gates; /* of struct replayed: who opened each last */
+    struct open_set gates;
+    struct relay relay;
     struct scripts scripts;
     struct sweep_result *result;
     int failure;

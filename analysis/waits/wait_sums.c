@@ -5,7 +5,7 @@
 enum {
     ALL_CAUSES = 1 << 17,
     LEAST_CAUSES = 3,
-    MOST_CAUSES = 64,
+    MOST_CAUSES = 16,
     NO_CAUSE = -1,
 };
 
@@ -27,12 +27,13 @@ struct group {
 struct row_state {
     uint32_t rank;
     uint32_t last_group; /* from 1 */
-    int64_t last_cause;
+    size_t last_cause;
     int64_t last_ns;
 };
 
 struct wait_sums {
     size_t most_causes;
+    size_t last_index; /* of a cause in its group */
     struct row_state *rows;
     struct int_map group_by_key;
     VECTOR(struct group) groups;
@@ -69,7 +70,12 @@ HOT_INLINE struct group *group_of(struct wait_sums *sums, const struct wait *wai
 HOT_INLINE struct cause *cause_of(const struct wait_sums *sums, struct group *group, int64_t rank)
 {
     struct cause *causes = group->causes.items, *least;
-    for (size_t index = 0; index < group->causes.count; index++) {
+    /* In a collective, each row has met its causes in nearly the same order. */
+    for (size_t index = MIN(sums->last_index, group->causes.count - 1) + 1; index--;) {
+        if (causes[index].rank == rank)
+            return &causes[index];
+    }
+    for (size_t index = sums->last_index + 1; index < group->causes.count; index++) {
         if (causes[index].rank == rank)
             return &causes[index];
     }
@@ -99,7 +105,20 @@ void wait_sums_add(struct wait_sums *sums, const struct wait *wait, int64_t coun
     cause->count++;
     cause->time_ns += counted_ns;
     group->last_ns = wait->cause.time_ns;
-    row->last_cause = cause - group->causes.items;
+    sums->last_index = row->last_cause = (size_t)(cause - group->causes.items);
+}
+
+void wait_sums_prefetch(const struct wait_sums *sums, uint32_t last, uint32_t later, uint32_t soon)
+{
+    __builtin_prefetch(&sums->rows[last]);
+    if (sums->rows[later].last_group)
+        __builtin_prefetch(&sums->groups.items[sums->rows[later].last_group - 1]);
+    if (sums->rows[soon].last_group) {
+        const struct cause *causes =
+            sums->groups.items[sums->rows[soon].last_group - 1].causes.items;
+        __builtin_prefetch(causes);
+        __builtin_prefetch(causes + LEAST_CAUSES);
+    }
 }
 
 void wait_sums_mark_wrong_order(struct wait_sums *sums, uint32_t row)

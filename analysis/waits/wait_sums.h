@@ -6,6 +6,9 @@
 
 struct wait_sums *wait_sums_new(const struct timeline *timeline);
 void wait_sums_add(struct wait_sums *sums, const struct wait *wait, int64_t counted_ns);
+
+/* For rows whose waits will come last, later and soon. */
+void wait_sums_prefetch(const struct wait_sums *sums, uint32_t last, uint32_t later, uint32_t soon);
 void wait_sums_mark_wrong_order(struct wait_sums *sums, uint32_t row);
 
 /* Also frees `sums`. */

@@ -50,7 +50,7 @@ def long_run(bench: Bench, pattern: str) -> None:
     bench.show(f"memory / that of a tenth ({tenth.peak_mib:.0f} MiB)",
                whole.peak_mib / tenth.peak_mib, at_most=2)
     first_picture(bench)
-    bench.show("summary, s", bench.best([bench.stats, "large", "-t", "summary"])[0].seconds)
+    bench.show("calls, s", bench.best([bench.stats, "large", "-t", "calls"])[0].seconds)
 
 
 def wide_run(bench: Bench, pattern: str, ranks_per_clock: int = 100_000) -> None:
