@@ -57,7 +57,8 @@ def test_the_summary_has_the_promised_metrics(tools, job):
     summary = tools.summary(job)
     assert (summary["ranks"], summary["calls"], summary["messages"]) == ("4", "2048", "800")
     assert (summary["elapsed_s"], summary["complete"]) == ("0.002120000", "yes")
-    assert summary["serialization_efficiency"] == summary["transfer_efficiency"] == ""
+    assert float(summary["communication_efficiency"]) == pytest.approx(
+        float(summary["serialization_efficiency"]) * float(summary["transfer_efficiency"]))
     assert 0 < float(summary["parallel_efficiency"]) < float(summary["load_balance"]) < 1
 
 
@@ -71,7 +72,7 @@ def test_time_narrows_every_table(tools, job):
 
 
 @pytest.mark.parametrize("options, cause", [
-    ("--table call", "the tables are: summary, calls, messages"),
+    ("--table call", "the tables are: summary, findings, calls"),
     ("--format xml", "the formats are: text, csv, json"),
     ("--from 1,5s", "--from: '1,5s' is not a time"),
     ("--from 2ms --to 1ms", "is not later than"),

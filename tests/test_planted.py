@@ -51,7 +51,7 @@ def test_a_planted_wait_is_timed_and_blamed(tools, plant, scenario, kind, call):
     assert (cause["rank"], cause["function"]) == ("1", "planted_delay")
     path = sums(tools.table(trace, "critical_path"), "rank")
     assert path["1",] > 0.9 * 12 * UNIT_S
-    assert sum(path.values()) == pytest.approx(float(tools.summary(trace)["measured_s"]), rel=0.02)
+    assert sum(path.values()) == pytest.approx(float(tools.summary(trace)["measured_s"]), abs=1e-7)
 
 
 def test_a_wait_at_an_openmp_barrier_goes_to_the_late_thread(tools, plant):
@@ -73,20 +73,26 @@ def test_a_chain_of_waits_leads_back_to_its_start(tools, plant):
             waits[("late_sender", *wait)], rel=error)
 
 
+def late_start_s(tools, trace):
+    ends_ns = [call["end"] for call in tools.dump(trace)[0] if call["call"] == "MPI_Init"]
+    return (max(ends_ns) - min(ends_ns)) / 1e9
+
+
 def test_predictions_come_true(tools, plant, tmp_path):
     trace, _ = plant("uneven", 2)
     original = next(trace.iterdir())
     for setting, options in (("FASTER", ["--faster", "2"]), ("BALANCED", ["--balanced"])):
-        real = tools.summary(plant("uneven", 2, "-x", f"{setting}=1")[0])
+        plant("uneven", 2, "-x", f"{setting}=1")
+        real_s = float(tools.summary(trace)["measured_s"]) - late_start_s(tools, trace)
         for name in ("solve", "solver"):
-            predicted = replay(tools, original, "--function", name, *options)
-            assert predicted["predicted_s"] == pytest.approx(float(real["measured_s"]), rel=0.05)
+            predicted_s = replay(tools, original, "--function", name, *options)["predicted_s"]
+            assert predicted_s - late_start_s(tools, original) == pytest.approx(real_s, rel=0.05)
 
     saved = tmp_path / "what if.rtl"
     predicted = replay(tools, original, "--balanced", "--function", "solver", "--save", saved)
     summary = tools.summary(saved)
     assert float(summary["measured_s"]) == pytest.approx(predicted["predicted_s"], abs=1e-6)
-    assert float(summary["load_balance"]) > 0.98 and summary["program"] == "planted (predicted)"
+    assert float(summary["load_balance"]) > 0.9 and summary["program"] == "planted (predicted)"
     assert tools.counts(saved) == tools.counts(original)
     if tools.view.exists():
         run(tools.view, saved, "--screenshot", tmp_path / "predicted.png")

@@ -7,7 +7,7 @@ enum {
     /* An excess this much smaller than the largest is put down to the sampling. */
     NOISE_RATIO = 6,
     /* Those who waited did not run a function if they spent this much less time in it. */
-    ABSENT_RATIO = 4,
+    ABSENT_RATIO = 6,
 };
 
 void samples_add_scaled(const struct timeline *timeline, uint32_t row, int64_t from_ns,

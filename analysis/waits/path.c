@@ -81,15 +81,22 @@ static void start_walk(struct path *path)
     const struct timeline *timeline = path->timeline;
     path->starts = g_new(struct row_start, timeline->row_count);
     path->time_by_row_ns = g_new0(int64_t, timeline->row_count);
+    int64_t begin_ns = INT64_MAX;
     for (uint32_t index = 0; index < timeline->row_count; index++) {
         struct timeline_row row = timeline_row(timeline, index);
-        path->starts[index] = (struct row_start){MAX(row.work_begin_ns, path->from_ns),
-                                                 index - MIN(row.thread, index)};
+        int64_t own_ns = MAX(row.work_begin_ns, path->from_ns);
         int64_t end_ns = MIN(row.work_end_ns, path->to_ns);
-        if (end_ns > MAX(path->now_ns, path->starts[index].time_ns)) {
+        path->starts[index] = (struct row_start){own_ns, index - MIN(row.thread, index)};
+        begin_ns = own_ns < end_ns ? MIN(begin_ns, own_ns) : begin_ns;
+        if (end_ns > MAX(path->now_ns, own_ns)) {
             path->now_ns = end_ns;
             path->row = index;
         }
+    }
+    /* A rank that is the last to leave MPI_Init holds the others up with it. */
+    for (uint32_t index = 0; index < timeline->row_count; index++) {
+        if (path->starts[index].first_thread == index)
+            path->starts[index].time_ns = begin_ns;
     }
 }
 
