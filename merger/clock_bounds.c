@@ -94,13 +94,14 @@ static void add_flight(struct hull *hull, struct flight flight)
 
 void clock_bounds_add(struct clock_bounds *bounds, const struct clocks *clocks,
                       const struct run_clock *from, const struct run_clock *to, int64_t sent_ns,
-                      int64_t received_ns)
+                      int64_t received_ns, int64_t waited_ns)
 {
     int64_t last = MAX(clocks->stretches.count, 1) - 1;
     uint32_t first =
         (uint32_t)CLAMP(sent_ns >> clocks->stretches.shift, 0, last) * clocks->all->len;
-    add_flight(hull_of(bounds, first + from->index, first + to->index),
-               (struct flight){sent_ns, received_ns - sent_ns});
+    struct hull *hull = hull_of(bounds, first + from->index, first + to->index);
+    hull->waited_us += (uint64_t)MAX(waited_ns, 0) / 1000;
+    add_flight(hull, (struct flight){sent_ns, received_ns - sent_ns});
 }
 
 void clock_bounds_add_all(struct clock_bounds *to, const struct clock_bounds *from)
@@ -109,6 +110,7 @@ void clock_bounds_add_all(struct clock_bounds *to, const struct clock_bounds *fr
     FOR_EACH_HULL(hull, from)
     {
         struct hull *sum = hull_of(to, hull->from, hull->to);
+        sum->waited_us += hull->waited_us;
         for (size_t index = 0; index < hull->points.count; index++)
             add_flight(sum, hull->points.items[index]);
     }
@@ -120,6 +122,7 @@ static void take_hulls(uint32_t from, struct parcel *parcel, void *bounds)
     while (parcel->next < parcel->end) {
         struct hull head = PARCEL_TAKE(parcel, struct hull);
         struct hull *hull = hull_of(bounds, head.from, head.to);
+        hull->waited_us += head.waited_us;
         for (size_t index = 0; index < head.points.count; index++)
             add_flight(hull, PARCEL_TAKE(parcel, struct flight));
     }

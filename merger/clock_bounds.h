@@ -15,7 +15,8 @@ struct flight {
 struct hull {
     uint32_t from; /* indices of clocks */
     uint32_t to;
-    size_t tidy_count; /* how many points it had when it was last a true hull */
+    uint64_t waited_us; /* how long the receiving calls took in all */
+    size_t tidy_count;  /* how many points it had when it was last a true hull */
     VECTOR(struct flight) points;
 };
 
@@ -29,7 +30,7 @@ void clock_bounds_release(struct clock_bounds *bounds);
 /* Where the run is cut into stretches, each clock has an index in each. */
 void clock_bounds_add(struct clock_bounds *bounds, const struct clocks *clocks,
                       const struct run_clock *from, const struct run_clock *to, int64_t sent_ns,
-                      int64_t received_ns);
+                      int64_t received_ns, int64_t waited_ns);
 
 /* NULL if there has been no such traffic. */
 const struct hull *clock_bounds_find(const struct clock_bounds *bounds, uint32_t from, uint32_t to);

@@ -4,6 +4,7 @@
 
 /* Twice what NTP lets a clock be off by. */
 #define MAX_RATE 2e-3
+#define LIKELY_RATE 4e-4
 
 /* About a fast network's latency. */
 #define MARGIN_NS 2000.0
@@ -12,7 +13,8 @@ enum {
     SEARCH_STEPS = 100,
     LEAST_LATENCY_NS = 150,
     LEAST_SAG_NS = 10,
-    CLEAR_RATIO = 16,
+    CLEAR_SAG_RATIO = 16,
+    CLEAR_WAIT_RATIO = 4,
 };
 
 enum way {
@@ -138,33 +140,50 @@ struct guess {
     double doubt_ns;
 };
 
+static bool allows_own_clocks(const struct traffic *traffic)
+{
+    struct band own = band_at(traffic, 0);
+    return own.low_ns <= 0 && own.high_ns >= 0;
+}
+
+/* Wall clocks that the traffic allows move only as far as it demands. */
 static struct guess guess_midway(const struct traffic *traffic, double best, bool nearly_right)
 {
     /* A short burst of traffic says little of the rate, and the machines' own is then better. */
-    double rate = width_at(traffic, 0) >= width_at(traffic, best) * 0.75 && width_at(traffic, 0) > 0
+    struct band own = band_at(traffic, 0);
+    bool allows_own = allows_own_clocks(traffic);
+    double width_ns = own.high_ns - own.low_ns;
+    double rate = width_ns > 0 && (width_ns >= width_at(traffic, best) * 0.75 ||
+                                   (allows_own && width_ns > 2 * MARGIN_NS))
                       ? 0
                       : best;
     struct band band = band_at(traffic, rate);
     double half_ns = (band.high_ns - band.low_ns) / 2;
-    double margin_ns = nearly_right ? MIN(half_ns, MARGIN_NS) : half_ns;
+    double margin_ns = nearly_right || allows_own ? MIN(half_ns, MARGIN_NS) : half_ns;
     return (struct guess){rate, CLAMP(0, band.low_ns + margin_ns, band.high_ns - margin_ns),
                           INFINITY};
 }
 
 /* Where one side always waits for the other, the truth lies a latency from one edge of the band. */
-static void guess_near_an_edge(const struct traffic *traffic, struct guess *guess)
+static void guess_near_an_edge(const struct traffic *traffic, double best, struct guess *guess)
 {
     double rates[2] = {0}, sags_ns[2];
     for (enum way way = THERE; way <= BACK; way++)
         sags_ns[way] = sag_ns(traffic, way, &rates[way]);
-    enum way flat = sags_ns[BACK] < sags_ns[THERE] ? BACK : THERE;
-    struct band band = band_at(traffic, rates[flat]);
-    double margin_ns = LEAST_LATENCY_NS + 2 * sags_ns[flat];
-    if (CLEAR_RATIO * sags_ns[flat] < sags_ns[!flat] &&
-        band.high_ns - band.low_ns > 2 * (margin_ns + MARGIN_NS))
-        *guess = (struct guess){rates[flat],
-                                flat == THERE ? band.high_ns - margin_ns : band.low_ns + margin_ns,
-                                2 * (margin_ns + MARGIN_NS)};
+    enum way tight = traffic->hulls[BACK]->waited_us > traffic->hulls[THERE]->waited_us;
+    bool is_clear =
+        traffic->hulls[tight]->waited_us > CLEAR_WAIT_RATIO * traffic->hulls[!tight]->waited_us;
+    tight = is_clear ? tight : sags_ns[BACK] < sags_ns[THERE];
+    if (isinf(sags_ns[tight]) || fabs(rates[tight]) > LIKELY_RATE ||
+        !(is_clear || CLEAR_SAG_RATIO * sags_ns[tight] < sags_ns[!tight]))
+        return;
+    double rate = last_allowed_rate(traffic, best, rates[tight]);
+    struct band band = band_at(traffic, rate);
+    double margin_ns = LEAST_LATENCY_NS + MIN(2 * sags_ns[tight], MARGIN_NS);
+    if (band.high_ns - band.low_ns > 2 * (margin_ns + MARGIN_NS))
+        *guess = (struct guess){rate,
+                                tight == THERE ? band.high_ns - margin_ns : band.low_ns + margin_ns,
+                                2 * (sags_ns[tight] + MARGIN_NS)};
 }
 
 struct clock_pair clock_pair_fit(const struct hull *there, const struct hull *back, double begin_ns,
@@ -172,8 +191,13 @@ struct clock_pair clock_pair_fit(const struct hull *there, const struct hull *ba
 {
     struct traffic traffic = {{there, back}, begin_ns, end_ns - begin_ns};
     double best = widest_rate(&traffic);
-    struct guess guess = guess_midway(&traffic, best, nearly_right);
-    guess_near_an_edge(&traffic, &guess);
+    /* Where messages are quick at only one time, the band widens without end as it turns. */
+    double likely = fabs(best) > LIKELY_RATE && width_at(&traffic, best) > 0
+                        ? last_allowed_rate(&traffic, best, 0)
+                        : best;
+    struct guess guess = guess_midway(&traffic, likely, nearly_right);
+    if (!allows_own_clocks(&traffic))
+        guess_near_an_edge(&traffic, best, &guess);
     double extremes[] = {guess.rate, last_allowed_rate(&traffic, best, -MAX_RATE),
                          last_allowed_rate(&traffic, best, MAX_RATE)};
 

@@ -78,7 +78,8 @@ static void take_flight(struct matcher *matcher, const struct sender *sender,
         return;
     if (sender->bounds_clocks)
         clock_bounds_add(&matcher->bounds, &matcher->merge->clocks, sender->rank->clock,
-                         matcher->receiver->clock, sent_ns, receive->received_ns);
+                         matcher->receiver->clock, sent_ns, receive->received_ns,
+                         receive->received_ns - receive->posted_ns);
     else if (matcher->merge->purpose == FOR_PUSHES)
         *VECTOR_ADD(matcher->pushes) =
             (struct push){receive->thread, receive->received_ns, sent_ns};

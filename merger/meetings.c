@@ -18,6 +18,7 @@ struct hub {
     uint32_t kind;
     int64_t given_ns;
     int64_t taken_ns;
+    int64_t waited_ns;
 };
 
 const char *const binding_calls[] = {
@@ -66,15 +67,18 @@ static void take_member(struct meeting_reader *own, const struct run_clock *cloc
         return;
     if (hub->clock == clock) {
         hub->given_ns = role & GIVES ? MAX(hub->given_ns, begin_ns) : hub->given_ns;
+        hub->waited_ns =
+            role & TAKES && begin_ns + length_ns < hub->taken_ns ? length_ns : hub->waited_ns;
         hub->taken_ns = role & TAKES ? MIN(hub->taken_ns, begin_ns + length_ns) : hub->taken_ns;
         return;
     }
     const struct clocks *clocks = &own->merge->clocks;
     if (role & TAKES && hub->given_ns != INT64_MIN)
         clock_bounds_add(&own->bounds, clocks, hub->clock, clock, hub->given_ns,
-                         begin_ns + length_ns);
+                         begin_ns + length_ns, length_ns);
     if (role & GIVES && hub->taken_ns != INT64_MAX)
-        clock_bounds_add(&own->bounds, clocks, clock, hub->clock, begin_ns, hub->taken_ns);
+        clock_bounds_add(&own->bounds, clocks, clock, hub->clock, begin_ns, hub->taken_ns,
+                         hub->waited_ns);
 }
 
 static void take_buckets(struct tasks *tasks, void *data)

@@ -96,10 +96,12 @@ static void take_start(struct rank_pass *pass, struct thread_pass *thread, struc
     open_requests_put(pass->open_requests, name, request);
 }
 
-/* A rehearsal for the clocks takes collectives, and the time of the rank's work. */
+/* A rehearsal for the clocks takes collectives, how long receives wait, and the time of the rank's
+ * work. */
 static void rehearse_call(struct rank_pass *pass, const struct placed_call *call)
 {
     const struct shape_meaning *shape = &call->recorded->shape;
+    pass->ends.receives.waiting_since_ns = call->begin_ns;
     if (shape->call_class == CLASS_STARTUP)
         pass->rank->work_begin_ns = call->end_ns;
     pass->rank->work_end_ns =

@@ -8,6 +8,7 @@ enum {
 
 void receive_queue_start(struct receive_queue *queue, uint32_t rank)
 {
+    queue->waiting_since_ns = 0;
     queue->rank = rank;
     queue->in_order.source = SOURCE_RECEIVES;
     queue->late_outbox.source = SOURCE_LATE_RECEIVES;
@@ -109,6 +110,7 @@ void receive_queue_complete(struct receive_queue *queue, uint64_t number, enum o
         end->tag = (uint32_t)result->transfer.tag;
     }
     end->thread = thread;
+    end->posted_ns = MAX(end->posted_ns, queue->waiting_since_ns);
     end->received_ns = time_ns;
     end->state = outcome == OUTCOME_FREED ? RECEIVE_FREED : RECEIVE_COMPLETED;
 

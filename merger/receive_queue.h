@@ -29,6 +29,7 @@ struct receive_queue {
     struct int_map late_by_number;
     uint64_t unmatched_count; /* from senders that cannot be named */
     uint64_t ambiguous_count;
+    int64_t waiting_since_ns; /* if set, a receive counts as posted no earlier */
 };
 
 void receive_queue_start(struct receive_queue *queue, uint32_t rank);

@@ -168,6 +168,18 @@ static void test_a_machine_that_always_waits_is_placed_as_well(void)
     }
 }
 
+static void test_wall_clocks_that_the_traffic_allows_stay(void)
+{
+    CLEANUP(cluster_release)
+    struct cluster cluster = cluster_new(2, (struct machine[]){{0}, {1e-9}});
+    for (int64_t step = 1; step < STEP_COUNT; step++)
+        add_message(&cluster, step % 2, 1 - step % 2, step * STEP_NS,
+                    step % 2 ? 10000 : STEP_NS / 2);
+    const struct timeline *timeline = scratch_run_merge(&cluster.run);
+    check_linked(timeline);
+    g_assert_cmpint(worst_flight_error_ns(timeline), <=, 1);
+}
+
 static void test_collectives_alone_are_enough(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -303,6 +315,7 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     ADD_TEST(messages_both_ways_find_offsets_and_drifts);
     ADD_TEST(a_machine_that_always_waits_is_placed_as_well);
+    ADD_TEST(wall_clocks_that_the_traffic_allows_stay);
     ADD_TEST(collectives_alone_are_enough);
     ADD_TEST(a_reduction_of_nothing_binds_nobody);
     ADD_TEST(one_way_traffic_keeps_the_wall_clock_unless_it_cannot);

@@ -39,6 +39,7 @@ def replay(tools, trace, *options):
     ("late_sender", "late_sender", "MPI_Recv"), ("late_receiver", "late_receiver", "MPI_Wait"),
     ("probes", "late_sender", "MPI_Probe"), ("reduction", "collective", "MPI_Allreduce"),
     ("deferred_broadcast", "collective", "MPI_Wait"), ("fences", "one_sided", "MPI_Win_fence"),
+    ("neighbours", "collective", "MPI_Neighbor_allgather"),
     ("locks", "one_sided", "MPI_Win_lock"), ("epochs", "one_sided", "MPI_Win_wait")])
 def test_a_planted_wait_is_timed_and_blamed(tools, plant, scenario, kind, call):
     trace, waited_s = plant(scenario, 2)
@@ -98,6 +99,20 @@ def test_predictions_come_true(tools, plant, tmp_path):
         run(tools.view, saved, "--screenshot", tmp_path / "predicted.png")
 
 
+def test_only_the_serial_part_of_an_openmp_program_gets_faster(tools, plant):
+    trace, _ = plant("serial_part", 1, "--bind-to", "none")
+    serial_s = float(tools.table(trace, "regions")[0]["time_s"])
+    assert replay(tools, trace, "--network", "measured")["saved_s"] == 0
+    assert replay(tools, trace, "--function", "serial", "--faster", "4")["saved_s"] == (
+        pytest.approx(0.75 * serial_s, rel=0.02))
+
+
+def test_a_call_that_never_returns_is_the_finding(tools, record, tmp_path):
+    record([tools.program("planted"), "hangs"], 2, tmp_path, status=3)
+    finding = tools.table(tmp_path / "run", "findings")[0]
+    assert (finding["finding"], finding["site"]) == ("unfinished_call", site("1, 9, WORLD"))
+
+
 @pytest.mark.parametrize("options, cause", [
     (["--function", "nowhere", "--faster", "2"], "no time in 'nowhere'"),
     (["--function", "solve"], "needs --faster or --balanced"),
@@ -118,7 +133,7 @@ def test_a_wrong_supposition_is_named(tools, tmp_path, options, cause):
     ("tiny_messages", 1, [], "tiny_messages", "MPI_Sendrecv(", "About 100000 messages"),
     ("slow_io", 1, [], "slow_io", "pwrite(", "Rank 0 spends"),
     ("busy", 2, ["--cpu-set", "0", "--bind-to", "hwthread:overload-allowed"], "shared_core", None,
-     "2 ranks, from 0 and 1 on, share CPU")])
+     "ranks 0 and 1, share CPU")])
 def test_a_planted_fault_is_found(tools, plant, scenario, ranks, options, name, where, words):
     trace, _ = plant(scenario, ranks, *options)
     finding = next(row for row in tools.table(trace, "findings")[:2] if row["finding"] == name)

@@ -2,8 +2,11 @@
 #include "analysis/waits/digest.h"
 #include "analysis/waits/prediction.h"
 #include "formats/totals.h"
+#include "merger/folder.h"
 #include "tests/support/random_run.h"
 #include "tests/support/test.h"
+
+#include <glib/gstdio.h>
 
 #define SCRATCH_RUN(name, ranks)                                                                   \
     CLEANUP(scratch_run_release) struct scratch_run name = scratch_run_new(ranks, 0)
@@ -78,8 +81,8 @@ static const struct timeline *make_chain(struct scratch_run *run)
     CALL(*run, 1, TAPE_RECV, 110, 540, 0, .size_bytes = 1000);
     CALL(*run, 1, TAPE_SEND, 1510, 1520, 2, .size_bytes = 1000);
     CALL(*run, 2, TAPE_RECV, 1010, 1540, 1, .size_bytes = 1000);
-    CALL(*run, 0, TAPE_FINALIZE, 600, 2010);
-    CALL(*run, 1, TAPE_FINALIZE, 1600, 2010);
+    CALL(*run, 0, TAPE_FIRST_PLAIN, 599, 600);
+    CALL(*run, 1, TAPE_FIRST_PLAIN, 1599, 1600);
     CALL(*run, 2, TAPE_FINALIZE, 2000, 2010);
     return scratch_run_merge(run);
 }
@@ -128,6 +131,44 @@ static void test_only_a_large_message_waits_on_an_ideal_network(void)
         g_assert_cmpint(predicted_end_ns(run.timeline, (struct what_if_text){0}, 0), ==,
                         (size_bytes == 32768 ? 100 : 900) + 50);
     }
+}
+
+static void test_a_wait_counts_from_the_range_on_however_long_ago_its_send_began(void)
+{
+    SCRATCH_RUN(run, 2);
+    CALL(run, 0, TAPE_SEND, 100, 950, 1);
+    CALL(run, 1, TAPE_RECV, 900, 960, 0);
+    CLEANUP(digest_release) struct digest digest = digest_of(finish(&run, 1000), 300, 1000);
+    g_assert_cmpint(waits_of(&digest, 0, WAIT_LATE_RECEIVER).time_ns, ==, 600);
+}
+
+static void test_the_others_wait_for_the_last_to_finish_and_not_for_the_missing(void)
+{
+    SCRATCH_RUN(run, 3);
+    for (int64_t rank = 0; rank < 2; rank++) {
+        CALL(run, rank, TAPE_BARRIER, 100 + 50 * rank, 200);
+        CALL(run, rank, TAPE_FINALIZE, 300 + 400 * rank, 900);
+    }
+    g_clear_pointer(&run.ranks[2], tape_close);
+    g_autofree char *path = rank_file_path(run.folder, 2);
+    g_remove(path);
+    WHOLE_DIGEST(digest, scratch_run_merge(&run));
+    g_assert_cmpint(waits_of(&digest, 0, WAIT_COLLECTIVE).time_ns, ==, 50 + 400);
+}
+
+/* Between two barriers the ranks work in turn, for 1,000 and 3,000; then for 4,000 and 2,000. */
+static void test_work_is_evened_out_between_collectives(void)
+{
+    SCRATCH_RUN(run, 2);
+    CALL(run, 0, TAPE_SEND, 1010, 1011, 1);
+    CALL(run, 0, TAPE_BARRIER, 1011, 4012);
+    CALL(run, 1, TAPE_RECV, 10, 1011, 0);
+    CALL(run, 1, TAPE_BARRIER, 4011, 4012);
+    CALL(run, 0, TAPE_BARRIER, 8012, 8013);
+    CALL(run, 1, TAPE_BARRIER, 6012, 8013);
+    g_assert_cmpint(
+        predicted_end_ns(finish(&run, 8013), (struct what_if_text){"ideal", .balanced = true}, 0),
+        ==, 10 + 2000 + 2000 + 3000);
 }
 
 static void test_messages_taken_in_the_wrong_order_are_told_apart(void)
@@ -274,6 +315,9 @@ int main(int argc, char **argv)
     ADD_TEST(a_chain_is_followed_to_its_start);
     ADD_TEST(a_chain_is_replayed_as_by_hand);
     ADD_TEST(only_a_large_message_waits_on_an_ideal_network);
+    ADD_TEST(a_wait_counts_from_the_range_on_however_long_ago_its_send_began);
+    ADD_TEST(the_others_wait_for_the_last_to_finish_and_not_for_the_missing);
+    ADD_TEST(work_is_evened_out_between_collectives);
     ADD_TEST(messages_taken_in_the_wrong_order_are_told_apart);
     ADD_TEST(ranks_that_take_turns_share_the_blame);
     ADD_TEST(the_one_cause_of_many_that_matters_is_kept_apart);

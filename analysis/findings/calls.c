@@ -110,6 +110,34 @@ void find_traffic(struct review *review)
     }
 }
 
+void find_unfinished_calls(struct review *review)
+{
+    const struct timeline *timeline = review->timeline;
+    const struct row_facts *first = NULL;
+    size_t count = 0;
+    for (const struct row_facts *row = review->rows.items;
+         row < review->rows.items + review->rows.count; row++) {
+        count += row->unfinished.site != 0;
+        if (row->unfinished.site &&
+            (!first || row->unfinished.begin_ns < first->unfinished.begin_ns))
+            first = row;
+    }
+    struct call call = first ? first->unfinished : (struct call){0};
+    if (!first || call.end_ns - call.begin_ns < review->least_saving_ns)
+        return;
+    review_add(
+        review,
+        (struct finding){
+            "unfinished_call", call.end_ns - call.begin_ns,
+            g_strdup_printf(
+                "Rank %" PRIu32 " never came back from %s; %zu of %zu threads ended in a call",
+                first->rank, timeline_kind_name(timeline, timeline->sites[call.site].kind), count,
+                review->rows.count),
+            place_of_site(timeline, (uint32_t)call.site), call.begin_ns, call.end_ns,
+            g_strdup(
+                "Look for a deadlock, or for a rank that died or never made the matching call.")});
+}
+
 void find_polling(struct review *review)
 {
     const struct timeline *timeline = review->timeline;

@@ -76,15 +76,17 @@ static void add_finding(struct review *review, const struct group *group, int64_
 {
     const struct timeline *timeline = review->timeline;
     const struct delay *delay = group->heaviest;
-    g_autofree char *unnamed = g_strconcat(
-        "The work before ",
-        delay->site ? timeline_kind_name(timeline, timeline->sites[delay->site].kind) : "the end",
-        NULL);
+    g_autofree char *unnamed =
+        g_strconcat("The work before ",
+                    delay->site ? timeline_kind_name(timeline, timeline->sites[delay->site].kind)
+                                : "OpenMP's next region",
+                    NULL);
     const char *work = delay->frame
                            ? context_function(&review->contexts, function_node(review, delay)).name
                            : unnamed;
     bool is_serial = 2 * group->serial_ns > group->time_ns;
-    bool is_steady = 2 * group->weighted_excess > (double)saving_ns * (double)group->time_ns;
+    bool is_steady = 3 * group->worst_ns > 2 * group->time_ns ||
+                     2 * group->weighted_excess > (double)saving_ns * (double)group->time_ns;
     const char *advice =
         is_serial ? "One thread runs this while OpenMP's others idle. Make it parallel or shorter."
         : is_steady

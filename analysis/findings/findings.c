@@ -13,7 +13,8 @@ static void fill(struct table *table, const struct timeline *timeline,
                  const struct selection *selection)
 {
     static void (*const finders[])(struct review *) = {
-        find_delays, find_traffic, find_polling, find_slow_io, find_shared_cores, find_slow_node,
+        find_delays,  find_unfinished_calls, find_traffic,   find_polling,
+        find_slow_io, find_shared_cores,     find_slow_node,
     };
     CLEANUP(review_release) struct review review = {timeline, selection};
     if (!review_start(&review, &table->failure) || !review.rows.count)
@@ -38,7 +39,8 @@ static void fill(struct table *table, const struct timeline *timeline,
 
 static const struct column columns[] = {
     {"finding", VALUE_TEXT,
-     "imbalance, serialisation, tiny_messages, transfer, polling, slow_io, shared_core or "
+     "imbalance, serialisation, tiny_messages, transfer, polling, slow_io, unfinished_call, "
+     "shared_core or "
      "slow_node"},
     {"saving_s", VALUE_TIME, "an estimate of the most that its fix alone would take off the run"},
     {"share", VALUE_RATIO, "that, of the measured time"},

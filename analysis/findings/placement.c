@@ -10,8 +10,8 @@
 
 struct crowd {
     const struct row_facts *rows[2]; /* its first two */
-    int rank_count;
-    int cpu_count;
+    int64_t row_count;
+    int64_t cpu_count;
     const char *cpus;
 };
 
@@ -23,60 +23,70 @@ static int count_cpus(const char *list)
     return count > 0 ? count : INT_MAX;
 }
 
-/* A rank that sleeps leaves its core to the others. */
-static int64_t crowding_ns(const struct review *review, const struct crowd *crowd)
+/* The time for which it neither ran nor slept. Without samples that is not known. */
+static int64_t starved_ns(const struct review *review, const struct row_facts *facts)
 {
-    int64_t awake_ns = review->measured_ns;
-    for (int index = 0; index < 2; index++) {
-        struct timeline_row row = timeline_row(review->timeline, crowd->rows[index]->row);
-        int64_t asleep_ns = series_total(
-            series_of_row(review->timeline, review->selection, &row, SERIES_OFF_CPU, 0));
-        awake_ns = MIN(awake_ns, review->measured_ns - asleep_ns);
-    }
-    return share_of(awake_ns, crowd->rank_count - crowd->cpu_count, crowd->rank_count);
+    struct timeline_row row = timeline_row(review->timeline, facts->row);
+    int64_t from_ns = MAX(row.work_begin_ns, review->from_ns),
+            to_ns = MIN(row.work_end_ns, review->to_ns);
+    int64_t seen_ns = 0;
+    for (enum series_type type = SERIES_ON_CPU; type <= SERIES_OFF_CPU; type++)
+        seen_ns += series_total((struct series_range){
+            review->timeline, series_find(review->timeline, &row, type, 0), from_ns, to_ns});
+    return seen_ns && !row.unsampled_from_ns ? MIN(to_ns - from_ns, review->measured_ns) - seen_ns
+                                             : 0;
 }
 
-void find_shared_cores(struct review *review)
+static struct crowd find_worst_crowd(const struct review *review)
 {
     const struct timeline *timeline = review->timeline;
     CLEANUP(int_map_release) struct int_map crowd_by_place = {0};
     VECTOR(struct crowd) crowds = {0};
-    struct crowd worst = {.rank_count = 1, .cpu_count = 1};
+    struct crowd worst = {.row_count = 1, .cpu_count = 1};
     for (size_t at = 0; at < review->rows.count; at++) {
         const struct row_facts *row = &review->rows.items[at];
-        const char *cpus =
-            row->thread ? "" : facts_find(facts_of_rank(timeline, row->rank), 0, "cpus");
+        const char *cpus = facts_find(facts_of_rank(timeline, row->rank), (int)row->thread, "cpus");
         if (!*cpus)
             continue;
-        struct int_map_entry *known = int_map_get(
-            &crowd_by_place,
-            hash_bytes(cpus, strlen(cpus), timeline_rank(timeline, row->rank).host) / 2);
+        uint64_t place = hash_bytes(cpus, strlen(cpus), timeline_rank(timeline, row->rank).host);
+        struct int_map_entry *known = int_map_get(&crowd_by_place, place / 2);
         if (!known->first) {
             *VECTOR_ADD(crowds) = (struct crowd){.cpu_count = count_cpus(cpus), .cpus = cpus};
             known->first = (int64_t)crowds.count;
         }
         struct crowd *crowd = &crowds.items[known->first - 1];
-        if (crowd->rank_count < 2)
-            crowd->rows[crowd->rank_count] = row;
-        if ((int64_t)++crowd->rank_count * worst.cpu_count >
-            (int64_t)worst.rank_count * crowd->cpu_count)
+        if (crowd->row_count < 2)
+            crowd->rows[crowd->row_count] = row;
+        if (++crowd->row_count * worst.cpu_count > worst.row_count * crowd->cpu_count)
             worst = *crowd;
     }
     g_free(crowds.items);
-    int64_t saving_ns = worst.rows[1] ? crowding_ns(review, &worst) : 0;
-    if (!worst.rows[1] || saving_ns < review->least_saving_ns)
+    return worst;
+}
+
+void find_shared_cores(struct review *review)
+{
+    struct crowd crowd = find_worst_crowd(review);
+    if (!crowd.rows[1])
         return;
-    review_add(review,
-               (struct finding){
-                   "shared_core", saving_ns,
-                   g_strdup_printf(
-                       "%d ranks, from %" PRIu32 " and %" PRIu32 " on, share CPU%s %s of %s",
-                       worst.rank_count, worst.rows[0]->rank, worst.rows[1]->rank,
-                       worst.cpu_count > 1 ? "s" : "", worst.cpus,
-                       timeline_text(timeline, timeline_rank(timeline, worst.rows[0]->rank).host)),
-                   .advice = g_strdup(
-                       "Give each rank a core of its own; see the launcher's --bind-to. Until "
-                       "then, the other findings may only be its effects.")});
+    int64_t one_ns = starved_ns(review, crowd.rows[0]),
+            other_ns = starved_ns(review, crowd.rows[1]);
+    if (MIN(one_ns, other_ns) < review->least_saving_ns)
+        return;
+    uint32_t first = crowd.rows[0]->rank, second = crowd.rows[1]->rank;
+    g_autofree char *whose = first == second
+                                 ? g_strdup_printf("rank %" PRIu32 "'s", first)
+                                 : g_strdup_printf("ranks %" PRIu32 " and %" PRIu32, first, second);
+    const char *host = timeline_text(review->timeline, timeline_rank(review->timeline, first).host);
+    review_add(
+        review,
+        (struct finding){
+            "shared_core", MIN(one_ns, other_ns),
+            g_strdup_printf("%" PRId64 " threads, among them %s, share CPU%s %s of %s",
+                            crowd.row_count, whose, crowd.cpu_count > 1 ? "s" : "", crowd.cpus,
+                            host),
+            .advice = g_strdup("Give each a core of its own; see the launcher's --bind-to. Until "
+                               "then, the other findings may only be its effects.")});
 }
 
 struct host {

@@ -11,6 +11,23 @@ enum {
     EDGE_STEPS = 12,
 };
 
+static void take_unfinished(struct review *review, const struct timeline_row *row,
+                            struct row_facts *facts, struct call_block *block)
+{
+    const struct timeline *timeline = review->timeline;
+    struct call_block_entry entry = row_block_entry(timeline, row, row->blocks.count - 1);
+    call_block_read(block, timeline, &entry, PART_CALLS);
+    struct call last =
+        block->calls.count ? block->calls.items[block->calls.count - 1] : (struct call){0};
+    uint32_t kind = timeline->sites[last.site].kind;
+    last.begin_ns = MAX(last.begin_ns, review->selection->from_ns);
+    last.end_ns = MIN(row->work_end_ns, review->selection->to_ns);
+    if (last.begin_ns < last.end_ns && timeline_kind_is_mpi(timeline, kind)) {
+        facts->unfinished = last;
+        review->by_kind.items[kind].sum -= last.end_ns - last.begin_ns;
+    }
+}
+
 static void add_row(struct review *review, struct totals *totals, uint32_t index)
 {
     const struct timeline *timeline = review->timeline;
@@ -34,6 +51,8 @@ static void add_row(struct review *review, struct totals *totals, uint32_t index
         review->by_kind.items[kind].count += total.count;
         review->by_kind.items[kind].sum += total.sum;
     }
+    if (row.ends_in_call && row.blocks.count)
+        take_unfinished(review, &row, &facts, &totals->block);
     *VECTOR_ADD(review->rows) = facts;
 }
 

@@ -24,6 +24,7 @@ struct row_facts {
     int64_t poll_ns;
     int64_t file_ns;
     int64_t call_count;
+    struct call unfinished; /* a call of MPI that never returned, or zeros */
 };
 
 struct review {
@@ -71,6 +72,7 @@ const char *review_duration(struct review *review, double duration_ns);
 
 void find_delays(struct review *review);
 void find_traffic(struct review *review);
+void find_unfinished_calls(struct review *review);
 void find_polling(struct review *review);
 void find_slow_io(struct review *review);
 void find_shared_cores(struct review *review);

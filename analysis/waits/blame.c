@@ -153,7 +153,8 @@ void blame_add(struct blame *blame, const struct wait *wait, int64_t counted_ns)
     struct history *own = &blame->histories[wait->begin.row];
     const struct history *other = &blame->histories[wait->cause.row];
     int64_t begin_ns = wait->begin.time_ns, end_ns = wait->cause.time_ns;
-    int64_t since_ns = last_in_step_ns(own, other, wait);
+    int64_t since_ns =
+        wait->kind == WAIT_OPENMP_IDLE ? begin_ns : last_in_step_ns(own, other, wait);
     struct root passed = {0}, unused;
     int64_t passed_ns = waited_between(other, since_ns, end_ns, &passed);
     if (passed_ns)

@@ -81,20 +81,30 @@ static void name_by_difference(struct comparison *both, struct code_share *share
     for (uint32_t node = share->context; node; node = contexts->nodes.items[node].caller, depth++) {
         const struct int_map_entry *total =
             int_map_get(&both->by_function, contexts->nodes.items[node].function);
-        if (context_function(contexts, node).is_system)
-            continue;
-        if (ABSENT_RATIO * total->second < total->first) {
-            /* Threads of a team share no callers, so the innermost must do for them. */
+        struct code_function function = context_function(contexts, node);
+        bool is_shared = ABSENT_RATIO * total->second >= total->first;
+        if (!function.is_system && !is_shared) {
+            /* If no caller is shared, as by an idle thread, the innermost must do. */
             share->depth = named_depth == UINT32_MAX ? depth : share->depth;
             named_depth = depth;
-        } else if (named_depth != UINT32_MAX) {
+        } else if (!function.is_system && named_depth != UINT32_MAX) {
             share->depth = named_depth;
+            return;
+        } else if (function.is_waiting) {
+            return;
         }
     }
 }
 
+static bool is_in_team(const struct contexts *contexts, uint32_t node)
+{
+    while (node && !context_function(contexts, node).is_waiting)
+        node = contexts->nodes.items[node].caller;
+    return node;
+}
+
 /* Leaves it in the late side's shares, and returns its sum. */
-static int64_t find_excess(struct comparison *both)
+static int64_t find_excess(struct comparison *both, bool is_serial)
 {
     CLEANUP(int_map_release) struct int_map usual = {0};
     int_map_clear(&both->by_function);
@@ -111,6 +121,8 @@ static int64_t find_excess(struct comparison *both)
     int64_t largest_ns = 1, sum_ns = 0;
     for (size_t at = 0; at < late->count; at++) {
         late->items[at].time_ns -= int_map_get(&usual, late->items[at].context)->first;
+        if (is_serial && is_in_team(&both->contexts, late->items[at].context))
+            late->items[at].time_ns = 0;
         largest_ns = MAX(largest_ns, late->items[at].time_ns);
     }
     size_t count = 0;
@@ -134,7 +146,7 @@ static int compare_subjects(const void *left, const void *right)
 
 static void split_delay(struct comparison *both, struct delay whole, DelayVector *split)
 {
-    int64_t left_ns = find_excess(both);
+    int64_t left_ns = find_excess(both, !whole.site);
     for (size_t at = 0; at < both->shares[LATE].count; at++) {
         const struct code_share *share = &both->shares[LATE].items[at];
         struct delay *part = VECTOR_ADD(*split);

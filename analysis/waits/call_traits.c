@@ -20,6 +20,8 @@ static const struct {
     {"igather*", TRAIT_TO_ROOT},
     {"reduce", TRAIT_TO_ROOT},
     {"ireduce", TRAIT_TO_ROOT},
+    {"*scan", TRAIT_MEETS_SOME},
+    {"*neighbor_*", TRAIT_MEETS_SOME},
     {"win_*", TRAIT_ONE_SIDED},
     {"win_lock", TRAIT_LOCKS},
     {"win_flush", TRAIT_LOCKS},

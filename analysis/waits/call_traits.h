@@ -21,6 +21,7 @@ enum call_trait {
     TRAIT_OPENMP_BARRIER = 1 << 14,
     TRAIT_OPENMP_IDLE = 1 << 15,
     TRAIT_OPENMP_OTHER = 1 << 16,
+    TRAIT_MEETS_SOME = 1 << 17, /* a collective in which each member needs only some others */
 
     TRAITS_OF_GATES = (TRAIT_AWAITS_COMPLETE << 1) - TRAIT_LOCKS,
     TRAITS_OF_OPENMP = TRAIT_OPENMP_BARRIER | TRAIT_OPENMP_IDLE | TRAIT_OPENMP_OTHER,

@@ -75,6 +75,21 @@ static void list_ideal(struct digest *digest, const struct timeline *timeline,
     *VECTOR_ADD(digest->ideal) = last;
 }
 
+/* The call that is under way then. Its site is 0 if there is none. */
+static struct call call_at(const struct timeline *timeline, const struct timeline_row *row,
+                           int64_t time_ns, struct call_block *block)
+{
+    uint64_t at = row_find_block(timeline, row, time_ns);
+    if (at == row->blocks.count)
+        return (struct call){0};
+    struct call_block_entry entry = row_block_entry(timeline, row, at);
+    call_block_read(block, timeline, &entry, PART_CALLS);
+    size_t found = call_block_find(block, time_ns);
+    return found < block->calls.count && block->calls.items[found].begin_ns <= time_ns
+               ? block->calls.items[found]
+               : (struct call){0};
+}
+
 /* A call that spans the end of the range may be waiting for one that begins later. */
 static int64_t end_of_calls_at(const struct timeline *timeline, int64_t time_ns)
 {
@@ -83,16 +98,31 @@ static int64_t end_of_calls_at(const struct timeline *timeline, int64_t time_ns)
     for (uint32_t index = 0; time_ns < timeline->header.duration_ns && index < timeline->row_count;
          index++) {
         struct timeline_row row = timeline_row(timeline, index);
-        uint64_t at = row_find_block(timeline, &row, time_ns);
-        if (at == row.blocks.count)
-            continue;
-        struct call_block_entry entry = row_block_entry(timeline, &row, at);
-        call_block_read(&block, timeline, &entry, PART_CALLS);
-        size_t found = call_block_find(&block, time_ns);
-        if (found < block.calls.count && block.calls.items[found].begin_ns < time_ns)
-            end_ns = MAX(end_ns, block.calls.items[found].end_ns);
+        struct call call = call_at(timeline, &row, time_ns, &block);
+        end_ns = MAX(end_ns, call.end_ns);
     }
     return end_ns;
+}
+
+/* The sweep ends with each rank's work, but MPI_Finalize waits for the last rank. */
+static void take_last_waits(const struct listeners *all, const struct timeline *timeline)
+{
+    CLEANUP(call_block_release) struct call_block block = {0};
+    VECTOR(struct moment) arrivals = {0};
+    struct moment last = {0};
+    for (uint32_t rank = 0; rank < timeline->rank_count; rank++) {
+        uint32_t index = timeline_rank(timeline, rank).first_row;
+        struct timeline_row row = timeline_row(timeline, index);
+        struct moment own = {row.work_end_ns, index,
+                             (uint32_t)call_at(timeline, &row, row.work_end_ns, &block).site};
+        if (timeline->kinds[timeline->sites[own.site].kind].call_class != CLASS_SHUTDOWN)
+            continue;
+        *VECTOR_ADD(arrivals) = own;
+        last = own.time_ns > last.time_ns ? own : last;
+    }
+    for (size_t at = 0; at < arrivals.count; at++)
+        take_wait(all, &(struct wait){WAIT_COLLECTIVE, arrivals.items[at], last});
+    g_free(arrivals.items);
 }
 
 static bool make(struct digest *digest, const struct timeline *timeline,
@@ -104,14 +134,13 @@ static bool make(struct digest *digest, const struct timeline *timeline,
         return false;
     all.sums = parts & DIGEST_WAITS ? wait_sums_new(timeline) : NULL;
     all.blame = parts & DIGEST_DELAYS ? blame_new(timeline, all.from_ns) : NULL;
-    struct sweep_plan plan = {timeline,
-                              all.from_ns,
-                              end_of_calls_at(timeline, all.to_ns),
-                              .network.is_modelled = true,
-                              .listener = {take_waits, .data = &all},
+    struct sweep_plan plan = {timeline, end_of_calls_at(timeline, all.to_ns),
+                              .network.is_modelled = true, .listener = {take_waits, .data = &all},
                               .progress = &progress};
     g_autofree struct sweep_result *result = g_new(struct sweep_result, 1);
     bool is_made = sweep_run(&plan, result, error);
+    if (is_made)
+        take_last_waits(&all, timeline);
     if (is_made && parts & DIGEST_IDEAL)
         list_ideal(digest, timeline, result);
     g_free(result->predicted_ends_ns);

@@ -4,7 +4,6 @@
 
 enum {
     FIRST_SLOT_BITS = 6,
-    MOST_SLOT_BITS = 24,
 };
 
 static struct open_set new_set(size_t item_bytes, unsigned bits)
@@ -13,9 +12,10 @@ static struct open_set new_set(size_t item_bytes, unsigned bits)
                              .shift = 64 - bits};
 }
 
-void open_set_init(struct open_set *set, size_t item_bytes)
+void open_set_init(struct open_set *set, size_t item_bytes, size_t most_count)
 {
     *set = new_set(item_bytes, FIRST_SLOT_BITS);
+    set->most_count = most_count;
 }
 
 void open_set_release(struct open_set *set)
@@ -36,9 +36,10 @@ static double mean_time_ns(const struct open_set *set, size_t item_bytes)
 void open_set_make_room(struct open_set *set, size_t item_bytes)
 {
     struct open_set old = *set;
-    bool is_full = 64 - old.shift == MOST_SLOT_BITS;
+    bool is_full = old.count >= old.most_count;
     double oldest_ns = is_full ? mean_time_ns(&old, item_bytes) : -G_MAXDOUBLE;
     *set = new_set(item_bytes, 64 - old.shift + !is_full);
+    set->most_count = old.most_count;
     for (size_t at = 0; at <= old.mask && 4 * set->count < set->mask; at++) {
         const struct open_item *item = open_set_slot(&old, item_bytes, at);
         if (item->hash && (double)item->time_ns > oldest_ns)

@@ -21,10 +21,11 @@ struct open_set {
     size_t mask;
     size_t count;
     unsigned shift;
+    size_t most_count;
 };
 
 /* All calls on one set give the same `item_bytes`, which is a constant where they are inlined. */
-void open_set_init(struct open_set *set, size_t item_bytes);
+void open_set_init(struct open_set *set, size_t item_bytes, size_t most_count);
 void open_set_release(struct open_set *set);
 void open_set_make_room(struct open_set *set, size_t item_bytes);
 

@@ -43,3 +43,17 @@ bool receives_load(struct receives *receives)
     }
     return receives->count;
 }
+
+const struct message *receives_find_next(struct receives *receives, int64_t rank, int64_t tag)
+{
+    if ((uint64_t)rank >= receives->timeline->rank_count ||
+        (receives->next == receives->count && !receives_load(receives)))
+        return NULL;
+    struct timeline_rank sender = timeline_rank(receives->timeline, (uint32_t)rank);
+    for (size_t at = receives->next; at < receives->count; at++) {
+        const struct message *message = &receives->leaf[at];
+        if (message->tag == tag && message->sender_row - sender.first_row < sender.row_count)
+            return message;
+    }
+    return NULL;
+}

@@ -26,6 +26,9 @@ void receives_start(struct receives *receives, const struct timeline *timeline, 
 void receives_release(struct receives *receives);
 bool receives_load(struct receives *receives);
 
+/* The first message from that rank with that tag among the next few to be posted, or NULL. */
+const struct message *receives_find_next(struct receives *receives, int64_t rank, int64_t tag);
+
 /* Each gives the next message that was posted, or completed, by then. It is valid until the next
  * call of either. */
 HOT_INLINE const struct message *receives_post(struct receives *receives, int64_t by_ns)

@@ -1,250 +1,5 @@
-#include "analysis/waits/scripts.h"
-
-#include "analysis/waits/call_traits.h"
-#include "analysis/waits/receives.h"
-#include "formats/call_block.h"
-#include "formats/int_map.h"
-#include "formats/varint.h"
+#include "analysis/waits/script_entries.h"
 #include "merger/workers.h"
-
-enum {
-    ALL_CHUNKS_BYTES = 64 << 20,
-    LEAST_CHUNK_BYTES = 1 << 10,
-    MOST_CHUNK_BYTES = 64 << 10,
-    MAX_ENTRY_BYTES = 7 * VARINT_SLACK,
-    /* A loop of polls is a wait if it spends one part in this many inside them. */
-    TIGHT_LOOP_PARTS = 4,
-};
-
-/* Polls that have found nothing yet. */
-struct prelude {
-    int64_t begin_ns;
-    int64_t inside_ns;
-    int64_t site;
-};
-
-/* A collective that a later call completes. */
-struct deferred_meeting {
-    int64_t call;
-    int64_t site;
-    struct collective_part part;
-};
-
-struct writer {
-    struct scripts *scripts;
-    size_t chunk_bytes;
-    bool knows_requests;
-    struct timeline_row row;
-    struct script *script;
-    int64_t end_ns; /* of the last step */
-    int64_t skipped_ns;
-    struct prelude prelude;
-    struct call_block block;
-    size_t next_transfer;
-    size_t next_completion;
-    size_t next_collective;
-    struct int_map sends_by_call; /* to their start, and the requests still open */
-    VECTOR(struct deferred_meeting) meetings;
-    struct receives receives;
-    struct row_change change;
-    ByteVector deeds;
-    ByteVector needs;
-    ByteVector chunk;
-};
-
-HOT_INLINE void put_entry(ByteVector *list, size_t count, const uint64_t *numbers)
-{
-    VECTOR_RESERVE(*list, list->count + MAX_ENTRY_BYTES);
-    uint8_t *to = list->items + list->count;
-#pragma GCC unroll 6
-    for (size_t index = 0; index < count; index++)
-        to = varint_put(to, numbers[index]);
-    list->count = (size_t)(to - list->items);
-}
-
-#define PUT(list, ...)                                                                             \
-    put_entry(list, sizeof(int64_t[]){__VA_ARGS__} / sizeof(int64_t),                              \
-              (const uint64_t *)(int64_t[]){__VA_ARGS__})
-
-static void end_chunk(struct writer *writer)
-{
-    ByteVector *chunk = &writer->chunk;
-    *VECTOR_ADD(writer->script->chunks) = (struct script_chunk){
-        append_bytes(writer->scripts->file, chunk->items, chunk->count), chunk->count};
-    chunk->count = 0;
-}
-
-/* Lists are short, and have room for whole words. */
-HOT_INLINE uint8_t *put_list(uint8_t *to, ByteVector *list)
-{
-    if (!list || !list->count)
-        return to;
-    for (size_t at = 0; at < list->count; at += sizeof(uint64_t))
-        store_u64(to + at, load_u64(list->items + at));
-    to += list->count;
-    list->count = 0;
-    return varint_put(to, 0);
-}
-
-HOT_INLINE void put_step(struct writer *writer, struct call call, ByteVector *deeds,
-                         ByteVector *needs)
-{
-    ByteVector *chunk = &writer->chunk;
-    if (UNLIKELY(chunk->count >= writer->chunk_bytes))
-        end_chunk(writer);
-    int64_t change_ns = UNLIKELY(writer->scripts->change) ? row_change_take(&writer->change) : 0;
-    uint64_t flags = (deeds && deeds->count ? STEP_HAS_DEEDS : 0) |
-                     (needs && needs->count ? STEP_HAS_NEEDS : 0) |
-                     (writer->skipped_ns ? STEP_SKIPS_CALLS : 0) |
-                     (change_ns ? STEP_CHANGES_WORK : 0);
-    VECTOR_RESERVE(*chunk, chunk->count + MAX_ENTRY_BYTES + (deeds ? deeds->count : 0) +
-                               (needs ? needs->count : 0));
-    uint8_t *to = chunk->items + chunk->count;
-    to = varint_put(to, (uint64_t)call.site << STEP_FLAG_BITS | flags);
-    to = varint_put(to, (uint64_t)(call.begin_ns - writer->end_ns));
-    to = varint_put(to, (uint64_t)(call.end_ns - call.begin_ns));
-    to = writer->skipped_ns ? varint_put(to, (uint64_t)writer->skipped_ns) : to;
-    to = change_ns ? varint_put_signed(to, change_ns) : to;
-    chunk->count = (size_t)(put_list(put_list(to, deeds), needs) - chunk->items);
-    writer->end_ns = call.end_ns;
-    writer->skipped_ns = 0;
-    writer->script->step_count++;
-}
-
-static void take_gates(struct writer *writer, const struct call *call, uint32_t traits,
-                       const struct transfer *transfer)
-{
-    int64_t lock = GATE_OF_FIRST_LOCK + MAX(transfer->peer, 0);
-    if (traits & (TRAIT_UNLOCKS | TRAIT_POSTS | TRAIT_COMPLETES)) {
-        CLEANUP(bytes_release) ByteVector opening = {0};
-        PUT(&opening, NEED_TO_OPEN, transfer->communicator,
-            traits & TRAIT_UNLOCKS ? lock
-            : traits & TRAIT_POSTS ? GATE_OF_POSTS
-                                   : GATE_OF_COMPLETES);
-        put_step(writer, (struct call){call->site, call->begin_ns, call->begin_ns}, NULL, &opening);
-        writer->prelude.inside_ns = 0;
-    }
-    if (traits & (TRAIT_LOCKS | TRAIT_AWAITS_POST | TRAIT_AWAITS_COMPLETE))
-        PUT(&writer->needs, NEED_GATE, transfer->communicator,
-            traits & TRAIT_LOCKS         ? lock
-            : traits & TRAIT_AWAITS_POST ? GATE_OF_POSTS
-                                         : GATE_OF_COMPLETES);
-}
-
-/* Returns whether the call sends. */
-HOT_INLINE bool take_transfers(struct writer *writer, const struct call *call, int64_t index,
-                               int64_t number, uint32_t traits)
-{
-    const struct call_block *block = &writer->block;
-    int64_t send_count = 0, request_count = 0;
-    for (; writer->next_transfer < block->transfers.count &&
-           block->transfers.items[writer->next_transfer].call <= index;
-         writer->next_transfer++) {
-        const struct transfer *transfer = &block->transfers.items[writer->next_transfer];
-        if (UNLIKELY(transfer->call < index))
-            continue;
-        send_count += transfer->role == ROLE_SEND && transfer->peer >= 0;
-        request_count += transfer->role <= ROLE_RECEIVE;
-        if (UNLIKELY(traits & TRAITS_OF_GATES))
-            take_gates(writer, call, traits, transfer);
-    }
-    if (!send_count)
-        return false;
-    if (!(traits & TRAIT_DEFERS)) {
-        request_count = 1;
-        PUT(&writer->needs, NEED_DELIVERY, call->end_ns - call->begin_ns);
-    } else if (LIKELY(writer->knows_requests)) {
-        request_count = traits & TRAIT_NO_MEETING ? request_count : 1;
-        struct int_map_entry *open = int_map_get(&writer->sends_by_call, (uint64_t)number);
-        open->first = call->begin_ns;
-        open->second = request_count;
-    } else {
-        request_count = 0;
-    }
-    PUT(&writer->deeds, DEED_SEND, send_count + request_count);
-    return true;
-}
-
-static bool is_root(const struct writer *writer, const struct collective_part *part)
-{
-    return part->root == writer->row.rank || part->root == PEER_THIS_ROOT;
-}
-
-HOT_INLINE void need_meeting(struct writer *writer, int64_t site,
-                             const struct collective_part *part)
-{
-    PUT(&writer->needs, NEED_MEETING, part->communicator, part->ordinal, site,
-        is_root(writer, part), MAX(part->sent_bytes, part->received_bytes));
-}
-
-HOT_INLINE bool take_collectives(struct writer *writer, const struct call *call, int64_t index,
-                                 int64_t number, uint32_t traits)
-{
-    const struct call_block *block = &writer->block;
-    bool meets = false;
-    for (; writer->next_collective < block->collectives.count &&
-           block->collectives.items[writer->next_collective].call <= index;
-         writer->next_collective++) {
-        const struct collective_part *part = &block->collectives.items[writer->next_collective];
-        if (part->call < index || traits & TRAIT_NO_MEETING ||
-            (traits & TRAIT_DEFERS && !writer->knows_requests))
-            continue;
-        meets = true;
-        PUT(&writer->deeds, DEED_ARRIVE, part->communicator, part->ordinal, is_root(writer, part));
-        if (traits & TRAIT_DEFERS)
-            *VECTOR_ADD(writer->meetings) = (struct deferred_meeting){number, call->site, *part};
-        else
-            need_meeting(writer, call->site, part);
-    }
-    return meets;
-}
-
-static void complete_meeting(struct writer *writer, int64_t opening_call)
-{
-    for (size_t at = 0; at < writer->meetings.count; at++) {
-        struct deferred_meeting *meeting = &writer->meetings.items[at];
-        if (meeting->call == opening_call) {
-            need_meeting(writer, meeting->site, &meeting->part);
-            *meeting = writer->meetings.items[--writer->meetings.count];
-            return;
-        }
-    }
-}
-
-HOT_INLINE void take_completions(struct writer *writer, const struct call *call, int64_t index)
-{
-    const struct call_block *block = &writer->block;
-    for (; writer->next_completion < block->completions.count &&
-           block->completions.items[writer->next_completion].call <= index;
-         writer->next_completion++) {
-        const struct completion *done = &block->completions.items[writer->next_completion];
-        if (done->call < index || done->thread != writer->row.thread ||
-            done->outcome > OUTCOME_FREED)
-            continue;
-        struct int_map_entry *open =
-            int_map_find(&writer->sends_by_call, (uint64_t)done->opening_call);
-        if (open) {
-            PUT(&writer->needs, NEED_DELIVERY, call->end_ns - open->first);
-            if (!--open->second)
-                int_map_remove(&writer->sends_by_call, open);
-        } else if (UNLIKELY(writer->meetings.count)) {
-            complete_meeting(writer, done->opening_call);
-        }
-    }
-}
-
-HOT_INLINE void take_messages(struct writer *writer, const struct call *call)
-{
-    const struct message *message;
-    while ((message = receives_post(&writer->receives, call->end_ns - 1))) {
-        if (message->posted_ns > message->sent_ns || message->size_bytes > EAGER_BYTES)
-            PUT(&writer->deeds, DEED_POST, message->sender_row, call->end_ns - message->sent_ns,
-                message->size_bytes);
-    }
-    while ((message = receives_complete(&writer->receives, call->end_ns)))
-        PUT(&writer->needs, NEED_RECEIVE, message->sender_row, call->end_ns - message->sent_ns,
-            message->size_bytes);
-}
 
 /* A tight loop of polls or a probe, and the call that ends it, become one step. */
 static struct call join_prelude(struct writer *writer, struct call call)
@@ -296,22 +51,67 @@ HOT_INLINE void take_call(struct writer *writer, struct call call, int64_t index
         writer->skipped_ns += call.end_ns - call.begin_ns;
 }
 
-/* False once it has passed the end. */
-static bool take_block(struct writer *writer, const struct call_block_entry *entry, int64_t to_ns)
+static void note_fork(const struct event *team, void *data)
 {
+    struct writer *writer = data;
+    *VECTOR_ADD(writer->forks_ns) = team->begin_ns;
+}
+
+static int compare_latest_first(const void *left, const void *right)
+{
+    int64_t one = *(const int64_t *)left, other = *(const int64_t *)right;
+    return (one < other) - (one > other);
+}
+
+static void find_forks(struct writer *writer, struct series_range teams)
+{
+    writer->forks_ns.count = 0;
+    series_visit(teams, note_fork, writer);
+    if (writer->forks_ns.count)
+        qsort(writer->forks_ns.items, writer->forks_ns.count, sizeof(int64_t),
+              compare_latest_first);
+}
+
+static void put_forks(struct writer *writer, int64_t after_ns, int64_t until_ns)
+{
+    while (writer->forks_ns.count &&
+           writer->forks_ns.items[writer->forks_ns.count - 1] <= until_ns) {
+        int64_t time_ns = writer->forks_ns.items[--writer->forks_ns.count];
+        struct call fork = {0, time_ns, time_ns};
+        if (time_ns < after_ns)
+            continue;
+        if (writer->scripts->change)
+            row_change_add_call(&writer->change, &fork);
+        PUT(&writer->mark, NEED_TO_FORK);
+        put_mark(writer, fork, &writer->mark);
+    }
+}
+
+/* Returns how far it has come. A call that never returned keeps its time, and needs nothing. */
+static int64_t take_block(struct writer *writer, const struct call_block_entry *entry,
+                          int64_t now_ns, int64_t to_ns)
+{
+    const struct timeline_row *row = &writer->row;
     struct call_block *block = &writer->block;
     call_block_read(block, writer->scripts->timeline, entry, PART_CALLS | PART_ALL_DETAILS);
     writer->next_transfer = writer->next_completion = writer->next_collective = 0;
     progress_advance(writer->scripts->progress, block->calls.count);
-    for (size_t index = call_block_find(block, writer->end_ns); index < block->calls.count;
-         index++) {
+    for (size_t index = call_block_find(block, now_ns); index < block->calls.count; index++) {
         struct call call = block->calls.items[index];
+        uint64_t number = entry->first_call + index;
         if (UNLIKELY(call.begin_ns >= to_ns))
-            return false;
-        call.begin_ns = MAX(call.begin_ns, writer->end_ns);
-        take_call(writer, call, (int64_t)index, (int64_t)(entry->first_call + index));
+            return INT64_MAX;
+        call.begin_ns = MAX(call.begin_ns, now_ns);
+        call.end_ns = MIN(call.end_ns, row->work_end_ns);
+        if (UNLIKELY(writer->forks_ns.count))
+            put_forks(writer, now_ns, call.begin_ns);
+        if (UNLIKELY(row->ends_in_call && number + 1 == row->call_count) &&
+            !(writer->scripts->traits[call.site] & TRAITS_OF_OPENMP))
+            call.site = 0;
+        take_call(writer, call, (int64_t)index, (int64_t)number);
+        now_ns = call.end_ns;
     }
-    return true;
+    return now_ns;
 }
 
 static void write_row(struct writer *writer, uint32_t index)
@@ -321,22 +121,25 @@ static void write_row(struct writer *writer, uint32_t index)
     const struct timeline_row *row = &writer->row;
     writer->row = timeline_row(timeline, index);
     writer->script = &scripts->by_row[index];
-    int64_t from_ns = MAX(row->work_begin_ns, scripts->from_ns);
-    int64_t to_ns = MIN(row->work_end_ns, scripts->to_ns);
-    if (from_ns >= to_ns)
+    int64_t now_ns = row->work_begin_ns, to_ns = MIN(row->work_end_ns, scripts->to_ns);
+    if (now_ns >= to_ns)
         return;
 
-    writer->end_ns = writer->script->begin_ns = from_ns;
+    writer->end_ns = writer->script->begin_ns = now_ns;
+    writer->script->end_ns = row->work_end_ns;
     writer->skipped_ns = writer->prelude.inside_ns = 0;
     writer->meetings.count = 0;
     int_map_clear(&writer->sends_by_call);
-    receives_start(&writer->receives, timeline, row->rank, index, from_ns);
+    receives_start(&writer->receives, timeline, row->rank, index, now_ns);
     if (scripts->change)
-        row_change_start(&writer->change, scripts->change, index, from_ns);
-    for (uint64_t at = row_find_block(timeline, row, from_ns); at < row->blocks.count; at++) {
+        row_change_start(&writer->change, scripts->change, index);
+    struct record_list teams =
+        row->thread ? (struct record_list){0} : series_find(timeline, row, SERIES_TEAMS, 0);
+    for (uint64_t at = row_find_block(timeline, row, now_ns);
+         at < row->blocks.count && now_ns < to_ns; at++) {
         struct call_block_entry entry = row_block_entry(timeline, row, at);
-        if (!take_block(writer, &entry, to_ns))
-            break;
+        find_forks(writer, (struct series_range){timeline, teams, now_ns, entry.end_ns});
+        now_ns = take_block(writer, &entry, now_ns, to_ns);
     }
     struct call last = {0, MAX(to_ns, writer->end_ns), MAX(to_ns, writer->end_ns)};
     if (scripts->change)
@@ -362,6 +165,8 @@ static void write_rows(struct tasks *tasks, void *data)
     g_free(writer->meetings.items);
     g_free(writer->deeds.items);
     g_free(writer->needs.items);
+    g_free(writer->mark.items);
+    g_free(writer->forks_ns.items);
     g_free(writer->chunk.items);
 }
 

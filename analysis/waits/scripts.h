@@ -29,7 +29,9 @@ enum entry {
     NEED_MEETING,  /* the communicator, the ordinal, the arrival's site, is it the root, bytes */
     NEED_GATE,     /* a window, a gate of it */
     NEED_TO_OPEN,  /* the same; no need, but it must be done in the order of time */
+    NEED_PROBE,    /* the sender's row, the send's age */
     NEED_TEAM,
+    NEED_TO_FORK, /* no need either */
 };
 
 enum {
@@ -37,6 +39,7 @@ enum {
     EAGER_BYTES = 32 << 10,
     GATE_OF_POSTS = 0,
     GATE_OF_COMPLETES,
+    GATE_OF_ARRIVALS,
     GATE_OF_FIRST_LOCK,
 };
 
@@ -47,6 +50,7 @@ struct script_chunk {
 
 struct script {
     int64_t begin_ns;
+    int64_t end_ns;
     uint64_t step_count;
     VECTOR(struct script_chunk) chunks; /* of whole steps */
 };
@@ -54,7 +58,7 @@ struct script {
 struct scripts {
     const struct timeline *timeline;
     const uint32_t *traits; /* by site */
-    int64_t from_ns;
+    const bool *is_absent;  /* by rank: its file is missing */
     int64_t to_ns;
     bool keeps_every_call;
     const struct work_change *change; /* may be NULL */

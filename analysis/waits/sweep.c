@@ -1,6 +1,6 @@
 #include "analysis/waits/scratch_file.h"
-#include "analysis/waits/sweep_needs.h"
 #include "analysis/waits/sweep_order.h"
+#include "analysis/waits/sweep_teams.h"
 #include "analysis/waits/wide_array.h"
 #include "formats/file_io.h"
 
@@ -11,6 +11,8 @@ enum {
     MAX_CURVE_VALUES = 1 << 24,
     /* A call that had to wait for nearly as long is not blamed on what it only may have. */
     SURE_TENTHS = 9,
+    MAX_OPEN_SENDS = 1 << 22,
+    MAX_OPEN_MEETINGS = 1 << 17,
     PROGRESS_STEPS = 1 << 16,
 };
 
@@ -85,6 +87,28 @@ HOT_INLINE int64_t end_step(const struct sweep *sweep, const struct runner *runn
                             &(struct step_times){runner->begin.real.time_ns, runner->end_ns,
                                                  runner->begin.predicted_ns - 1, predicted_ns - 1});
     return predicted_ns;
+}
+
+HOT_INLINE void take_needs(struct sweep *sweep, struct runner *runner, struct needs *needs)
+{
+    const uint8_t *from = runner->next;
+    for (uint64_t need; (need = varint_take(&from));) {
+        if (need == NEED_RECEIVE)
+            need_receive(sweep, runner, needs, &from);
+        else if (need == NEED_DELIVERY)
+            need_delivery(sweep, runner, needs, &from);
+        else if (need == NEED_MEETING)
+            need_meeting(sweep, runner, needs, &from);
+        else if (need == NEED_PROBE)
+            need_probe(sweep, runner, needs, &from);
+        else if (need == NEED_TO_FORK)
+            sweep->last_forks[runner->begin.real.row] = runner->begin;
+        else if (need == NEED_TEAM)
+            need_team(sweep, runner, needs);
+        else
+            pass_gate(sweep, runner, needs, &from, need == NEED_TO_OPEN);
+    }
+    runner->next = from;
 }
 
 HOT_INLINE void report_wait(struct sweep *sweep, struct runner *runner, const struct needs *needs)
@@ -168,8 +192,8 @@ static void run_rows(struct sweep *sweep)
     }
     while (order.later.count && order.count < ORDER_SLOTS)
         order_refill(&order);
-    progress_begin(plan->progress, "following the waits", (uint64_t)(plan->to_ns - plan->from_ns));
-    int64_t reported_ns = plan->from_ns;
+    progress_begin(plan->progress, "following the waits", (uint64_t)plan->to_ns);
+    int64_t reported_ns = 0;
     for (uint64_t count = 1; order.count; count++) {
         struct timed first = order_take(&order);
         order_prefetch(&order, sweep);
@@ -200,19 +224,28 @@ bool sweep_run(const struct sweep_plan *plan, struct sweep_result *result, GErro
     g_autofree uint32_t *traits = call_traits_by_site(timeline);
     struct runner *runners = wide_array_new(timeline->row_count, sizeof *runners);
     g_autofree struct team_visit *last_barriers = g_new0(struct team_visit, timeline->row_count);
+    g_autofree struct replayed *last_forks = g_new0(struct replayed, timeline->row_count);
+    g_autofree uint32_t *member_counts = g_new0(uint32_t, timeline->header.communicators.count);
+    g_autofree bool *is_absent = g_new(bool, timeline->rank_count);
+    for (uint32_t rank = 0; rank < timeline->rank_count; rank++)
+        is_absent[rank] = timeline_rank(timeline, rank).is_missing;
     struct sweep sweep = {
         plan,
         traits,
         plan->network,
         runners,
         last_barriers,
-        .scripts = {timeline, traits, plan->from_ns, plan->to_ns, plan->listener.take_step != NULL,
+        last_forks,
+        .member_counts = member_counts,
+        .clock_slack_ns = MAX(timeline->header.clock_error_ns, 0),
+        .scripts = {timeline, traits, is_absent, plan->to_ns, plan->listener.take_step != NULL,
                     plan->change, scratch.draft.fd, scratch.appender, plan->progress},
         .result = result,
     };
-    open_set_init(&sweep.sends, sizeof(struct open_send));
-    open_set_init(&sweep.meetings, sizeof(struct open_meeting));
-    open_set_init(&sweep.gates, sizeof(struct open_gate));
+    open_set_init(&sweep.sends, sizeof(struct open_send), MAX_OPEN_SENDS);
+    open_set_init(&sweep.meetings, sizeof(struct open_meeting),
+                  MAX_OPEN_MEETINGS + 4 * (size_t)timeline->row_count);
+    open_set_init(&sweep.gates, sizeof(struct open_gate), MAX_OPEN_SENDS);
     relay_start(&sweep.relay, plan->listener);
     scripts_write(&sweep.scripts);
     bool is_written = append_file_flush(scratch.appender, NULL, error);

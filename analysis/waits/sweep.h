@@ -56,8 +56,7 @@ struct sweep_listener {
 
 struct sweep_plan {
     const struct timeline *timeline;
-    int64_t from_ns;
-    int64_t to_ns;
+    int64_t to_ns; /* it always starts with the run, since waits reach far back */
     struct network network;
     const struct work_change *change; /* may be NULL */
     struct sweep_listener listener;

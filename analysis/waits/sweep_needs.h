@@ -34,16 +34,32 @@ HOT_INLINE void send_release(struct sweep *sweep, struct open_send *send, int32_
         open_set_remove(&sweep->sends, sizeof *send, send);
 }
 
+static uint32_t count_members(const struct sweep *sweep, uint64_t communicator)
+{
+    const struct timeline *timeline = sweep->plan->timeline;
+    struct timeline_communicator record = TIMELINE_RECORD(
+        timeline, struct timeline_communicator, timeline->header.communicators, communicator);
+    const int32_t *members = record.members.size_bytes == record.size * sizeof *members
+                                 ? (const int32_t *)timeline_bytes(timeline, record.members)
+                                 : NULL;
+    uint32_t count = 0;
+    for (uint32_t place = 0; place < record.size; place++) {
+        uint32_t rank = members ? (uint32_t)members[place] : place;
+        count += rank < timeline->rank_count && !sweep->scripts.is_absent[rank];
+    }
+    return count;
+}
+
 HOT_INLINE struct open_meeting *take_meeting(struct sweep *sweep, const uint8_t **from)
 {
     uint64_t communicator = varint_take(from), ordinal = varint_take(from);
     struct open_meeting *meeting =
         open_set_get(&sweep->meetings, sizeof *meeting, open_set_hash(communicator, ordinal));
-    const struct timeline *timeline = sweep->plan->timeline;
-    if (!meeting->member_count && communicator < timeline->header.communicators.count)
-        meeting->member_count = TIMELINE_RECORD(timeline, struct timeline_communicator,
-                                                timeline->header.communicators, communicator)
-                                    .size;
+    if (!meeting->member_count &&
+        communicator < sweep->plan->timeline->header.communicators.count) {
+        uint32_t *count = &sweep->member_counts[communicator];
+        meeting->member_count = *count = *count ? *count : count_members(sweep, communicator);
+    }
     return meeting;
 }
 
@@ -84,14 +100,16 @@ HOT_INLINE void do_deeds(struct sweep *sweep, struct runner *runner)
 HOT_INLINE void depend(const struct sweep *sweep, const struct runner *runner, struct needs *needs,
                        const struct replayed *on, enum wait_kind kind, bool is_sure, double cost_ns)
 {
-    if (!on->predicted_ns || on->real.time_ns > runner->end_ns)
+    if (!on->predicted_ns ||
+        on->real.time_ns > runner->end_ns + (is_sure ? sweep->clock_slack_ns : 0))
         return;
-    bool has_waited = on->real.time_ns > runner->begin.real.time_ns;
+    struct moment real = {MIN(on->real.time_ns, runner->end_ns), on->real.row, on->real.site};
+    bool has_waited = real.time_ns > runner->begin.real.time_ns;
     struct cause *cause = is_sure ? &needs->sure : &needs->possible;
-    if (has_waited && on->real.time_ns > cause->moment.time_ns)
-        *cause = (struct cause){on->real, kind};
+    if (has_waited && real.time_ns > cause->moment.time_ns)
+        *cause = (struct cause){real, kind};
     if (is_sure || (has_waited && !sweep->network.is_modelled)) {
-        needs->real_ready_ns = MAX(needs->real_ready_ns, on->real.time_ns);
+        needs->real_ready_ns = MAX(needs->real_ready_ns, real.time_ns);
         needs->ready_ns = MAX(needs->ready_ns, on->predicted_ns + (int64_t)cost_ns);
     }
 }
@@ -120,6 +138,14 @@ HOT_INLINE void need_receive(struct sweep *sweep, struct runner *runner, struct 
     depend(sweep, runner, needs, &start, WAIT_LATE_SENDER, true, transfer_ns(sweep, size_bytes));
     needs->latest_send_ns = MAX(needs->latest_send_ns, start.real.time_ns);
     send_release(sweep, send, 1);
+}
+
+static void need_probe(struct sweep *sweep, struct runner *runner, struct needs *needs,
+                       const uint8_t **from)
+{
+    uint64_t row = varint_take(from);
+    const struct open_send *send = send_at(sweep, row, runner->end_ns - (int64_t)varint_take(from));
+    depend(sweep, runner, needs, &send->sent, WAIT_LATE_SENDER, true, transfer_ns(sweep, 0));
 }
 
 HOT_INLINE void need_delivery(struct sweep *sweep, struct runner *runner, struct needs *needs,
@@ -159,7 +185,8 @@ HOT_INLINE void need_meeting(struct sweep *sweep, struct runner *runner, struct 
         open_set_remove(&sweep->meetings, sizeof *meeting, meeting);
 }
 
-/* Neither a lock's type nor an epoch's group is recorded, so only the times link the two calls. */
+/* Locks' types, epochs' groups and neighbours are not recorded, so only the times link the two
+ * calls. */
 static void pass_gate(struct sweep *sweep, struct runner *runner, struct needs *needs,
                       const uint8_t **from, bool opens)
 {
@@ -170,70 +197,7 @@ static void pass_gate(struct sweep *sweep, struct runner *runner, struct needs *
         *opened = runner->begin;
     else if (opened->real.row != runner->begin.real.row &&
              opened->real.time_ns > runner->begin.real.time_ns)
-        depend(sweep, runner, needs, opened, WAIT_ONE_SIDED, true, transfer_ns(sweep, 0));
-}
-
-static void meet_at_barrier(struct sweep *sweep, struct runner *runner, struct needs *needs)
-{
-    for (uint32_t index = 0; index < runner->sibling_count; index++) {
-        const struct runner *other = &sweep->runners[runner->first_sibling + index];
-        /* One that has already left this barrier has been at one more than we have. */
-        struct team_visit visit = sweep->last_barriers[runner->first_sibling + index];
-        if (visit.end_ns <= runner->begin.real.time_ns ||
-            visit.arrival.real.time_ns <=
-                sweep->last_barriers[runner->begin.real.row].latest_arrival_ns)
-            visit = (struct team_visit){other->begin, other->end_ns};
-        if (other != runner && sweep->traits[visit.arrival.real.site] & TRAIT_OPENMP_BARRIER)
-            depend(sweep, runner, needs, &visit.arrival, WAIT_OPENMP_BARRIER, true, 0);
-    }
-}
-
-/* Where the first thread is now, which has just woken this one. */
-static struct replayed find_leader(const struct runner *leader, int64_t now_ns)
-{
-    struct replayed now = leader->begin;
-    int64_t ahead_ns = now.real.time_ns - now_ns;
-    if (ahead_ns > 0 && now_ns >= leader->anchor_ns)
-        now.predicted_ns -= share_of(now.predicted_ns - leader->predicted_anchor_ns, ahead_ns,
-                                     now.real.time_ns - leader->anchor_ns);
-    else if (ahead_ns > 0)
-        now.predicted_ns = 0;
-    now.real.time_ns = MIN(now.real.time_ns, now_ns);
-    return now;
-}
-
-static void need_team(struct sweep *sweep, struct runner *runner, struct needs *needs)
-{
-    uint32_t traits = sweep->traits[runner->begin.real.site];
-    const struct runner *leader = &sweep->runners[runner->first_sibling];
-    if (traits & TRAIT_OPENMP_BARRIER) {
-        meet_at_barrier(sweep, runner, needs);
-        sweep->last_barriers[runner->begin.real.row] =
-            (struct team_visit){runner->begin, runner->end_ns, needs->real_ready_ns};
-    } else if (traits & TRAIT_OPENMP_IDLE && leader != runner) {
-        struct replayed now = find_leader(leader, runner->end_ns);
-        depend(sweep, runner, needs, &now, WAIT_OPENMP_IDLE, true, 0);
-    } else {
-        needs->sure =
-            (struct cause){{runner->end_ns, NO_ROW},
-                           traits & TRAIT_OPENMP_IDLE ? WAIT_OPENMP_IDLE : WAIT_OPENMP_LOCK};
-    }
-}
-
-HOT_INLINE void take_needs(struct sweep *sweep, struct runner *runner, struct needs *needs)
-{
-    const uint8_t *from = runner->next;
-    for (uint64_t need; (need = varint_take(&from));) {
-        if (need == NEED_RECEIVE)
-            need_receive(sweep, runner, needs, &from);
-        else if (need == NEED_DELIVERY)
-            need_delivery(sweep, runner, needs, &from);
-        else if (need == NEED_MEETING)
-            need_meeting(sweep, runner, needs, &from);
-        else if (need == NEED_TEAM)
-            need_team(sweep, runner, needs);
-        else
-            pass_gate(sweep, runner, needs, &from, need == NEED_TO_OPEN);
-    }
-    runner->next = from;
+        depend(sweep, runner, needs, opened,
+               gate == GATE_OF_ARRIVALS ? WAIT_COLLECTIVE : WAIT_ONE_SIDED, true,
+               transfer_ns(sweep, 0));
 }

@@ -65,10 +65,13 @@ struct sweep {
     struct network network;
     struct runner *runners;
     struct team_visit *last_barriers; /* by row */
+    struct replayed *last_forks;
     struct open_set sends;
     struct open_set meetings;
     struct open_set gates;
     struct relay relay;
+    uint32_t *member_counts; /* by communicator, of those that are present; 0 until it is used */
+    int64_t clock_slack_ns;
     struct scripts scripts;
     struct sweep_result *result;
     int failure;

@@ -82,7 +82,7 @@ bool what_if_run(const struct what_if *what_if, const struct timeline *timeline,
         return fail(error, "a replay needs every call, and a full file kept only totals of some");
     bool is_done =
         (!changes_work || work_change_prepare(&change, error)) &&
-        sweep_run(&(struct sweep_plan){timeline, 0, timeline->header.duration_ns, what_if->network,
+        sweep_run(&(struct sweep_plan){timeline, timeline->header.duration_ns, what_if->network,
                                        changes_work ? &change : NULL, listener, &progress},
                   result, error);
     observer_end_progress(progress.observer);

@@ -17,8 +17,10 @@ struct work_change {
     uint8_t *frame_uses;
     bool *is_chosen_row;
     bool has_workers; /* threads other than the first do some of it */
-    uint32_t grid_shift;
-    double *mean_until_ns; /* the mean row's part, up to each point of the grid */
+    /* Work is evened out within each phase. Phases end where all the chosen rows meet. */
+    VECTOR(int64_t) phase_ends_ns;
+    double *mean_by_phase_ns;
+    bool keeps_first_phase; /* it ends with MPI_Init */
     int64_t total_ns;
 };
 
@@ -36,11 +38,12 @@ struct row_change {
     double pending_ns;
     struct work_spans spans;
     struct int_map seen_by_site; /* the two numbers of struct work_seen */
+    size_t phase;
+    double *own_by_phase_ns;
     struct call_block block;
 };
 
-void row_change_start(struct row_change *own, const struct work_change *change, uint32_t row,
-                      int64_t from_ns);
+void row_change_start(struct row_change *own, const struct work_change *change, uint32_t row);
 void row_change_release(struct row_change *own);
 
 /* Takes in the gap before each call, in order. */

@@ -92,8 +92,10 @@ static void probes(void)
             MPI_Send(bytes, 8, MPI_BYTE, 0, 0, WORLD);
             continue;
         }
+        MPI_Request request;
         MPI_Probe(1, 0, WORLD, MPI_STATUS_IGNORE);
-        MPI_Recv(bytes, 8, MPI_BYTE, 1, 0, WORLD, MPI_STATUS_IGNORE);
+        MPI_Irecv(bytes, 8, MPI_BYTE, 1, 0, WORLD, &request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
     }
 }
 
@@ -117,6 +119,25 @@ static void reduction(void)
         arrive("at");
         MPI_Allreduce(MPI_IN_PLACE, bytes, 1, MPI_INT, MPI_SUM, WORLD);
     }
+}
+
+static void neighbours(void)
+{
+    MPI_Comm line;
+    MPI_Cart_create(WORLD, 1, &ranks, (int[]){0}, 0, &line);
+    for (int round = 0; round < ROUNDS; round++) {
+        work_with_delay_on(1);
+        arrive("at");
+        MPI_Neighbor_allgather(bytes, 1, MPI_INT, bytes + 8, 1, MPI_INT, line);
+    }
+}
+
+static void hangs(void)
+{
+    if (rank == 0)
+        MPI_Recv(bytes, 1, MPI_BYTE, 1, 9, WORLD, MPI_STATUS_IGNORE);
+    pass_time(5 * UNIT_S);
+    MPI_Abort(WORLD, 3);
 }
 
 static void deferred_broadcast(void)
@@ -205,7 +226,9 @@ static void serial_part(void)
     for (int round = 0; round < ROUNDS; round++) {
 #pragma omp parallel num_threads(2)
         usual_work();
+        ranktape_begin("serial");
         planted_delay();
+        ranktape_end("serial");
     }
 }
 
@@ -301,6 +324,8 @@ int main(int argc, char **argv)
         {"polls", polls},
         {"reduction", reduction},
         {"deferred_broadcast", deferred_broadcast},
+        {"neighbours", neighbours},
+        {"hangs", hangs},
         {"fences", fences},
         {"locks", locks},
         {"epochs", epochs},
