@@ -192,7 +192,7 @@ struct clock_pair clock_pair_fit(const struct hull *there, const struct hull *ba
     struct traffic traffic = {{there, back}, begin_ns, end_ns - begin_ns};
     double best = widest_rate(&traffic);
     /* Where messages are quick at only one time, the band widens without end as it turns. */
-    double likely = fabs(best) > LIKELY_RATE && width_at(&traffic, best) > 0
+    double likely = fabs(best) > 0.99 * MAX_RATE && width_at(&traffic, best) > 0
                         ? last_allowed_rate(&traffic, best, 0)
                         : best;
     struct guess guess = guess_midway(&traffic, likely, nearly_right);

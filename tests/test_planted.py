@@ -128,7 +128,7 @@ def test_a_wrong_supposition_is_named(tools, tmp_path, options, cause):
 @pytest.mark.parametrize("scenario, ranks, options, name, where, words", [
     ("reduction", 2, [], "imbalance", "pass_time(2 * UNIT_S)", "planted_delay makes others wait"),
     ("turns", 2, [], "serialisation", "pass_time(2 * UNIT_S)", "Ranks take turns"),
-    ("serial_part", 1, ["--bind-to", "none"], "serialisation", "pass_time(2 * UNIT_S)", "idle"),
+    ("serial_part", 1, ["--bind-to", "none"], "serialisation", "usleep(", "idle"),
     ("polls", 2, [], "polling", "MPI_Test(", "on rank 0"),
     ("tiny_messages", 1, [], "tiny_messages", "MPI_Sendrecv(", "About 100000 messages"),
     ("slow_io", 1, [], "slow_io", "pwrite(", "Rank 0 spends"),
