@@ -134,17 +134,17 @@ GATHERING(greatest)
 GATHERING(mean)
 
 static const struct deriving_function operations[] = {
-    {{"add"}, add},
-    {{"product"}, multiply},
-    {{"substract"}, subtract},
-    {{"divide"}, divide},
-    {{"maximum"}, greater},
-    {{"minimum"}, lesser},
-    {{"different"}, differ},
-    {{"controlled: clear by", .has_memory = true}, clear},
+    {{"add", MEANS_SAME}, add},
+    {{"product", MEANS_SAME}, multiply},
+    {{"substract", MEANS_SAME}, subtract},
+    {{"divide", MEANS_SAME}, divide},
+    {{"maximum", MEANS_SAME}, greater},
+    {{"minimum", MEANS_SAME}, lesser},
+    {{"different", MEANS_SAME}, differ},
+    {{"controlled: clear by", MEANS_SAME, .has_memory = true}, clear},
     {{"controlled: enumerate", .has_memory = true}, enumerate},
-    {{"controlled: add", .has_memory = true}, gather_sum, true},
-    {{"controlled: maximum", .has_memory = true}, gather_greatest, true},
+    {{"controlled: add", MEANS_SAME, .has_memory = true}, gather_sum, true},
+    {{"controlled: maximum", MEANS_SAME, .has_memory = true}, gather_greatest, true},
     {{"controlled: average", .has_memory = true}, gather_mean, true},
 };
 

@@ -53,7 +53,7 @@ enum value_meaning window_meaning(const struct view_window *window)
         if (calls[index]->function && calls[index]->function->meaning != MEANS_SAME)
             return calls[index]->function->meaning;
     }
-    return MEANS_NUMBER;
+    return window->parents[0] ? window_meaning(window->parents[0]) : MEANS_NUMBER;
 }
 
 const struct view_window *window_origin(const struct view_window *window)
