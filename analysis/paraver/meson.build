@@ -1,4 +1,5 @@
 analysis_sources += files(
-  'call_records.c', 'call_walk.c', 'log_store.c', 'message_logs.c', 'numbering.c', 'reader.c',
+  'call_records.c', 'call_walk.c', 'items.c',
+  'log_store.c', 'message_logs.c', 'numbering.c', 'reader.c',
   'series_logs.c', 'trace.c',
 )

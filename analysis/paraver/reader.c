@@ -5,15 +5,6 @@
 
 #define MESSAGE_STREAMS (STREAM_BIT(FOREIGN_SENDS) | STREAM_BIT(FOREIGN_RECEIVES))
 
-HOT_INLINE bool wants_any(const struct paraver_filter *filter, uint32_t first, uint32_t last)
-{
-    for (size_t index = 0; index < filter->type_count; index++) {
-        if (filter->types[index].first <= last && filter->types[index].last >= first)
-            return true;
-    }
-    return !filter->types;
-}
-
 bool paraver_prepare(struct paraver_trace *trace, const struct paraver_filter *filter,
                      GError **error)
 {
@@ -25,7 +16,7 @@ bool paraver_prepare(struct paraver_trace *trace, const struct paraver_filter *f
     for (size_t index = 0;
          filter->streams & STREAM_BIT(FOREIGN_EVENTS) && index < trace->types.count; index++) {
         const struct paraver_event_type *type = &trace->types.items[index];
-        if (type->is_from_series && wants_any(filter, type->type, type->type) && !trace->series)
+        if (type->is_from_series && paraver_wants(filter, type->type, type->type) && !trace->series)
             return (trace->series = series_logs_new(trace, error)) != NULL;
     }
     return true;
@@ -65,11 +56,11 @@ static void add_made_sources(struct paraver_reader *reader, const struct paraver
         return;
     struct call_records *calls =
         stream == FOREIGN_STATES ? &reader->call_states : &reader->call_events;
-    calls->has_callers = wants_any(filter, TYPE_CALLER, TYPE_CALLER_LINE + PARAVER_DEPTHS);
-    calls->has_details = wants_any(filter, TYPE_ONE_SIDED_BYTES, TYPE_CALL_COUNT);
+    calls->has_callers = paraver_wants(filter, TYPE_CALLER, TYPE_CALLER_LINE + PARAVER_DEPTHS);
+    calls->has_details = paraver_wants(filter, TYPE_ONE_SIDED_BYTES, TYPE_CALL_COUNT);
     if (stream == FOREIGN_EVENTS && !calls->has_callers &&
-        !wants_any(filter, TYPE_TRACING, TYPE_TRACING) &&
-        !wants_any(filter, TYPE_POINT_TO_POINT, TYPE_TASK_WAIT))
+        !paraver_wants(filter, TYPE_TRACING, TYPE_TRACING) &&
+        !paraver_wants(filter, TYPE_POINT_TO_POINT, TYPE_TASK_WAIT))
         return;
     call_records_start(calls, trace, row, stream, from_ns);
     reader->sources[reader->source_count++] = (struct reader_source){&calls->record};
@@ -104,7 +95,7 @@ HOT_INLINE void advance(struct paraver_reader *reader, const struct reader_sourc
 HOT_INLINE void keep_wanted(struct paraver_reader *reader, const struct foreign_record *record)
 {
     for (size_t index = 0; index < record->event_count; index++) {
-        if (wants_any(reader->filter, record->events[index].type, record->events[index].type))
+        if (paraver_wants(reader->filter, record->events[index].type, record->events[index].type))
             *VECTOR_ADD(reader->events) = record->events[index];
     }
 }
@@ -152,7 +143,7 @@ HOT_INLINE bool is_all_wanted(const struct paraver_filter *filter,
                               const struct foreign_record *record)
 {
     for (size_t index = 0; filter->types && index < record->event_count; index++) {
-        if (!wants_any(filter, record->events[index].type, record->events[index].type))
+        if (!paraver_wants(filter, record->events[index].type, record->events[index].type))
             return false;
     }
     return true;

@@ -25,6 +25,15 @@ struct paraver_filter {
     size_t type_count;
 };
 
+HOT_INLINE bool paraver_wants(const struct paraver_filter *filter, uint32_t first, uint32_t last)
+{
+    for (size_t index = 0; index < filter->type_count; index++) {
+        if (filter->types[index].first <= last && filter->types[index].last >= first)
+            return true;
+    }
+    return !filter->types;
+}
+
 /* Sorts what the filter needs and the timeline has in another order, unless that has been done: a
  * recording's messages, and its series. No reader may be running. */
 MUST_USE bool paraver_prepare(struct paraver_trace *trace, const struct paraver_filter *filter,

@@ -85,9 +85,9 @@ static const char *event_label(const struct windows *windows, const struct view_
     return NULL;
 }
 
-static char *value_label(double value, const struct windows *windows,
-                         const struct view_window *window)
+static char *value_label(double value, const struct windows *windows, const struct view_axis *axis)
 {
+    const struct view_window *window = axis->window;
     static const enum view_level levels[] = {LEVEL_THREAD, LEVEL_TASK, LEVEL_APPLICATION, LEVEL_CPU,
                                              LEVEL_NODE};
     const struct paraver_trace *trace = windows->trace;
@@ -103,15 +103,20 @@ static char *value_label(double value, const struct windows *windows,
                value <= windows->objects.counts[levels[meaning - MEANS_THREAD]]) {
         return objects_name(&windows->objects, levels[meaning - MEANS_THREAD], (uint32_t)value - 1);
     }
+    /* Extrae follows a shortened name of code with the whole one, in brackets. */
+    const char *whole = label && g_str_has_suffix(label, "]") ? strstr(label, " [") : NULL;
+    if (whole && meaning == MEANS_EVENT_VALUE && !axis->has_long_labels &&
+        g_strstr_len(label, whole - label, ".."))
+        return g_strndup(label, (size_t)(whole - label));
     return label ? g_strdup(label) : g_strdup_printf("%s%.0f", kind, value + 0.0);
 }
 
 char *bins_label(const struct bins *bins, uint32_t bin, const struct windows *windows,
-                 const struct view_window *window)
+                 const struct view_axis *axis)
 {
     double from = bin * bins->delta + bins->minimum;
     if (bins->delta == 1 && bins->minimum == floor(bins->minimum))
-        return value_label(from, windows, window);
+        return value_label(from, windows, axis);
     /* Enough decimals to tell the bins apart. */
     double decimals = ceil(-log10(bins->delta) - 1e-9);
     char format[8], low[DBL_MAX_10_EXP + 2 * MOST_DECIMALS], high[sizeof low];

@@ -41,4 +41,4 @@ HOT_INLINE uint32_t bin_of(const struct bins *bins, double value)
 
 /* A range, a number, or the trace's label for that number. The caller frees it. */
 char *bins_label(const struct bins *bins, uint32_t bin, const struct windows *windows,
-                 const struct view_window *window);
+                 const struct view_axis *axis);

@@ -80,6 +80,11 @@ bool table_draft_read(struct view_table *table, struct cfg_line *line)
         return read_limits(table, line);
     if (same_word(key, "Objects"))
         return read_rows(table, line);
+    if (same_word(key, "ShortHeaderLabels")) {
+        bool is_short, is_read = cfg_flag(line, &is_short);
+        table->columns.has_long_labels = table->planes.has_long_labels = !is_short;
+        return is_read;
+    }
     if (same_word(key, "AnalysisLimits")) {
         bool is_read = cfg_choice(line, ranges, &range);
         table->covers_window_only = range == 1;

@@ -29,6 +29,8 @@ struct combining {
     const struct view_parameter *parameters;
     struct child *children;
     size_t count;
+    size_t row_count;
+    double (*give)(struct combining *self);
     struct time_heap heap;
     bool is_started;
     double *tree; /* the root is at 1, and the children's values follow from `count` on */
@@ -109,7 +111,7 @@ HOT_INLINE struct burst make_burst(void *data, int64_t begin_ns)
             note_latest(self, child, &latest_turn);
     }
     self->is_started = true;
-    return self->count ? (struct burst){self->heap.items[0].time_ns, self->function->give(self)}
+    return self->count ? (struct burst){self->heap.items[0].time_ns, self->give(self)}
                        : (struct burst){self->maker.to_ns, 0};
 }
 
@@ -129,14 +131,27 @@ static void release(struct bursts *bursts)
     int_map_release(&self->tally);
 }
 
+static double root(struct combining *self)
+{
+    return self->tree[1];
+}
+
+bool combines_in_groups(const struct view_call *call)
+{
+    enum folding fold = ((const struct combining_function *)call->function)->fold;
+    return fold >= FOLD_SUM && fold <= FOLD_COMMON && fold != FOLD_LISTED_SUM;
+}
+
 struct bursts *combine_bursts(const struct view_call *call, struct bursts **children, size_t count,
-                              struct span span)
+                              size_t row_count, struct span span)
 {
     struct combining *self = g_new0(struct combining, 1);
     self->function = (const struct combining_function *)call->function;
     self->parameters = call->parameters;
     self->children = g_new0(struct child, count);
     self->count = count;
+    self->row_count = row_count;
+    self->give = row_count ? self->function->give : root;
     self->tree = g_new0(double, 2 * count);
     if (self->function->fold == FOLD_TALLY)
         tally_of(self, 0)->first = (int64_t)count;
@@ -159,11 +174,6 @@ struct bursts *combine_bursts(const struct view_call *call, struct bursts **chil
     return bursts_start(&self->maker, (struct span){begin_ns, span.to_ns}, refill, release);
 }
 
-static double root(struct combining *self)
-{
-    return self->tree[1];
-}
-
 static double is_positive(struct combining *self)
 {
     return self->tree[1] > 0;
@@ -171,7 +181,7 @@ static double is_positive(struct combining *self)
 
 static double mean(struct combining *self)
 {
-    return self->tree[1] / (double)self->count;
+    return self->tree[1] / (double)self->row_count;
 }
 
 static double root_or_zero(struct combining *self)

@@ -106,9 +106,10 @@ bool layout_init(struct layout *layout, const struct histogram *histogram,
                    (struct column){NULL, VALUE_TEXT, "A bin of the third window"});
     for (size_t index = 0; index < layout->bins.count; index++) {
         uint32_t bin = layout->bins.items[index];
-        g_autofree char *label = plan->table->statistic->points
-                                     ? objects_name(&windows->objects, control->level, bin)
-                                     : bins_label(&plan->columns, bin, windows, control);
+        g_autofree char *label =
+            plan->table->statistic->points
+                ? objects_name(&windows->objects, control->level, bin)
+                : bins_label(&plan->columns, bin, windows, &plan->table->columns);
         add_column(layout, taken, layout->heading_count + index, label,
                    (struct column){NULL, VALUE_REAL, plan->table->statistic->name});
     }
@@ -215,7 +216,7 @@ void layout_fill(const struct layout *layout, struct table *table)
                               number_value(plan->table->statistic->is_amount ? 0 : NAN)};
         if (layout->heading_count > 1) {
             g_autofree char *label =
-                bins_label(&plan->planes, block.plane, layout->windows, plan->table->planes.window);
+                bins_label(&plan->planes, block.plane, layout->windows, &plan->table->planes);
             block.plane_label = table_keep_text(table, label);
         }
         for (size_t row = 0; row < histogram->objects.count; row++)

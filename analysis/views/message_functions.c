@@ -4,22 +4,24 @@
 
 static double tag(struct thread_source *source)
 {
-    return (double)source->point.tag;
+    return (double)source->marks.opening_point.tag;
 }
 
 static double size(struct thread_source *source)
 {
-    return (double)source->point.size_bytes;
+    return (double)source->marks.opening_point.size_bytes;
 }
 
 static double partner(struct thread_source *source)
 {
-    return source->point.partner_row + 1;
+    return source->marks.opening_point.partner_row + 1;
 }
 
 static double time_to_receive(struct thread_source *source)
 {
-    return (double)(source->point.last_receive_ns - source->point.time_ns) / source->unit_ns;
+    return (double)(source->marks.opening_point.last_receive_ns -
+                    source->marks.opening_point.time_ns) /
+           source->unit_ns;
 }
 
 /* The first of the other points that comes after the opening one. */
@@ -27,7 +29,7 @@ static const struct message_point *next_other(struct thread_source *source, bool
 {
     const struct message_point *next = message_points_current(source->others);
     while (next->time_ns != FOREIGN_END_NS &&
-           (!point_is_before(&source->point, next) ||
+           (!point_is_before(&source->marks.opening_point, next) ||
             (completes && next->time_ns < next->last_receive_ns)))
         message_points_advance(source->others);
     return next->time_ns != FOREIGN_END_NS ? next : NULL;
@@ -42,7 +44,9 @@ static double next_sender(struct thread_source *source)
 static double time_to_next_send(struct thread_source *source)
 {
     const struct message_point *next = next_other(source, false);
-    return next ? (double)(next->logical_send_ns - source->point.time_ns) / source->unit_ns : 0;
+    return next ? (double)(next->logical_send_ns - source->marks.opening_point.time_ns) /
+                      source->unit_ns
+                : 0;
 }
 
 /* 1 as a message that takes time sets out, and -1 as it arrives. */
@@ -59,52 +63,55 @@ static int backward_step(const struct message_point *point)
 
 static double messages_in_flight(struct thread_source *source)
 {
-    return source->value + flight_step(&source->point);
+    return source->value + flight_step(&source->marks.opening_point);
 }
 
 static double bytes_in_flight(struct thread_source *source)
 {
-    return source->value + flight_step(&source->point) * size(source);
+    return source->value + flight_step(&source->marks.opening_point) * size(source);
 }
 
 static double bandwidth(struct thread_source *source)
 {
     double divisor = source->parameters->values[0];
-    int step = flight_step(&source->point);
+    int step = flight_step(&source->marks.opening_point);
     if (step && divisor != 0 && size(source) != 0) {
         source->in_flight += step;
-        source->rate += step * (size(source) / divisor / source->point.flight_time);
+        source->rate += step * (size(source) / divisor / source->marks.opening_point.flight_time);
     }
     /* Rounding must leave nothing behind. */
     source->rate = source->in_flight ? source->rate : 0;
-    return (double)source->rate;
+    return source->rate;
 }
 
 static double backward_messages(struct thread_source *source)
 {
-    return source->value + backward_step(&source->point);
+    return source->value + backward_step(&source->marks.opening_point);
 }
 
 static double backward_bytes(struct thread_source *source)
 {
-    return source->value + backward_step(&source->point) * size(source);
+    return source->value + backward_step(&source->marks.opening_point) * size(source);
 }
 
 static double message_total(struct thread_source *source)
 {
-    return source->value + (source->point.is_start || source->point.is_end);
+    return source->value +
+           (source->marks.opening_point.is_start || source->marks.opening_point.is_end);
 }
 
 static double byte_total(struct thread_source *source)
 {
-    return source->value + (source->point.is_start || source->point.is_end) * size(source);
+    return source->value +
+           (source->marks.opening_point.is_start || source->marks.opening_point.is_end) *
+               size(source);
 }
 
 /* A call sends as it begins and receives as it ends, so an instant's sends belong to the bursts
  * that begin there, and its receives to the first that ends there. */
 static double bytes_between(struct thread_source *source)
 {
-    int64_t begin_ns = source->opening.time_ns, end_ns = source->closing.time_ns;
+    int64_t begin_ns = source->marks.opening->time_ns, end_ns = source->marks.closing->time_ns;
     if (!source_is_closed(source))
         return 0;
     double bytes = source->sent_ns == begin_ns ? source->sent_bytes : 0;

@@ -1,5 +1,7 @@
 #include "analysis/views/row_sums.h"
 
+#define NO_CELL UINT64_MAX
+
 enum {
     CONTROL,
     DATA,
@@ -12,22 +14,52 @@ HOT_INLINE uint64_t key_of(uint32_t plane, uint32_t column)
     return (uint64_t)plane << 32 | column;
 }
 
-HOT_INLINE void add_piece(struct row_sums *row, const struct table_plan *plan,
-                          struct bursts *const *roles, int64_t length_ns, bool has_limits)
+struct piece {
+    int64_t length_ns;
+    double values[ROLES];
+    uint64_t key; /* and then the place of its cell */
+};
+
+static bool is_within_limits(const struct view_table *table, const struct piece *piece)
 {
-    double control = roles[CONTROL]->at->value, value = roles[DATA]->at->value;
-    uint32_t plane = roles[PLANES] ? bin_of(&plan->planes, roles[PLANES]->at->value) : 0;
-    uint32_t column = bin_of(&plan->columns, control);
-    const double *limits = plan->table->limits;
-    if (UNLIKELY(has_limits)) {
-        double length = (double)length_ns / plan->table->columns.window->unit_ns;
-        if (value < limits[0] || value > limits[1] || length < limits[2] || length > limits[3])
-            return;
+    double length = (double)piece->length_ns / table->columns.window->unit_ns;
+    return piece->values[DATA] >= table->limits[0] && piece->values[DATA] <= table->limits[1] &&
+           length >= table->limits[2] && length <= table->limits[3];
+}
+
+/* Each step has its own loop, so that no piece waits for the one before it to find its cell. */
+static void add_batch(struct row_sums *row, const struct table_plan *plan, struct piece *pieces,
+                      size_t count)
+{
+    const struct view_table *table = plan->table;
+    const double *limits = table->limits;
+    const struct bins columns = plan->columns, planes = plan->planes;
+    bool has_limits = limits[0] > -1e300 || limits[1] < 1e300 || limits[2] > 0 || limits[3] < 1e300;
+    bool has_planes = table->planes.window, is_of_time = table->statistic->is_of_time;
+    struct piece *end = pieces + count, *piece;
+    int64_t outside_ns = 0;
+    for (piece = pieces; piece < end; piece++) {
+        uint32_t plane = has_planes ? bin_of(&planes, piece->values[PLANES]) : 0;
+        uint32_t column = bin_of(&columns, piece->values[CONTROL]);
+        bool counts = plane != NO_BIN && (!has_limits || is_within_limits(table, piece));
+        piece->key = counts && column != NO_BIN ? key_of(plane, column) : NO_CELL;
+        outside_ns +=
+            counts && column == NO_BIN && piece->values[CONTROL] != 0 ? piece->length_ns : 0;
     }
-    if (plane != NO_BIN && column != NO_BIN)
-        sums_add(row_sums_cell(row, key_of(plane, column)), control, value, length_ns);
-    else if (plane != NO_BIN && control != 0)
-        row->outside_ns += length_ns;
+    row->outside_ns += outside_ns;
+    for (piece = pieces; piece < end; piece++) {
+        if (piece->key != NO_CELL)
+            piece->key = row_sums_place(row, piece->key);
+    }
+    struct sums *cells = row->cells.items;
+    for (piece = pieces; piece < end; piece++) {
+        if (piece->key == NO_CELL)
+            continue;
+        struct sums *cell = &cells[piece->key];
+        sums_add_time(cell, piece->values[CONTROL], piece->length_ns);
+        if (!is_of_time)
+            sums_add_value(cell, piece->values[DATA], piece->length_ns);
+    }
 }
 
 /* `streams` are the different ones among `roles`. */
@@ -35,18 +67,27 @@ HOT_INLINE void add_pieces(struct row_sums *row, const struct table_plan *plan,
                            struct bursts *const *roles, struct bursts *const *streams, size_t count,
                            struct span share)
 {
-    const double *limits = plan->table->limits;
-    bool has_limits = limits[0] > -1e300 || limits[1] < 1e300 || limits[2] > 0 || limits[3] < 1e300;
+    struct piece pieces[BURSTS_PER_BATCH];
+    size_t piece_count = 0;
+    const struct span range = plan->range;
     for (int64_t now_ns = share.from_ns; now_ns < share.to_ns;) {
-        int64_t begin_ns = plan->range.from_ns, end_ns = plan->range.to_ns;
+        int64_t begin_ns = range.from_ns, end_ns = range.to_ns;
         for (size_t index = 0; index < count; index++) {
             bursts_reach(streams[index], now_ns);
             begin_ns = MAX(begin_ns, streams[index]->begin_ns);
             end_ns = MIN(end_ns, streams[index]->at->end_ns);
         }
-        if (LIKELY(begin_ns == now_ns))
-            add_piece(row, plan, roles, end_ns - begin_ns, has_limits);
+        if (LIKELY(begin_ns == now_ns)) {
+            struct piece *piece = &pieces[piece_count++];
+            piece->length_ns = end_ns - begin_ns;
+            for (int role = 0; role < ROLES; role++)
+                piece->values[role] = (count == 1 ? streams[0] : roles[role])->at->value;
+        }
         now_ns = end_ns;
+        if (UNLIKELY(piece_count == BURSTS_PER_BATCH || now_ns >= share.to_ns)) {
+            add_batch(row, plan, pieces, piece_count);
+            piece_count = 0;
+        }
     }
 }
 
@@ -56,10 +97,11 @@ static void add_leaf(struct row_sums *row, struct window_worker *worker,
 {
     const struct view_table *table = plan->table;
     const struct view_window *windows[] = {table->columns.window, table->data,
-                                           table->planes.window};
+                                           table->planes.window ? table->planes.window
+                                                                : table->data};
     struct bursts *roles[ROLES] = {0}, *streams[ROLES];
     size_t count = 0;
-    for (int role = 0; role < ROLES && windows[role]; role++) {
+    for (int role = 0; role < ROLES; role++) {
         for (int earlier = 0; earlier < role; earlier++)
             roles[role] = windows[earlier] == windows[role] ? roles[earlier] : roles[role];
         if (!roles[role])
@@ -69,8 +111,10 @@ static void add_leaf(struct row_sums *row, struct window_worker *worker,
     }
     if (count == 1)
         add_pieces(row, plan, roles, streams, 1, share);
+    else if (count == 2)
+        add_pieces(row, plan, roles, streams, 2, share);
     else
-        add_pieces(row, plan, roles, streams, count, share);
+        add_pieces(row, plan, roles, streams, ROLES, share);
     while (count)
         bursts_close(streams[--count]);
 }
@@ -124,8 +168,11 @@ static void add_thread_messages(struct row_sums *row, struct window_worker *work
         uint32_t plane = plane_of_point(plan, planes, point);
         uint32_t partner = objects_holding(&windows->objects, control->level, point->partner_row,
                                            point->partner_cpu);
-        if (plane != NO_BIN && partner != UINT32_MAX)
-            sums_add(row_sums_cell(row, key_of(plane, partner)), 0, (double)point->size_bytes, 0);
+        if (plane == NO_BIN || partner == UINT32_MAX)
+            continue;
+        struct sums *cell = row_sums_cell(row, key_of(plane, partner));
+        sums_add_time(cell, 0, 0);
+        sums_add_value(cell, (double)point->size_bytes, 0);
     }
     message_points_close(points);
 }

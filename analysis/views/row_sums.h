@@ -18,14 +18,21 @@ struct row_sums {
     int64_t outside_ns; /* with a control value that is not 0 and has no column */
 };
 
-HOT_INLINE struct sums *row_sums_cell(struct row_sums *row, uint64_t key)
+/* Adds the cell if it is new. */
+HOT_INLINE size_t row_sums_place(struct row_sums *row, uint64_t key)
 {
     struct int_map_entry *place = int_map_get(&row->places, key);
     if (UNLIKELY(!place->first)) {
         *VECTOR_ADD(row->cells) = sums_new(key);
         place->first = (int64_t)row->cells.count;
     }
-    return &row->cells.items[place->first - 1];
+    return (size_t)place->first - 1;
+}
+
+HOT_INLINE struct sums *row_sums_cell(struct row_sums *row, uint64_t key)
+{
+    size_t place = row_sums_place(row, key);
+    return &row->cells.items[place];
 }
 
 /* A piece counts, whole, for the share in which it begins. */

@@ -19,8 +19,12 @@ struct bursts *compose_bursts(struct window_worker *worker, const struct view_wi
                               const struct view_call *call, uint32_t object, struct bursts *input);
 struct bursts *derive_bursts(const struct view_window *window, struct bursts *left,
                              struct bursts *right, struct span span);
+
+/* A function that allows it may first fold groups of children, whose streams then stand in for
+ * them. `row_count` is that of the children themselves, or 0 to fold a group. */
+bool combines_in_groups(const struct view_call *call);
 struct bursts *combine_bursts(const struct view_call *call, struct bursts **children, size_t count,
-                              struct span span);
+                              size_t row_count, struct span span);
 
 /* The value of `values` while `cpus` has this one, and else NaN: a child for a CPU function. */
 struct bursts *bursts_on_cpu(struct bursts *values, struct bursts *cpus, uint32_t cpu,

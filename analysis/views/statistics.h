@@ -26,14 +26,18 @@ static inline struct sums sums_new(uint64_t key)
     return (struct sums){key, .least = INFINITY, .greatest = -INFINITY};
 }
 
-HOT_INLINE void sums_add(struct sums *sums, double control, double value, int64_t length_ns)
+HOT_INLINE void sums_add_time(struct sums *sums, double control, int64_t length_ns)
+{
+    sums->count++;
+    sums->time_ns += length_ns;
+    sums->nonzero_control_ns += control != 0 ? length_ns : 0;
+}
+
+HOT_INLINE void sums_add_value(struct sums *sums, double value, int64_t length_ns)
 {
     double length = (double)length_ns;
-    sums->count++;
     sums->nonzero_count += value != 0;
-    sums->time_ns += length_ns;
     sums->nonzero_ns += value != 0 ? length_ns : 0;
-    sums->nonzero_control_ns += control != 0 ? length_ns : 0;
     sums->sum += value;
     sums->integral += value * length;
     sums->absolute_integral += fabs(value) * length;
@@ -56,6 +60,7 @@ struct statistic {
     const char *name;
     double (*give)(const struct cell_facts *facts);
     bool is_amount;  /* so that an empty cell is 0, and not unknown */
+    bool is_of_time; /* it needs no sums_add_value() */
     unsigned points; /* if it is of messages, whose partners are then the columns */
 };
 

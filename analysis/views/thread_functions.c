@@ -13,64 +13,66 @@ static double if_listed(const struct thread_source *source, double value)
 
 static double opening_value(struct thread_source *source)
 {
-    return source->opening.value;
+    return source->marks.opening->value;
 }
 
 static double is_running(struct thread_source *source)
 {
-    return source->opening.value == STATE_RUNNING;
+    return source->marks.opening->value == STATE_RUNNING;
 }
 
 static double is_not_zero(struct thread_source *source)
 {
-    return source->opening.value != 0;
+    return source->marks.opening->value != 0;
 }
 
 static double value_if_listed(struct thread_source *source)
 {
-    return if_listed(source, source->opening.value);
+    return if_listed(source, source->marks.opening->value);
 }
 
 static double is_listed(struct thread_source *source)
 {
-    return parameter_lists(source->parameters, source->opening.value);
+    return parameter_lists(source->parameters, source->marks.opening->value);
 }
 
 static double is_not_listed(struct thread_source *source)
 {
-    return !parameter_lists(source->parameters, source->opening.value);
+    return !parameter_lists(source->parameters, source->marks.opening->value);
 }
 
 static double state_length(struct thread_source *source)
 {
     return is_listed(source) *
-           ((double)(source->opening.end_ns - source->opening.time_ns) / source->unit_ns);
+           ((double)(source->marks.opening->end_ns - source->marks.opening->time_ns) /
+            source->unit_ns);
 }
 
 static double opening_type(struct thread_source *source)
 {
-    return source->opening.type;
+    return source->marks.opening->type;
 }
 
 static double last_value_not_zero(struct thread_source *source)
 {
-    return source->opening.value != 0 ? source->opening.value : source->value;
+    return source->marks.opening->value != 0 ? source->marks.opening->value : source->value;
 }
 
 static double closing_type(struct thread_source *source)
 {
-    return source->closing.type;
+    return source->marks.closing->type;
 }
 
 static double closing_value(struct thread_source *source)
 {
-    return source->closing.value;
+    return source->marks.closing->value;
 }
 
 static double time_between(struct thread_source *source)
 {
     return source_is_closed(source)
-               ? (double)(source->closing.time_ns - source->opening.time_ns) / source->unit_ns
+               ? (double)(source->marks.closing->time_ns - source->marks.opening->time_ns) /
+                     source->unit_ns
                : 0;
 }
 
@@ -82,23 +84,25 @@ static double per_time(struct thread_source *source, double value)
 
 static double opening_rate(struct thread_source *source)
 {
-    return per_time(source, source->opening.value);
+    return per_time(source, source->marks.opening->value);
 }
 
 static double closing_rate(struct thread_source *source)
 {
-    return per_time(source, source->closing.value);
+    return per_time(source, source->marks.closing->value);
 }
 
 static double is_in_range(struct thread_source *source)
 {
-    return source->opening.value >= source->parameters[0].values[0] &&
-           source->opening.value <= source->parameters[1].values[0];
+    return source->marks.opening->value >= source->parameters[0].values[0] &&
+           source->marks.opening->value <= source->parameters[1].values[0];
 }
 
 HOT_INLINE double id_at(const struct thread_source *source, enum view_level level)
 {
-    return objects_holding(&source->windows->objects, level, source->row, source->opening.cpu) + 1;
+    return objects_holding(&source->marks.windows->objects, level, source->marks.row,
+                           source->marks.opening->cpu) +
+           1;
 }
 
 #define ID_FUNCTIONS(name, level)                                                                  \

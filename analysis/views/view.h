@@ -157,6 +157,7 @@ struct view_axis {
     bool is_fitted;     /* to the data, in place of the above */
     bool fit_keeps_delta;
     bool fit_keeps_zero;
+    bool has_long_labels;
 };
 
 struct view_table {

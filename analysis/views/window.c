@@ -3,8 +3,10 @@
 #include <stdatomic.h>
 
 enum {
-    /* An open thread holds a decoded block. With more, they are read one by one into a file. */
+    /* An open thread holds a decoded block. With more, they are read a few at a time into a file.
+     */
     MOST_OPEN_THREADS = 512,
+    GROUP_THREADS = 128,
     MOST_STAGES = 2 * VIEW_LEVELS + MAX_TOP_COMPOSES + 1,
 };
 
@@ -107,6 +109,41 @@ static size_t count_leaves(const struct objects *objects, enum view_level level,
     return leaves.end - leaves.first;
 }
 
+/* The children of one row, while they are being opened. */
+struct family {
+    const struct view_call *call;
+    struct span span;
+    struct bursts **children;
+    size_t count;
+    size_t row_count;
+    struct spill *spill;
+    size_t spilled_count;
+    size_t open_threads;
+};
+
+static void put_group_aside(struct family *family)
+{
+    struct bursts **group = family->children + family->spilled_count;
+    size_t count = family->count - family->spilled_count;
+    if (!family->spill || !count)
+        return;
+    *group = spill_bursts(family->spill,
+                          count > 1 ? combine_bursts(family->call, group, count, 0, family->span)
+                                    : *group,
+                          family->span);
+    family->count = ++family->spilled_count;
+    family->open_threads = 0;
+}
+
+static void add_child(struct family *family, struct bursts *child, size_t thread_count)
+{
+    family->children[family->count++] = child;
+    family->row_count++;
+    family->open_threads += thread_count;
+    if (family->open_threads >= GROUP_THREADS || !combines_in_groups(family->call))
+        put_group_aside(family);
+}
+
 static struct bursts *combined_bursts(struct window_worker *worker,
                                       const struct view_window *window, enum view_level level,
                                       uint32_t object, struct span span)
@@ -117,20 +154,23 @@ static struct bursts *combined_bursts(struct window_worker *worker,
     const ObjectVector *threads = level == LEVEL_CPU ? &objects->threads_by_cpu[object] : NULL;
     struct object_range range = threads ? (struct object_range){0, (uint32_t)threads->count}
                                         : objects_below(objects, level, object, level - 1);
-    size_t most = range.end - range.first, count = 0;
-    struct spill *spill = most > 1 && count_leaves(objects, level, object) > MOST_OPEN_THREADS
-                              ? spill_new(worker->windows, most)
-                              : NULL;
-    g_autofree struct bursts **children = g_new(struct bursts *, most);
+    size_t most = range.end - range.first;
+    struct family family = {call, span, g_new(struct bursts *, most)};
+    if (most > 1 && count_leaves(objects, level, object) > MOST_OPEN_THREADS)
+        family.spill =
+            spill_new(worker->windows, combines_in_groups(call) ? most / GROUP_THREADS + 1 : most);
     for (uint32_t index = range.first; index < range.end; index++) {
         uint32_t child = threads ? threads->items[index] : index;
-        if (!objects->is_selected[level_below(level)][child])
-            continue;
-        struct bursts *bursts = child_bursts(worker, window, level, object, child, span);
-        children[count++] = spill ? spill_bursts(spill, bursts, span) : bursts;
+        if (objects->is_selected[level_below(level)][child])
+            add_child(&family, child_bursts(worker, window, level, object, child, span),
+                      count_leaves(objects, level_below(level), child));
     }
-    g_clear_pointer(&spill, spill_unref);
-    return combine_bursts(call, children, count, span);
+    put_group_aside(&family);
+    g_clear_pointer(&family.spill, spill_unref);
+    struct bursts *bursts =
+        combine_bursts(call, family.children, family.count, family.row_count, span);
+    g_free(family.children);
+    return bursts;
 }
 
 static struct bursts *level_bursts(struct window_worker *worker, const struct view_window *window,
