@@ -250,22 +250,29 @@ def test_regions_values_and_sites(tools, record, events, tmp_path):
 
 
 def test_samples_counts_and_states(tools, record, events, script, tmp_path):
-    record([tools.program("teams"), "uneven"], 1, tmp_path, "-x", "OMP_NUM_THREADS=2",
+    record([tools.program("teams"), "uneven"], 1, tmp_path, "-x", "TRACE_SAMPLE_INTERVAL=100us",
            "-x", "TRACE_COUNTERS=perf::TASK-CLOCK")
     trace = tmp_path / "run"
     time = ["--to", f"{ns(tools.summary(trace)['elapsed_s']) - 20000000}ns"]
-    innermost = rows_of(script(table_script("""
+    samples = rows_of(script(table_script("""
         for sample in trace:samples() do
-            if sample.name == "on_cpu_ns" then
-                add(trace:stack(sample.stack)[1].name, sample.amount)
-            end
-        end""", "function", "amount"), *time, trace=trace))
-    assert innermost and sums(innermost, "function", "amount") == sums(
-        tools.table(trace, "functions", *time), "function", "self_s", ns)
+            add(sample.name, trace:stack(sample.stack)[1].name, sample.amount)
+        end""", "name", "function", "amount"), *time, trace=trace))
+    functions = tools.table(trace, "functions", *time)
+    assert samples
+    for name, column in [("on_cpu_ns", "self_s"), ("off_cpu_ns", "self_off_cpu_s")]:
+        assert sums([row for row in samples if row["name"] == name], "function", "amount") == sums(
+            functions, "function", column, ns)
     assert sums(events(trace, "counts()", "thread name amount", *time), "thread name",
                 "amount") == sums(tools.table(trace, "counters", *time), "thread counter", "count")
     assert {row["category"] for row in events(trace, "states()", "category")} == {"openmp"}
     assert all(row["name"].startswith("MPI_") for row in events(trace, "calls()", "name"))
+
+
+def test_a_full_file_is_told_of(script, tmp_path):
+    shutil.unpack_archive(ROOT / "tests/recordings/version-2-full-killed.tar.xz", tmp_path / "run")
+    done = script(table_script("for call in trace:calls() do end"), trace=tmp_path / "run")
+    assert done.stderr.count("its later calls cannot be read one by one") == 1
 
 
 def test_a_script_reads_other_tables_of_its_own_selections(tools, halo, script):
@@ -285,6 +292,19 @@ def test_a_long_table_is_filled_once(script):
         "number:id", "name:text"), "--format", "json")
     assert json.loads(done.stdout) == [{"number": at, "name": f"n{at}"} for at in range(1, 40001)]
     assert done.stderr.count("filling") == 1
+
+
+def test_loops_may_be_left_kept_and_mixed(tools, halo, script):
+    done = script(table_script("""
+        local first, kept = trace:calls(0), {}
+        for _ = 1, 50 do for _ in trace:select():messages() do break end end
+        for call in coroutine.wrap(function() for call in first do coroutine.yield(call) end end) do
+            kept[#kept + 1] = call
+        end
+        collectgarbage()
+        add(kept[1].name) add(kept[#kept].name) add(#kept) add(first() or "ended")"""))
+    assert [row["cell"] for row in rows_of(done)] == [
+        "MPI_Init", "MPI_Finalize", tools.summary(halo, "--ranks", "0")["calls"], "ended"]
 
 
 def test_odd_cells_come_out_clean(script):

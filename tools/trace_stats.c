@@ -138,8 +138,6 @@ static bool answer_view(const char *input, GError **error)
 
 static const struct analysis *choose_analysis(GError **error)
 {
-    if (!table_name && !extensions_choose_table(&own, &table_name, error))
-        return NULL;
     bool replays = what_if_is_asked(&supposed);
     if (replays && table_name && g_ascii_strcasecmp(table_name, "replay") != 0) {
         fail(error, "--network, --faster, --balanced and --save are for the table 'replay' alone");
@@ -169,7 +167,9 @@ int main(int argc, char **argv)
     };
     const char *input = command_parse(&command, argc, argv);
     g_autoptr(GError) error = NULL;
-    if (!extensions_load(&own, &error))
+    bool needs_table = !wants_list && !view_path && !table_name;
+    if (!extensions_load(&own, &error) ||
+        (needs_table && !extensions_choose_table(&own, &table_name, &error)))
         return command_fail(error);
     if (wants_list) {
         list_tables();

@@ -85,12 +85,12 @@ static int get_extent(lua_State *lua)
 
 static int list_rows(lua_State *lua)
 {
-    const ranktape_trace *trace = check_trace(lua)->trace;
-    int32_t count = extent_of(lua, trace).row_count;
+    const struct script_trace *self = check_trace(lua);
+    int32_t count = extent_of(lua, self->trace).row_count;
     lua_createtable(lua, count, 0);
     for (int32_t index = 0; index < count; index++) {
         struct ranktape_row row;
-        raise_unless(lua, ranktape_get_row(trace, index, &row) == 0);
+        raise_unless(lua, ranktape_get_row(self->trace, index, &row) == 0);
         lua_createtable(lua, 0, 5);
         set_integer(lua, "rank", row.rank);
         set_integer(lua, "thread", row.thread);
@@ -104,12 +104,12 @@ static int list_rows(lua_State *lua)
 
 static int list_frames(lua_State *lua)
 {
-    const ranktape_trace *trace = check_trace(lua)->trace;
+    const struct script_trace *self = check_trace(lua);
     uint32_t stack = (uint32_t)check_index(lua, 2, "stack");
-    int depth = ranktape_get_stack(trace, stack, NULL, 0);
+    int depth = ranktape_get_stack(self->trace, stack, NULL, 0);
     raise_unless(lua, depth >= 0);
     struct ranktape_frame *frames = lua_newuserdatauv(lua, (size_t)depth * sizeof *frames, 0);
-    raise_unless(lua, ranktape_get_stack(trace, stack, frames, depth) == depth);
+    raise_unless(lua, ranktape_get_stack(self->trace, stack, frames, depth) == depth);
     lua_createtable(lua, depth, 0);
     for (int index = 0; index < depth; index++) {
         lua_createtable(lua, 0, 4);
@@ -142,12 +142,12 @@ static int close_result(lua_State *lua)
 
 static int run_table(lua_State *lua)
 {
-    const ranktape_trace *trace = check_trace(lua)->trace;
+    const struct script_trace *self = check_trace(lua);
     const char *name = luaL_checkstring(lua, 2);
     ranktape_table **result = lua_newuserdatauv(lua, sizeof *result, 0);
     *result = NULL;
     luaL_setmetatable(lua, RESULT_TYPE);
-    *result = ranktape_run(trace, name);
+    *result = ranktape_run(self->trace, name);
     raise_unless(lua, *result);
     const struct ranktape_column *columns;
     int column_count = ranktape_table_columns(*result, &columns);
