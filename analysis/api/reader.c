@@ -99,7 +99,7 @@ static bool begin_row(const ranktape_reader *reader, struct cursor *cursor)
 
 int reader_next(ranktape_reader *reader, enum event_sort sort, take_block *take, size_t event_bytes)
 {
-    if (!trace_timeline(reader ? reader->trace : NULL))
+    if (!trace_timeline(reader ? reader->trace : NULL) || !reader)
         return -1;
     struct cursor *cursor = &reader->cursors[sort];
     cursor->sort = sort;

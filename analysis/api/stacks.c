@@ -18,8 +18,9 @@ static struct ranktape_frame frame_of(struct run *run, const struct timeline_pla
     const char *function = timeline_text(run->timeline, place->function);
     if (!*function) {
         g_autofree char *title = place_title(run->timeline, place);
-        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&run->lock);
+        g_mutex_lock(&run->lock);
         function = table_keep_text(&run->texts, title).text;
+        g_mutex_unlock(&run->lock);
     }
     return (struct ranktape_frame){function, timeline_text(run->timeline, place->file),
                                    timeline_text(run->timeline, place->module),
@@ -54,13 +55,14 @@ const char *ranktape_site(const ranktape_trace *trace, uint32_t stack)
     if (!timeline)
         return NULL;
     struct run *run = trace->run;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&run->lock);
+    g_mutex_lock(&run->lock);
     struct int_map_entry *known = int_map_get(&run->sites, stack);
     if (!known->first) {
         struct value site = value_of_place(&run->texts, timeline, place_of_frame(timeline, stack));
-        if (trace_check(trace))
-            return NULL;
-        known->first = (intptr_t)(site.type == VALUE_TEXT ? site.text : "");
+        if (trace_check(trace) == 0)
+            known->first = (intptr_t)(site.type == VALUE_TEXT ? site.text : "");
     }
-    return (const char *)(intptr_t)known->first;
+    const char *text = (const char *)(intptr_t)known->first;
+    g_mutex_unlock(&run->lock);
+    return text;
 }
