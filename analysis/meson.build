@@ -6,12 +6,11 @@ analysis_sources = files(
   'picture/details.c', 'picture/message_lines.c', 'picture/step.c', 'picture/stretch.c',
   'picture/strip.c',
   'machine/facts.c', 'machine/machine.c', 'machine/modules.c', 'machine/topology.c',
-  'profile/calls.c', 'profile/contexts.c', 'profile/sites.c',
-  'profile/counters.c', 'profile/efficiency.c', 'profile/full_file.c', 'profile/functions.c',
-  'profile/messages.c', 'profile/openmp.c', 'profile/rank_totals.c', 'profile/regions.c',
-  'profile/series_sums.c', 'profile/summary.c', 'profile/threads.c', 'profile/values.c',
+  'table/reshape.c', 'table/write_folded.c',
   'table/write_csv.c', 'table/write_json.c', 'table/write_text.c', 'table/writers.c',
 )
+subdir('profile')
+subdir('compare')
 subdir('findings')
 subdir('waits')
 subdir('paraver')

@@ -70,7 +70,8 @@ bool command_use_timeline(const char *input,
 static bool parse_options(const struct command *command, int *argc, char ***argv,
                           gboolean *wants_version, GError **error)
 {
-    g_autoptr(GOptionContext) context = g_option_context_new("RUN");
+    g_autoptr(GOptionContext) context =
+        g_option_context_new(command->more_inputs ? "RUN..." : "RUN");
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_description(
         context,
@@ -119,6 +120,10 @@ const char *command_parse(const struct command *command, int argc, char **argv)
         exit(EXIT_DONE);
     }
     int first = argc > 1 && g_str_equal(argv[1], "--") ? 2 : 1;
+    if (argc > first + 1 && command->more_inputs) {
+        *command->more_inputs = argv + first + 1;
+        return argv[first];
+    }
     if (argc == first + 1 || (argc == first && command->needs_no_input && *command->needs_no_input))
         return argc > first ? argv[first] : NULL;
     fail(&error, "name one recording, as in: %s run/ (--help says more)", command->name);

@@ -6,6 +6,7 @@
 
 enum {
     EXIT_DONE = 0,
+    EXIT_FOUND_ERRORS = 1,
     EXIT_COULD_NOT = 2,
 };
 
@@ -15,6 +16,7 @@ struct command {
     const GOptionEntry *options;      /* may be NULL */
     struct selection_text *selection; /* when set, adds --from, --to and --ranks */
     const gboolean *needs_no_input;   /* when set, an option that makes the input optional */
+    char ***more_inputs; /* when set, gets any inputs after the first, which end with NULL */
 };
 
 /* Returns the one input that the user named, which points into `argv`. Exits after --help and

@@ -5,17 +5,19 @@
 #include "formats/error.h"
 #include "tools/command.h"
 #include "tools/output.h"
+#include "tools/several_runs.h"
 
 static char *table_name, *format_name, *output_path;
 static gboolean wants_list;
 static struct selection_text narrowing;
 static struct what_if_text supposed;
+static struct several_runs runs = {.narrowing = &narrowing};
 
 static const GOptionEntry options[] = {
     {"table", 't', 0, G_OPTION_ARG_FILENAME, &table_name,
      "The table to give; by default the summary, and in text the top findings", "NAME"},
     {"format", 'f', 0, G_OPTION_ARG_FILENAME, &format_name,
-     "text, csv or json; by default what the output's name ends in, or text", "FORMAT"},
+     "text, csv, json or folded; by default what the output's name ends in, or text", "FORMAT"},
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path, "Write to this file", "FILE"},
     {"network", 0, 0, G_OPTION_ARG_FILENAME, &supposed.network,
      "Replay on this network: ideal, measured, or such as 2us,10GB/s", "NETWORK"},
@@ -27,6 +29,12 @@ static const GOptionEntry options[] = {
      "Make only this function or region faster or balanced", "NAME"},
     {"save", 0, 0, G_OPTION_ARG_FILENAME, &supposed.save_path,
      "Keep the replay as a trace that every command opens", "FILE.rtl"},
+    {"compare", 0, 0, G_OPTION_ARG_FILENAME, &runs.compared,
+     "Set the table of this later run beside the first one's", "AFTER"},
+    {"threshold", 0, 0, G_OPTION_ARG_FILENAME, &runs.threshold,
+     "Exit with 1 if the later run is worse by more than this, such as 5%", "SHARE"},
+    {"scaling", 0, 0, G_OPTION_ARG_FILENAME, &runs.scaling,
+     "Whether several runs scale strong or weak; by default as found", "TYPE"},
     {"list", 0, 0, G_OPTION_ARG_NONE, &wants_list, "Show the tables and their columns", NULL},
     {0},
 };
@@ -60,7 +68,7 @@ static void measure_batch(struct table *table, void *data)
 {
     const struct question *question = data;
     if (question->writer->write == table_write_text)
-        table_measure_text(table, table->least_widths);
+        table_measure_text(table);
 }
 
 static void write_batch(struct table *table, void *data)
@@ -108,14 +116,33 @@ static const struct analysis *choose_analysis(GError **error)
     return analysis_find(table_name ? table_name : replays ? "replay" : "summary", error);
 }
 
-static bool answer(const char *input, GError **error)
+static bool answer(const char *input, const struct table_writer *writer, const char *path,
+                   GError **error)
 {
     CLEANUP(output_release) struct output output = {0};
-    struct question question = {choose_analysis(error), .output = &output};
-    return question.analysis && (question.writer = choose_writer(error)) &&
-           what_if_parse(&question.what_if, &supposed, error) &&
-           output_open(&output, output_path, error) &&
+    struct question question = {choose_analysis(error), writer, &output};
+    return question.analysis && what_if_parse(&question.what_if, &supposed, error) &&
+           output_open(&output, path, error) &&
            command_use_timeline(input, write_table, &question, error);
+}
+
+static bool answer_all(const char *input, GError **error)
+{
+    const struct table_writer *writer = choose_writer(error);
+    if (!writer)
+        return false;
+    if (writer->write == table_write_folded) {
+        table_name = table_name ? table_name : "stacks";
+        if (g_ascii_strcasecmp(table_name, "stacks") != 0)
+            return fail(error, "the format 'folded' is for the table 'stacks' alone");
+    }
+    if (!several_runs_are_asked(&runs))
+        return answer(input, writer, output_path, error);
+    if (supposed.save_path)
+        return fail(error, "--save takes one run");
+    runs.answer = answer;
+    return several_runs_answer(&runs, input, what_if_is_asked(&supposed) ? "replay" : table_name,
+                               writer, output_path, error);
 }
 
 int main(int argc, char **argv)
@@ -126,6 +153,7 @@ int main(int argc, char **argv)
         .options = options,
         .selection = &narrowing,
         .needs_no_input = &wants_list,
+        .more_inputs = &runs.more_inputs,
     };
     const char *input = command_parse(&command, argc, argv);
     if (wants_list) {
@@ -133,5 +161,7 @@ int main(int argc, char **argv)
         return EXIT_DONE;
     }
     g_autoptr(GError) error = NULL;
-    return answer(input, &error) ? EXIT_DONE : command_fail(error);
+    if (!answer_all(input, &error))
+        return command_fail(error);
+    return runs.has_regressed ? EXIT_FOUND_ERRORS : EXIT_DONE;
 }

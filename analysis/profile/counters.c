@@ -73,10 +73,11 @@ static const struct column columns[] = {
     RANK_COLUMN,
     THREAD_COLUMN,
     {"counter", VALUE_TEXT, "PAPI's name for it"},
-    {"count", VALUE_COUNT, "what it counted in the chosen time"},
-    {"in_calls", VALUE_COUNT, "the part inside MPI calls; needs TRACE_CALL_COUNTERS"},
+    {"count", VALUE_COUNT, "what it counted in the chosen time", COLUMN_COST},
+    {"in_calls", VALUE_COUNT, "the part inside MPI calls; needs TRACE_CALL_COUNTERS", COLUMN_COST},
     {"between_calls", VALUE_COUNT,
-     "the part between two calls with no pause between them, so the parts may add up to less"},
+     "the part between two calls with no pause between them, so the parts may add up to less",
+     COLUMN_COST},
 };
 
 const struct analysis counters_analysis = {

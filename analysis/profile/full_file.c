@@ -18,3 +18,28 @@ void table_add_full_note(struct table *table, const struct timeline_row *row, in
         note = is_text ? unknown : note;
     }
 }
+
+static void note_earliest(struct table *table, const struct timeline *timeline,
+                          const struct selection *selection, bool is_of_samples)
+{
+    int64_t from_ns = INT64_MAX;
+    for (guint index = 0; index < selection->rows->len; index++) {
+        struct timeline_row row = selection_row(selection, timeline, index);
+        if (is_of_samples ? lacks_samples(&row, selection) : lacks_marks(&row, selection))
+            from_ns = MIN(from_ns, is_of_samples ? row.unsampled_from_ns : row.summed.begin_ns);
+    }
+    if (from_ns < INT64_MAX)
+        table_add_full_note(table, NULL, from_ns);
+}
+
+void table_note_summed_calls(struct table *table, const struct timeline *timeline,
+                             const struct selection *selection)
+{
+    note_earliest(table, timeline, selection, false);
+}
+
+void table_note_lost_samples(struct table *table, const struct timeline *timeline,
+                             const struct selection *selection)
+{
+    note_earliest(table, timeline, selection, true);
+}

@@ -1,32 +1,7 @@
 #include "analysis/profile/full_file.h"
 #include "analysis/profile/series_sums.h"
+#include "analysis/profile/sites.h"
 #include "analysis/registry.h"
-
-static struct timeline_place place_of(const struct timeline *timeline, uint64_t frame)
-{
-    return timeline_place(timeline, timeline_frame(timeline, (uint32_t)frame).place);
-}
-
-/* A compiler may copy a region, as when it unrolls a loop around it. The first copy that is met
- * stands for all of its line. */
-static void sum_by_line(const struct timeline *timeline, const struct selection *selection,
-                        const struct timeline_row *row, enum series_type type,
-                        struct int_map *frame_by_line, struct int_map *sums)
-{
-    CLEANUP(int_map_release) struct int_map by_frame = {0};
-    spans_sum(timeline, selection, row, type, &by_frame);
-    for (const struct int_map_entry *copy = NULL; (copy = int_map_next(&by_frame, copy));) {
-        struct timeline_place place = place_of(timeline, int_map_key(copy));
-        uint64_t line[] = {place.function, place.file, place.line ? place.line : int_map_key(copy)};
-        struct int_map_entry *first =
-            int_map_get(frame_by_line, hash_bytes(line, sizeof line, 0) / 2);
-        if (!first->second++)
-            first->first = (int64_t)int_map_key(copy);
-        struct int_map_entry *sum = int_map_get(sums, (uint64_t)first->first);
-        sum->first += copy->first;
-        sum->second += copy->second;
-    }
-}
 
 static void fill(struct table *table, const struct timeline *timeline,
                  const struct selection *selection)
@@ -39,12 +14,12 @@ static void fill(struct table *table, const struct timeline *timeline,
         struct timeline_row row = selection_row(selection, timeline, index);
         int_map_clear(&work);
         bool is_whole = !lacks_marks(&row, selection);
-        sum_by_line(timeline, selection, &row, SERIES_TEAMS, &frame_by_line, &spans);
-        sum_by_line(timeline, selection, &row, SERIES_TEAM_WORK, &frame_by_line, &work);
+        teams_sum(timeline, selection, &row, SERIES_TEAMS, &frame_by_line, &spans);
+        teams_sum(timeline, selection, &row, SERIES_TEAM_WORK, &frame_by_line, &work);
         sums_take_sorted(&spans, &sorted);
         for (size_t at = 0; at < sorted.count; at++) {
             const struct total *total = &sorted.items[at];
-            struct timeline_place place = place_of(timeline, (uint64_t)total->key);
+            struct timeline_place place = place_of_frame(timeline, (uint32_t)total->key);
             table_add(table, value_number(VALUE_ID, row.rank));
             table_add(table, value_number(VALUE_ID, row.thread));
             table_add(table, value_text_if_any(timeline_text(timeline, place.function)));

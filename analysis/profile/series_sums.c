@@ -1,5 +1,7 @@
 #include "analysis/profile/series_sums.h"
 
+#include "analysis/profile/sites.h"
+
 struct series_range series_of_row(const struct timeline *timeline,
                                   const struct selection *selection, const struct timeline_row *row,
                                   enum series_type type, uint32_t index)
@@ -42,4 +44,29 @@ void spans_sum(const struct timeline *timeline, const struct selection *selectio
     series_sum(series_of_row(timeline, selection, row, type, SPAN_PIECES), &pieces);
     for (const struct int_map_entry *sum = NULL; (sum = int_map_next(&pieces, sum));)
         int_map_get(sums, int_map_key(sum))->second += sum->second;
+}
+
+uint32_t team_first_copy(const struct timeline *timeline, struct int_map *frame_by_line,
+                         uint32_t frame)
+{
+    struct timeline_place place = place_of_frame(timeline, frame);
+    struct int_map_entry *first =
+        int_map_get(frame_by_line, place_line_key(place, place.line ? 0 : frame));
+    if (!first->second++)
+        first->first = frame;
+    return (uint32_t)first->first;
+}
+
+void teams_sum(const struct timeline *timeline, const struct selection *selection,
+               const struct timeline_row *row, enum series_type type, struct int_map *frame_by_line,
+               struct int_map *sums)
+{
+    CLEANUP(int_map_release) struct int_map by_frame = {0};
+    spans_sum(timeline, selection, row, type, &by_frame);
+    for (const struct int_map_entry *copy = NULL; (copy = int_map_next(&by_frame, copy));) {
+        struct int_map_entry *sum = int_map_get(
+            sums, team_first_copy(timeline, frame_by_line, (uint32_t)int_map_key(copy)));
+        sum->first += copy->first;
+        sum->second += copy->second;
+    }
 }

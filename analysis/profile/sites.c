@@ -1,5 +1,7 @@
 #include "analysis/profile/sites.h"
 
+#include "formats/checksum.h"
+
 #include <inttypes.h>
 
 struct value value_of_place(struct table *table, const struct timeline *timeline,
@@ -17,7 +19,19 @@ struct value value_of_place(struct table *table, const struct timeline *timeline
     return table_keep_text(table, text);
 }
 
+struct timeline_place place_of_frame(const struct timeline *timeline, uint32_t frame)
+{
+    return timeline_place(timeline, timeline_frame(timeline, frame).place);
+}
+
 struct timeline_place place_of_site(const struct timeline *timeline, uint32_t site)
 {
-    return timeline_place(timeline, timeline_frame(timeline, timeline->sites[site].frame).place);
+    return place_of_frame(timeline, timeline->sites[site].frame);
+}
+
+uint64_t place_line_key(struct timeline_place place, uint64_t salt)
+{
+    uint64_t line[] = {place.module, place.function, place.line ? place.file : 0, place.line,
+                       place.line || place.function ? 0 : place.module_offset};
+    return hash_bytes(line, sizeof line, salt) / 2;
 }

@@ -1,7 +1,6 @@
 #include "analysis/profile/efficiency.h"
 #include "analysis/profile/rank_totals.h"
 #include "analysis/registry.h"
-#include "analysis/waits/digest.h"
 
 static void add(struct table *table, const char *metric, struct value value)
 {
@@ -38,19 +37,13 @@ static void add_volume(struct table *table, const struct timeline *timeline,
 static void add_efficiencies(struct table *table, const struct timeline *timeline,
                              const struct selection *selection)
 {
-    struct useful_time useful = useful_time_of(timeline, selection);
-    double measured_ns = (double)useful.measured_ns, most_ns = (double)useful.most_ns;
-    add(table, "measured_s", value_number(VALUE_TIME, useful.measured_ns));
-    add(table, "paused_s", value_number(VALUE_TIME, useful.paused_ns));
-    add(table, "parallel_efficiency", value_ratio(useful.mean_ns, measured_ns));
-    add(table, "load_balance", value_ratio(useful.mean_ns, most_ns));
-    add(table, "communication_efficiency", value_ratio(most_ns, measured_ns));
-    int64_t replayed_ns = -1;
-    bool is_known =
-        digest_ideal_time(timeline, selection, &replayed_ns, &table->failure) && replayed_ns >= 0;
-    double ideal_ns = CLAMP((double)(replayed_ns - useful.paused_ns), most_ns, measured_ns);
-    add(table, "serialization_efficiency", value_ratio(most_ns, is_known ? ideal_ns : 0));
-    add(table, "transfer_efficiency", value_ratio(ideal_ns, is_known ? measured_ns : 0));
+    struct efficiencies pop = {0};
+    if (!efficiencies_of(&pop, timeline, selection, &table->failure))
+        return;
+    add(table, "measured_s", value_number(VALUE_TIME, pop.useful.measured_ns));
+    add(table, "paused_s", value_number(VALUE_TIME, pop.useful.paused_ns));
+    for (enum factor factor = 0; factor < FIRST_HYBRID_FACTOR; factor++)
+        add(table, factor_columns[factor].name, pop.factors[factor]);
 }
 
 static void add_trust(struct table *table, const struct timeline *timeline)

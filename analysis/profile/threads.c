@@ -1,5 +1,5 @@
 #include "analysis/machine/facts.h"
-#include "analysis/profile/full_file.h"
+#include "analysis/profile/samples.h"
 #include "analysis/profile/series_sums.h"
 #include "analysis/registry.h"
 
@@ -28,11 +28,8 @@ static void fill(struct table *table, const struct timeline *timeline,
     for (guint index = 0; index < selection->rows->len; index++) {
         struct timeline_row row = selection_row(selection, timeline, index);
         struct facts facts = facts_of_rank(timeline, row.rank);
-        const char *sampler = facts_find(facts, -1, "sampler");
         enum value_type sampled =
-            *sampler && !g_str_equal(sampler, "none") && !lacks_samples(&row, selection)
-                ? VALUE_TIME
-                : VALUE_UNKNOWN;
+            row_has_samples(timeline, selection, &row) ? VALUE_TIME : VALUE_UNKNOWN;
         table_add(table, value_number(VALUE_ID, row.rank));
         table_add(table, value_number(VALUE_ID, row.thread));
         table_add(table, value_text_if_any(facts_find(facts, (int)row.thread, "cpus")));
@@ -49,7 +46,7 @@ static void fill(struct table *table, const struct timeline *timeline,
 static const struct column columns[] = {
     RANK_COLUMN,
     THREAD_COLUMN,
-    {"cpus", VALUE_TEXT, "the CPUs that it was last allowed to run on"},
+    {"cpus", VALUE_TEXT, "the CPUs that it was last allowed to run on", COLUMN_FACT},
     {"cpu_s", VALUE_TIME, "its CPU time, from samples"},
     {"off_cpu_s", VALUE_TIME, "its time asleep or waiting for input or output, from samples"},
     {"mpi_s", VALUE_TIME, "its time in MPI calls"},

@@ -55,7 +55,7 @@ static void fill(struct table *table, const struct timeline *timeline,
 static const struct column columns[] = {
     RANK_COLUMN,
     THREAD_COLUMN,
-    {"time_s", VALUE_TIME, "when it was given"},
+    {"time_s", VALUE_TIME, "when it was given", COLUMN_FACT},
     {"name", VALUE_TEXT, "the name that the program gave it"},
     {"value", VALUE_REAL, "the number"},
 };

@@ -27,36 +27,57 @@ struct value {
     };
 };
 
+/* What a comparison makes of a column. */
+enum column_use {
+    COLUMN_USUAL, /* texts and ids are keys, and the rest go by their types and names */
+    COLUMN_KEY,
+    COLUMN_FACT,  /* neither a key, nor better one way */
+    COLUMN_NOTE,  /* left out */
+    COLUMN_COST,  /* more is worse */
+    COLUMN_MERIT, /* less is worse */
+
+    /* Keys that place a row in a tree. Text leaves both out, and indents by the depth. */
+    COLUMN_DEPTH,
+    COLUMN_PATH,
+};
+
 struct column {
     const char *name;
     enum value_type type;
     const char *help;
+    enum column_use use;
 };
 
 enum {
-    MAX_COLUMNS = 32,
     ROWS_PER_BATCH = 16384,
+    MOST_VALUES_PER_BATCH = 1 << 20,
 };
 
 struct table {
     const struct column *columns;
     size_t column_count;
-    VECTOR(struct value) values; /* row by row */
-    GStringChunk *texts;         /* those that it owns */
-    GError *failure;             /* set by an analysis that cannot answer */
+    VECTOR(struct value) values;       /* row by row */
+    GStringChunk *texts;               /* those that it owns */
+    VECTOR(struct column) own_columns; /* those of table_add_column() */
+    GError *failure;                   /* set by an analysis that cannot answer */
 
     /* If this is set, a table that grows with the run holds only its latest rows. */
     void (*take_batch)(struct table *table, void *data);
     void *batch_data;
     bool has_earlier_rows;
     bool has_later_rows;
-    size_t least_widths[MAX_COLUMNS]; /* for text */
+
+    /* For text. */
+    size_t *least_widths; /* NULL, or one for each column */
+    int text_decimals;    /* of a VALUE_REAL; with 0 it is exact */
 };
 
 static inline void table_release(struct table *table)
 {
     g_free(table->values.items);
+    g_free(table->least_widths);
     g_clear_error(&table->failure);
+    g_free(table->own_columns.items);
     if (table->texts)
         g_string_chunk_free(table->texts);
 }
@@ -71,6 +92,14 @@ static inline const struct value *table_row(const struct table *table, size_t ro
     return table->values.items + row * table->column_count;
 }
 
+/* For a table whose columns are not known in advance, before its first value. */
+static inline void table_add_column(struct table *table, struct column column)
+{
+    *VECTOR_ADD(table->own_columns) = column;
+    table->columns = table->own_columns.items;
+    table->column_count = table->own_columns.count;
+}
+
 /* Appends the next value of the current row. */
 static inline void table_add(struct table *table, struct value value)
 {
@@ -80,7 +109,8 @@ static inline void table_add(struct table *table, struct value value)
 /* Between two rows: hands on those so far, if they are many and there is a taker. */
 static inline void table_offer_rows(struct table *table)
 {
-    if (!table->take_batch || table->values.count < ROWS_PER_BATCH * table->column_count)
+    if (!table->take_batch ||
+        table->values.count < MIN(ROWS_PER_BATCH * table->column_count, MOST_VALUES_PER_BATCH))
         return;
     table->has_later_rows = true;
     table->take_batch(table, table->batch_data);
@@ -121,6 +151,11 @@ static inline struct value table_keep_text_if_any(struct table *table, const cha
     return *text ? table_keep_text(table, text) : (struct value){VALUE_UNKNOWN};
 }
 
+static inline int compare_numbers(int64_t one, int64_t other)
+{
+    return (one > other) - (one < other);
+}
+
 /* For qsort(): the order of the first pair that differs. */
 static inline int compare_keys(int64_t (*pairs)[2], size_t count)
 {
@@ -135,4 +170,14 @@ static inline int compare_keys(int64_t (*pairs)[2], size_t count)
 static inline struct value value_ratio(double part, double whole)
 {
     return whole > 0 ? (struct value){VALUE_RATIO, .real = part / whole} : (struct value){0};
+}
+
+enum {
+    TEXT_DECIMALS = 3, /* enough for such quotients */
+};
+
+/* The same for a quotient that is no share of anything, such as a rate. */
+static inline struct value value_quotient(double dividend, double divisor)
+{
+    return divisor > 0 ? (struct value){VALUE_REAL, .real = dividend / divisor} : (struct value){0};
 }

@@ -13,12 +13,13 @@ const struct table_writer *table_writer_find(const char *name, GError **error)
         {"text", table_write_text},
         {"csv", table_write_csv},
         {"json", table_write_json},
+        {"folded", table_write_folded},
     };
     for (size_t index = 0; index < G_N_ELEMENTS(writers); index++) {
         if (g_ascii_strcasecmp(name, writers[index].name) == 0)
             return &writers[index];
     }
-    fail(error, "there is no format '%s'; the formats are: text, csv, json", name);
+    fail(error, "there is no format '%s'; the formats are: text, csv, json, folded", name);
     return NULL;
 }
 

@@ -1,0 +1,3 @@
+analysis_sources += files(
+  'compare.c', 'pairing.c', 'verdict.c',
+)

@@ -1,0 +1,50 @@
+#include "analysis/profile/cpu_use.h"
+#include "analysis/profile/samples.h"
+#include "analysis/profile/series_sums.h"
+#include "analysis/registry.h"
+
+static void fill(struct table *table, const struct timeline *timeline,
+                 const struct selection *selection)
+{
+    CLEANUP(cpu_uses_release) struct cpu_uses uses = {{timeline}};
+    CLEANUP(int_map_release) struct int_map by_frame = {0};
+    for (guint index = 0; index < selection->rows->len; index++) {
+        struct timeline_row row = selection_row(selection, timeline, index);
+        int64_t times_ns[CPU_USES] = {0}, cpu_ns = 0;
+        int_map_clear(&by_frame);
+        series_sum(series_of_row(timeline, selection, &row, SERIES_ON_CPU, 0), &by_frame);
+        for (const struct int_map_entry *sum = NULL; (sum = int_map_next(&by_frame, sum));) {
+            times_ns[cpu_use_of_frame(&uses, (uint32_t)int_map_key(sum))] += sum->second;
+            cpu_ns += sum->second;
+        }
+        bool is_known = row_has_samples(timeline, selection, &row);
+        int64_t spin_ns = times_ns[CPU_MPI_SPIN] + times_ns[CPU_THREAD_SPIN];
+        table_add(table, value_number(VALUE_ID, row.rank));
+        table_add(table, value_number(VALUE_ID, row.thread));
+        table_add(table, value_if(is_known, VALUE_TIME, cpu_ns));
+        table_add(table, value_if(is_known, VALUE_TIME, times_ns[CPU_EFFECTIVE]));
+        table_add(table, value_if(is_known, VALUE_TIME, spin_ns));
+        table_add(table, value_if(is_known, VALUE_TIME, times_ns[CPU_OVERHEAD]));
+        table_add(table, value_if(is_known, VALUE_TIME, times_ns[CPU_MPI_SPIN]));
+        table_add(table,
+                  value_ratio((double)times_ns[CPU_EFFECTIVE], is_known ? (double)cpu_ns : 0));
+    }
+}
+
+static const struct column columns[] = {
+    RANK_COLUMN,
+    THREAD_COLUMN,
+    {"cpu_s", VALUE_TIME, "its CPU time, which the next three columns share out"},
+    {"effective_s", VALUE_TIME, "in the program's code and libraries, and in input and output"},
+    {"spin_s", VALUE_TIME, "busy in MPI's communication, or waiting for a barrier or a lock"},
+    {"overhead_s", VALUE_TIME,
+     "starting and scheduling threads, in the rest of MPI, and in the tracer"},
+    {"mpi_spin_s", VALUE_TIME, "the part of spin_s that is MPI's"},
+    {"effective_share", VALUE_RATIO, "of its CPU time", COLUMN_MERIT},
+};
+
+const struct analysis cpu_time_analysis = {
+    "cpu_time", "Each thread's effective, spin and overhead time, estimated from samples",
+    columns,    G_N_ELEMENTS(columns),
+    fill,
+};

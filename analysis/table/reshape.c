@@ -1,0 +1,74 @@
+#include "analysis/table/reshape.h"
+
+enum {
+    INDENT = 2,
+};
+
+void table_append_copy(struct table *copy, const struct table *source)
+{
+    for (size_t index = copy->column_count; index < source->column_count; index++) {
+        struct column column = source->columns[index];
+        column.name = table_keep_text(copy, column.name).text;
+        column.help = NULL;
+        table_add_column(copy, column);
+    }
+    for (size_t index = 0; index < source->values.count; index++) {
+        struct value value = source->values.items[index];
+        table_add(copy, value.type == VALUE_TEXT ? table_keep_text(copy, value.text) : value);
+    }
+}
+
+static bool is_shown(const struct column *column)
+{
+    return column->use != COLUMN_DEPTH && column->use != COLUMN_PATH;
+}
+
+bool table_outline(struct table *outline, const struct table *source)
+{
+    size_t depth_column = 0, count = source->column_count;
+    while (depth_column < count && source->columns[depth_column].use != COLUMN_DEPTH)
+        depth_column++;
+    if (depth_column == count)
+        return false;
+    for (size_t column = 0; column < count; column++) {
+        if (is_shown(&source->columns[column]))
+            table_add_column(outline, source->columns[column]);
+    }
+    outline->text_decimals = source->text_decimals;
+    for (size_t row = 0; row < table_row_count(source); row++) {
+        const struct value *values = table_row(source, row);
+        int spaces = values[depth_column].type ? INDENT * (int)values[depth_column].number : 0;
+        for (size_t column = 0; column < count; column++) {
+            if (!is_shown(&source->columns[column]))
+                continue;
+            g_autofree char *indented = NULL;
+            if (spaces && values[column].type == VALUE_TEXT)
+                indented = g_strdup_printf("%*s%s", spaces, "", values[column].text);
+            spaces = indented ? 0 : spaces;
+            table_add(outline, indented ? table_keep_text(outline, indented) : values[column]);
+        }
+    }
+    return true;
+}
+
+void table_turn(struct table *turned, const struct table *source)
+{
+    size_t row_count = table_row_count(source);
+    turned->text_decimals = source->text_decimals;
+    table_add_column(turned, (struct column){source->columns[0].name, VALUE_TEXT});
+    for (size_t row = 0; row < row_count; row++) {
+        struct value name = *table_row(source, row);
+        table_add_column(turned,
+                         (struct column){name.type == VALUE_TEXT ? name.text : "-", VALUE_REAL});
+    }
+    for (size_t column = 1; column < source->column_count; column++) {
+        bool has_value = false;
+        for (size_t row = 0; row < row_count; row++)
+            has_value |= table_row(source, row)[column].type != VALUE_UNKNOWN;
+        if (!has_value)
+            continue;
+        table_add(turned, value_text(source->columns[column].name));
+        for (size_t row = 0; row < row_count; row++)
+            table_add(turned, table_row(source, row)[column]);
+    }
+}
