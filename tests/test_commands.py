@@ -79,7 +79,7 @@ def test_time_narrows_every_table(tools, job):
     ("--from 5s", "past the end of the run, which took 2.12 ms"),
     ("--ranks 2-4", "there is no rank 4"),
     ("--rank 1", "Unknown option --rank"),
-    ("other", "name one recording"),
+    ("other --table calls", "name one recording"),
     ("-o /dev/full", "No space left on device"),
 ])
 def test_a_wrong_option_is_named(tools, job, options, cause):

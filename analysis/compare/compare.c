@@ -73,6 +73,26 @@ static struct measure measure_of(const struct pairing *pairing, struct pair colu
     return measure;
 }
 
+/* Columns with the same help, such as a histogram's bins, are large or small beside each other. */
+static struct measure *measures_of(const struct pairing *pairing)
+{
+    struct measure *measures = g_new(struct measure, pairing->measures.count);
+    g_autoptr(GHashTable) largest_by_help = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t index = 0; index < pairing->measures.count; index++) {
+        measures[index] = measure_of(pairing, pairing->measures.items[index]);
+        const char *help = pairing_column(pairing, measures[index].column)->help;
+        const double *largest = g_hash_table_lookup(largest_by_help, help);
+        if (!largest || *largest < measures[index].largest)
+            g_hash_table_insert(largest_by_help, (char *)help, &measures[index].largest);
+    }
+    for (size_t index = 0; index < pairing->measures.count; index++) {
+        const char *help = pairing_column(pairing, measures[index].column)->help;
+        if (*help)
+            measures[index].largest = *(const double *)g_hash_table_lookup(largest_by_help, help);
+    }
+    return measures;
+}
+
 static struct value key_value(const struct pairing *pairing, struct pair row, size_t key)
 {
     return pairing_value(pairing, row.at[BEFORE] == ABSENT ? AFTER : BEFORE, row,
@@ -155,10 +175,11 @@ static char *describe(const struct pairing *pairing, struct pair row, const stru
 
 static struct value difference_of(struct value before, struct value after)
 {
-    if (!is_amount(before) || before.type != after.type)
+    if (!is_amount(before) || !is_amount(after))
         return (struct value){VALUE_UNKNOWN};
-    if (is_real(before))
-        return (struct value){before.type, .real = after.real - before.real};
+    if (is_real(before) || before.type != after.type)
+        return (struct value){before.type == after.type ? before.type : VALUE_REAL,
+                              .real = amount_of(after) - amount_of(before)};
     return value_number(before.type, (int64_t)((uint64_t)after.number - (uint64_t)before.number));
 }
 
@@ -189,6 +210,19 @@ static void add_value(const struct judging *judging, struct pair row, const stru
     table_add(result, value_text_if_any(verdict_names[verdict]));
     if (verdict == VERDICT_WORSE)
         g_ptr_array_add(judging->regressions, describe(pairing, row, column, values));
+}
+
+/* For a table that has nothing but keys. */
+static void add_presence(const struct judging *judging, struct pair row)
+{
+    struct table *result = judging->result;
+    for (size_t key = 0; key < judging->pairing.keys.count; key++)
+        table_add(result, key_value(&judging->pairing, row, key));
+    table_add(result, value_text("present"));
+    for (enum side side = 0; side < SIDES; side++)
+        table_add(result, value_text(row.at[side] == ABSENT ? "no" : "yes"));
+    while (result->values.count % result->column_count)
+        table_add(result, (struct value){VALUE_UNKNOWN});
 }
 
 static enum worse_way fallback_of(const struct pairing *pairing)
@@ -231,10 +265,10 @@ void comparison_fill(const struct comparison *comparison, struct table *result,
         table_add_column(result, own_columns[index]);
     result->text_decimals = TEXT_DECIMALS;
 
-    g_autofree struct measure *measures = g_new(struct measure, pairing->measures.count);
-    for (size_t index = 0; index < pairing->measures.count; index++)
-        measures[index] = measure_of(pairing, pairing->measures.items[index]);
+    g_autofree struct measure *measures = measures_of(pairing);
     for (size_t row = 0; row < pairing->rows.count; row++) {
+        if (!pairing->measures.count)
+            add_presence(&judging, pairing->rows.items[row]);
         for (size_t index = 0; index < pairing->measures.count; index++)
             add_value(&judging, pairing->rows.items[row], &measures[index]);
     }

@@ -96,8 +96,8 @@ static void add_stack_rows(struct tree *tree, const struct node *node)
             continue;
         g_autofree char *stack =
             g_strconcat(tree->path->str, measure == OFF_CPU ? ";[off CPU]" : "", NULL);
-        table_add(tree->table, table_keep_text(tree->table, stack));
         table_add(tree->table, value_number(VALUE_TIME, node->times.self_ns[measure]));
+        table_add(tree->table, table_keep_text(tree->table, stack));
     }
 }
 
@@ -204,9 +204,9 @@ const struct analysis bottom_up_analysis = {
 };
 
 static const struct column stack_columns[] = {
+    {"time_s", VALUE_TIME, "time in the last function of the stack itself"},
     {"stack", VALUE_TEXT,
      "functions from the outermost on, joined by `;`; `[off CPU]` ends a sleep"},
-    {"time_s", VALUE_TIME, "time in the last of them itself"},
 };
 
 const struct analysis stacks_analysis = {

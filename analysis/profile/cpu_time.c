@@ -3,6 +3,57 @@
 #include "analysis/profile/series_sums.h"
 #include "analysis/registry.h"
 
+struct runtime_time {
+    const struct timeline_row *row;
+    const struct selection *selection;
+    struct cpu_uses *uses;
+    struct call_block_entry entry; /* of `block` */
+    struct call_block block;
+    int64_t spin_ns;
+};
+
+/* Before a worker's first wait and after its last, it has no region to work for. */
+static bool waits_at(struct runtime_time *time, int64_t time_ns)
+{
+    const struct timeline *timeline = time->uses->contexts.timeline;
+    const struct timeline_row *row = time->row;
+    if (time_ns < time->entry.begin_ns || time_ns >= time->entry.end_ns) {
+        uint64_t index = row_find_block(timeline, row, time_ns);
+        if (index == row->blocks.count || time_ns < row->begin_ns)
+            return row->thread > 0;
+        time->entry = row_block_entry(timeline, row, index);
+        call_block_read(&time->block, timeline, &time->entry, PART_CALLS);
+    }
+    size_t at = call_block_find(&time->block, time_ns);
+    const struct call *call = at < time->block.calls.count ? &time->block.calls.items[at] : NULL;
+    return call && call->begin_ns <= time_ns &&
+           timeline->kinds[timeline->sites[call->site].kind].call_class == CLASS_OPENMP;
+}
+
+static void add_sample(const struct event *sample, void *data)
+{
+    struct runtime_time *time = data;
+    int64_t end_ns = sample->begin_ns + sample->length_ns;
+    int64_t chosen_ns =
+        MIN(end_ns, time->selection->to_ns) - MAX(sample->begin_ns, time->selection->from_ns);
+    if (chosen_ns > 0 &&
+        cpu_use_of_frame(time->uses, (uint32_t)sample->subject) == CPU_IN_RUNTIME &&
+        waits_at(time, end_ns))
+        time->spin_ns += chosen_ns;
+}
+
+/* A runtime is usually stripped, so the recorded waits say when it was spinning. */
+static void share_out_runtime(struct runtime_time time, int64_t *times_ns)
+{
+    struct series_range samples =
+        series_of_row(time.uses->contexts.timeline, time.selection, time.row, SERIES_ON_CPU, 0);
+    samples.from_ns = 0;
+    series_visit(samples, add_sample, &time);
+    call_block_release(&time.block);
+    times_ns[CPU_THREAD_SPIN] += time.spin_ns;
+    times_ns[CPU_OVERHEAD] += times_ns[CPU_IN_RUNTIME] - time.spin_ns;
+}
+
 static void fill(struct table *table, const struct timeline *timeline,
                  const struct selection *selection)
 {
@@ -17,6 +68,8 @@ static void fill(struct table *table, const struct timeline *timeline,
             times_ns[cpu_use_of_frame(&uses, (uint32_t)int_map_key(sum))] += sum->second;
             cpu_ns += sum->second;
         }
+        if (times_ns[CPU_IN_RUNTIME])
+            share_out_runtime((struct runtime_time){&row, selection, &uses}, times_ns);
         bool is_known = row_has_samples(timeline, selection, &row);
         int64_t spin_ns = times_ns[CPU_MPI_SPIN] + times_ns[CPU_THREAD_SPIN];
         table_add(table, value_number(VALUE_ID, row.rank));

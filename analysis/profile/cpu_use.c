@@ -44,7 +44,9 @@ static enum cpu_use use_of_function(const struct timeline *timeline, struct code
             return rules[index].use;
     }
     /* What is left of those that wait is OpenMP's runtime. */
-    return function.is_waiting || g_str_equal(name, "[ranktape]") ? CPU_OVERHEAD : CPU_EFFECTIVE;
+    if (function.is_waiting)
+        return CPU_IN_RUNTIME;
+    return g_str_equal(name, "[ranktape]") ? CPU_OVERHEAD : CPU_EFFECTIVE;
 }
 
 /* Of the functions that the program's own code called, one that spins decides. */

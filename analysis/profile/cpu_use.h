@@ -8,6 +8,7 @@ enum cpu_use {
     CPU_MPI_SPIN,
     CPU_THREAD_SPIN,
     CPU_OVERHEAD,
+    CPU_IN_RUNTIME, /* OpenMP's, in a function whose name does not tell which of the last two */
     CPU_USES,
 };
 

@@ -9,7 +9,7 @@ void table_append_copy(struct table *copy, const struct table *source)
     for (size_t index = copy->column_count; index < source->column_count; index++) {
         struct column column = source->columns[index];
         column.name = table_keep_text(copy, column.name).text;
-        column.help = NULL;
+        column.help = table_keep_text(copy, column.help ? column.help : "").text;
         table_add_column(copy, column);
     }
     for (size_t index = 0; index < source->values.count; index++) {
