@@ -33,8 +33,9 @@ def working(path, ranks, work, end, counts=()):
 def test_the_hybrid_tree(tools, tmp_path):
     """Ranks of two threads and of one reach a barrier at 600 and 800, and leave it at 1000."""
     path = write_prv(tmp_path / "a.prv", 1000, [2, 1], [
-        "1:0:1:1:1:0:500:1", "1:0:1:1:2:0:200:1", "1:0:1:2:1:0:700:1", (1, 1, 600, *BARRIER),
-        (2, 1, 800, *BARRIER), (1, 1, 1000, BARRIER[0], 0), (2, 1, 1000, BARRIER[0], 0)])
+        "1:0:1:1:1:0:500:1", "1:0:1:1:2:0:200:1", "1:0:1:2:1:0:700:1",
+        "1:0:1:1:2:200:1000:0", (1, 1, 600, *BARRIER), (2, 1, 800, *BARRIER),
+        (1, 1, 1000, BARRIER[0], 0), (2, 1, 1000, BARRIER[0], 0)])
     useful, outside = 1400 / 3, (2 * 600 + 800) / 3
     expected = {
         "parallel_efficiency": useful / 1000, "load_balance": useful / 700,

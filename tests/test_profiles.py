@@ -7,12 +7,15 @@ from collections import Counter, defaultdict
 import pytest
 from conftest import PROGRAMS, ROOT, line_of, run
 
-SEND, GIVE, TAKE = 0, 6, 7
+SEND = 0
 INSTRUCTIONS, CYCLES, FLOPS = 42000050, 42000059, 42000102
 LABELS = """EVENT_TYPE
 0 42000050 PAPI_TOT_INS [Instructions]
 0 42000059 PAPI_TOT_CYC [Cycles]
 0 42000102 PAPI_FP_OPS [Operations]
+
+EVENT_TYPE
+0 60000001 Parallel (OMP)
 
 EVENT_TYPE
 0 60000019 User function
@@ -205,6 +208,8 @@ def test_windows_and_their_sites(tools, record, tmp_path):
     assert found["MPI_Win_fence"] == [None, 2, None, None]
     assert [found[f"MPI_{name}"] for name in ("Put", "Get", "Raccumulate", "Fetch_and_op")] == [
         [1, 1, 8, 0], [1, 1, 0, 12], [1, 1, 16, 0], [1, 1, 4, 4]]
+    sizes = cells(tools.table(tmp_path / "run", "message_sizes"), "kind", "least_bytes", "count")
+    assert [size[1:] for size in sizes if size[0] == "one_sided"] == [(4, 4), (8, 4), (16, 4)]
     source = PROGRAMS / "requests.c"
     sites = cells(tools.table(tmp_path / "run", "call_sites"), "call", "site", "count")
     assert sorted(site[1:] for site in sites if site[0] == "MPI_Win_fence") == [

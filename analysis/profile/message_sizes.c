@@ -34,7 +34,7 @@ static void add_block(const struct chosen_calls *calls, G_GNUC_UNUSED void *data
             continue;
         if (transfer_is_message(transfer))
             add_size(calls->tallies, POINT_TO_POINT, transfer->size_bytes);
-        else if (transfer_is_move(transfer))
+        else if (transfer_is_move(transfer) && chosen_class(calls, transfer->call) != CLASS_WAIT)
             add_size(calls->tallies,
                      chosen_class(calls, transfer->call) == CLASS_FILE ? FILE_ACCESS : ONE_SIDED,
                      transfer->size_bytes);

@@ -7,6 +7,7 @@ struct listing {
     struct table *table;
     const struct timeline *timeline;
     enum call_class call_class;
+    bool *is_listed; /* by kind */
 };
 
 /* A key holds the target, counted from 1 or else 0, and the kind. */
@@ -16,7 +17,7 @@ static void add_block(const struct chosen_calls *calls, void *data)
     const struct transfer *transfers = calls->block->transfers.items;
     size_t count = calls->block->transfers.count, next = 0;
     for (int64_t call = (int64_t)calls->first; (size_t)call < calls->end; call++) {
-        if (chosen_class(calls, call) != listing->call_class)
+        if (!listing->is_listed[chosen_kind(calls, call)])
             continue;
         while (next < count && transfers[next].call < call)
             next++;
@@ -33,8 +34,7 @@ static void add_block(const struct chosen_calls *calls, void *data)
     }
     for (size_t index = 0; index < calls->block->folds.count; index++) {
         const struct fold *fold = &calls->block->folds.items[index];
-        if (chosen_starts(calls, fold->call) &&
-            chosen_class(calls, fold->call) == listing->call_class)
+        if (chosen_starts(calls, fold->call) && listing->is_listed[chosen_kind(calls, fold->call)])
             tally_of(calls->tallies, chosen_kind(calls, fold->call))->count += fold->count - 1;
     }
 }
@@ -73,10 +73,16 @@ static void take_rank(uint32_t rank, struct tallies *tallies, void *data)
 static void fill(struct listing listing, const struct selection *selection)
 {
     const struct timeline *timeline = listing.timeline;
-    uint32_t kind = KIND_FIRST_CALL;
-    while (kind < timeline->kind_count && timeline->kinds[kind].call_class != listing.call_class)
-        kind++;
-    if (kind >= timeline->kind_count)
+    g_autofree bool *is_listed = listing.is_listed = g_new0(bool, timeline->kind_count);
+    bool has_any = false;
+    for (uint32_t kind = KIND_FIRST_CALL; kind < timeline->kind_count; kind++) {
+        /* Fences, locks and flushes have the class of waits. */
+        is_listed[kind] = timeline->kinds[kind].call_class == listing.call_class ||
+                          (listing.call_class == CLASS_ONE_SIDED &&
+                           g_str_has_prefix(timeline_kind_name(timeline, kind), "MPI_Win_"));
+        has_any |= is_listed[kind];
+    }
+    if (!has_any)
         return;
     listing.table->text_decimals = TEXT_DECIMALS;
     table_note_summed_calls(listing.table, timeline, selection);
