@@ -15,6 +15,7 @@ analysis_sources = files(
 subdir('findings')
 subdir('waits')
 subdir('paraver')
+subdir('views')
 subdir('export/paraver')
 subdir('export/otf2')
 subdir('export/perfetto')

@@ -1,12 +1,14 @@
 #include "analysis/findings/overview.h"
 #include "analysis/registry.h"
 #include "analysis/table/writers.h"
+#include "analysis/views/answer.h"
 #include "analysis/waits/what_if.h"
 #include "formats/error.h"
 #include "tools/command.h"
 #include "tools/output.h"
 
 static char *table_name, *format_name, *output_path;
+static char *view_path;
 static gboolean wants_list;
 static struct selection_text narrowing;
 static struct what_if_text supposed;
@@ -14,6 +16,8 @@ static struct what_if_text supposed;
 static const GOptionEntry options[] = {
     {"table", 't', 0, G_OPTION_ARG_FILENAME, &table_name,
      "The table to give; by default the summary, and in text the top findings", "NAME"},
+    {"cfg", 0, 0, G_OPTION_ARG_FILENAME, &view_path,
+     "Give a table of this Paraver view; --table then chooses among its own", "VIEW.cfg"},
     {"format", 'f', 0, G_OPTION_ARG_FILENAME, &format_name,
      "text, csv or json; by default what the output's name ends in, or text", "FORMAT"},
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path, "Write to this file", "FILE"},
@@ -54,13 +58,15 @@ struct question {
     const struct table_writer *writer;
     struct output *output;
     struct what_if what_if;
+    const struct view *view; /* with a table of it, in place of an analysis */
+    const struct view_table *view_table;
 };
 
 static void measure_batch(struct table *table, void *data)
 {
     const struct question *question = data;
     if (question->writer->write == table_write_text)
-        table_measure_text(table, table->least_widths);
+        table_measure_text(table);
 }
 
 static void write_batch(struct table *table, void *data)
@@ -98,6 +104,32 @@ static bool write_table(const struct timeline *timeline, void *data, GError **er
     return output_finish(question->output, error);
 }
 
+static bool write_view(const struct timeline *timeline, void *data, GError **error)
+{
+    const struct question *question = data;
+    CLEANUP(selection_release) struct selection selection = {0};
+    if (!selection_parse(&selection, &narrowing, timeline, error))
+        return false;
+    selection.observer = &command_observer;
+    g_autoptr(ViewAnswer) cells =
+        view_answer_new(question->view, question->view_table, timeline, &selection, error);
+    if (cells)
+        view_answer_write(cells, question->writer, question->output->stream);
+    return cells && output_finish(question->output, error);
+}
+
+static bool answer_view(const char *input, GError **error)
+{
+    if (what_if_is_asked(&supposed))
+        return fail(error, "a view cannot replay; --save the replay, and give that as the trace");
+    CLEANUP(output_release) struct output output = {0};
+    g_autoptr(View) view = view_read(view_path, NULL, error);
+    struct question question = {.output = &output, .view = view};
+    return view && (question.view_table = view_choose(view, table_name, error)) &&
+           (question.writer = choose_writer(error)) && output_open(&output, output_path, error) &&
+           command_use_timeline(input, write_view, &question, error);
+}
+
 static const struct analysis *choose_analysis(GError **error)
 {
     bool replays = what_if_is_asked(&supposed);
@@ -133,5 +165,5 @@ int main(int argc, char **argv)
         return EXIT_DONE;
     }
     g_autoptr(GError) error = NULL;
-    return answer(input, &error) ? EXIT_DONE : command_fail(error);
+    return (view_path ? answer_view : answer)(input, &error) ? EXIT_DONE : command_fail(error);
 }

@@ -34,8 +34,8 @@ struct column {
 };
 
 enum {
-    MAX_COLUMNS = 32,
     ROWS_PER_BATCH = 16384,
+    MOST_VALUES_PER_BATCH = 1 << 20,
 };
 
 struct table {
@@ -50,12 +50,16 @@ struct table {
     void *batch_data;
     bool has_earlier_rows;
     bool has_later_rows;
-    size_t least_widths[MAX_COLUMNS]; /* for text */
+
+    /* For text. */
+    size_t *least_widths; /* NULL, or one for each column */
+    int text_decimals;    /* of a VALUE_REAL; with 0 it is exact */
 };
 
 static inline void table_release(struct table *table)
 {
     g_free(table->values.items);
+    g_free(table->least_widths);
     g_clear_error(&table->failure);
     if (table->texts)
         g_string_chunk_free(table->texts);
@@ -80,7 +84,8 @@ static inline void table_add(struct table *table, struct value value)
 /* Between two rows: hands on those so far, if they are many and there is a taker. */
 static inline void table_offer_rows(struct table *table)
 {
-    if (!table->take_batch || table->values.count < ROWS_PER_BATCH * table->column_count)
+    if (!table->take_batch ||
+        table->values.count < MIN(ROWS_PER_BATCH * table->column_count, MOST_VALUES_PER_BATCH))
         return;
     table->has_later_rows = true;
     table->take_batch(table, table->batch_data);

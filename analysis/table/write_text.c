@@ -6,7 +6,7 @@ enum {
 };
 
 /* Returns the width of what it appended. */
-static size_t append_value(GString *line, const struct value *value)
+static size_t append_value(GString *line, const struct value *value, int decimals)
 {
     size_t start = line->len;
     char text[G_ASCII_DTOSTR_BUF_SIZE];
@@ -19,6 +19,10 @@ static size_t append_value(GString *line, const struct value *value)
     else if (value->type == VALUE_RATIO)
         g_string_append_printf(line, "%s%%",
                                g_ascii_formatd(text, sizeof text, "%.1f", 100 * value->real));
+    else if (value->type == VALUE_REAL && decimals && ABS(value->real) < 1e15)
+        g_string_append(line, g_ascii_formatd(text, sizeof text,
+                                              (char[]){'%', '.', (char)('0' + decimals), 'f', 0},
+                                              value->real));
     else
         append_exact_number(line, value);
     return line->len - start;
@@ -38,7 +42,7 @@ static void append_row(GString *line, GString *cell, const struct table *table,
         enum value_type type = table->columns[column].type;
         bool is_left = type == VALUE_TEXT || type == VALUE_MIXED;
         cell->len = 0;
-        size_t padding = widths[column] - append_value(cell, &values[column]);
+        size_t padding = widths[column] - append_value(cell, &values[column], table->text_decimals);
         append_spaces(line, owed_spaces + (is_left ? 0 : padding));
         for (size_t at = 0; at < cell->len; at++)
             g_string_append_c(line, cell->str[at]);
@@ -47,27 +51,35 @@ static void append_row(GString *line, GString *cell, const struct table *table,
     g_string_append_c(line, '\n');
 }
 
-void table_measure_text(const struct table *table, size_t *widths)
+static void widen(const struct table *table, size_t *widths)
 {
     g_autoptr(GString) cell = g_string_new(NULL);
     for (size_t row = 0, row_count = table_row_count(table); row < row_count; row++) {
         for (size_t column = 0; column < table->column_count; column++) {
             cell->len = 0;
-            size_t width = append_value(cell, &table_row(table, row)[column]);
+            size_t width = append_value(cell, &table_row(table, row)[column], table->text_decimals);
             widths[column] = MAX(widths[column], width);
         }
     }
 }
 
+void table_measure_text(struct table *table)
+{
+    if (!table->least_widths)
+        table->least_widths = g_new0(size_t, table->column_count);
+    widen(table, table->least_widths);
+}
+
 void table_write_text(const struct table *table, FILE *out)
 {
-    struct value names[MAX_COLUMNS];
-    size_t widths[MAX_COLUMNS];
+    g_autofree struct value *names = g_new(struct value, table->column_count);
+    g_autofree size_t *widths = g_new(size_t, table->column_count);
     for (size_t column = 0; column < table->column_count; column++) {
         names[column] = value_text(table->columns[column].name);
-        widths[column] = MAX(table->least_widths[column], strlen(names[column].text));
+        widths[column] = MAX(table->least_widths ? table->least_widths[column] : 0,
+                             (size_t)g_utf8_strlen(names[column].text, -1));
     }
-    table_measure_text(table, widths);
+    widen(table, widths);
 
     g_autoptr(GString) cell = g_string_new(NULL);
     g_autoptr(GString) pending = g_string_new(NULL);

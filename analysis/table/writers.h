@@ -18,8 +18,8 @@ void table_write_text(const struct table *table, FILE *out);
 void table_write_csv(const struct table *table, FILE *out);
 void table_write_json(const struct table *table, FILE *out);
 
-/* Widens `widths` to those of the table's values. */
-void table_measure_text(const struct table *table, size_t *widths);
+/* Widens the table's `least_widths` to those of its values. */
+void table_measure_text(struct table *table);
 
 /* For the writers. Both append to `line`, whatever the locale. */
 void append_integer(GString *line, int64_t number);

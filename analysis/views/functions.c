@@ -1,0 +1,36 @@
+#include "analysis/views/functions.h"
+
+static const struct {
+    const char *name;
+    const struct function_list *lists[2];
+} kinds[] = {
+    [THREAD_FUNCTION] = {"thread function", {&thread_functions, &message_functions}},
+    [COMPOSE_FUNCTION] = {"compose function", {&compose_functions}},
+    [COMBINING_FUNCTION] = {"function that combines rows", {&combining_functions}},
+    [CPU_FUNCTION] = {"CPU function", {&cpu_functions}},
+    [DERIVING_FUNCTION] = {"operation", {&deriving_functions}},
+};
+
+const struct function_traits *function_find(enum function_kind kind, const char *name)
+{
+    for (size_t part = 0; part < 2 && kinds[kind].lists[part]; part++) {
+        const struct function_list *list = kinds[kind].lists[part];
+        for (size_t index = 0; index < list->count; index++) {
+            const struct function_traits *function =
+                (const void *)((const char *)list->items + index * list->item_bytes);
+            if (g_ascii_strcasecmp(function->name, name) == 0)
+                return function;
+        }
+    }
+    return NULL;
+}
+
+const struct function_traits *function_for_own(enum function_kind kind)
+{
+    return kind == THREAD_FUNCTION ? own_thread_function : own_compose_function;
+}
+
+const char *function_kind_name(enum function_kind kind)
+{
+    return kinds[kind].name;
+}
