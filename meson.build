@@ -38,6 +38,8 @@ if mpi.found() or mpich.found()
 endif
 subdir('merger')
 subdir('analysis')
+subdir('analysis/api')
+subdir('analysis/lua')
 subdir('tools')
 subdir('viewer')
 subdir('examples')

@@ -16,13 +16,32 @@ const struct analysis *const analyses[] = {
     &topology_analysis,      &modules_analysis,  NULL,
 };
 
+static VECTOR(const struct analysis *) added;
+
+void analysis_add(const struct analysis *analysis)
+{
+    *VECTOR_ADD(added) = analysis;
+}
+
+const struct analysis *analysis_added_at(size_t index)
+{
+    return index < added.count ? added.items[index] : NULL;
+}
+
+const struct analysis *analysis_at(size_t index)
+{
+    size_t built_in_count = G_N_ELEMENTS(analyses) - 1;
+    return index < built_in_count ? analyses[index] : analysis_added_at(index - built_in_count);
+}
+
 const struct analysis *analysis_find(const char *name, GError **error)
 {
     g_autoptr(GString) names = g_string_new(NULL);
-    for (const struct analysis *const *analysis = analyses; *analysis; analysis++) {
-        if (g_ascii_strcasecmp(name, (*analysis)->name) == 0)
-            return *analysis;
-        g_string_append_printf(names, "%s%s", names->len ? ", " : "", (*analysis)->name);
+    const struct analysis *analysis;
+    for (size_t index = 0; (analysis = analysis_at(index)); index++) {
+        if (g_ascii_strcasecmp(name, analysis->name) == 0)
+            return analysis;
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", analysis->name);
     }
     fail(error, "there is no table '%s'; the tables are: %s", name, names->str);
     return NULL;

@@ -21,6 +21,13 @@ struct analysis {
 /* Ends with NULL. The first is the default. */
 extern const struct analysis *const analyses[];
 
+/* Adds a user's, which must have a new name and last for good. No other thread may be asking. */
+void analysis_add(const struct analysis *analysis);
+
+/* NULL after the last. The first goes through `analyses`, and then through those of the second. */
+const struct analysis *analysis_at(size_t index);
+const struct analysis *analysis_added_at(size_t index);
+
 /* Any letter case. NULL, with `error` naming the choices, if there is none of that name. */
 const struct analysis *analysis_find(const char *name, GError **error);
 

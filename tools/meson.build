@@ -11,5 +11,8 @@ foreach family, library : mpi_families
     install: true,
   )
 endforeach
-trace_stats = executable('trace-stats', 'trace_stats.c', dependencies: command_dep, install: true)
+trace_stats = executable('trace-stats', 'trace_stats.c', 'extensions.c',
+  dependencies: [command_dep, script_dep],
+  install: true,
+)
 trace_export = executable('trace-export', 'trace_export.c', dependencies: command_dep, install: true)

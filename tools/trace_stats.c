@@ -1,15 +1,18 @@
 #include "analysis/findings/overview.h"
+#include "analysis/api/add_function.h"
 #include "analysis/registry.h"
 #include "analysis/table/writers.h"
 #include "analysis/views/answer.h"
 #include "analysis/waits/what_if.h"
 #include "formats/error.h"
 #include "tools/command.h"
+#include "tools/extensions.h"
 #include "tools/output.h"
 
 static char *table_name, *format_name, *output_path;
 static char *view_path;
 static gboolean wants_list;
+static struct extensions own;
 static struct selection_text narrowing;
 static struct what_if_text supposed;
 
@@ -31,18 +34,21 @@ static const GOptionEntry options[] = {
      "Make only this function or region faster or balanced", "NAME"},
     {"save", 0, 0, G_OPTION_ARG_FILENAME, &supposed.save_path,
      "Keep the replay as a trace that every command opens", "FILE.rtl"},
+    {"script", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &own.scripts,
+     "Add the tables and semantic functions of this Lua script", "FILE"},
+    {"plugin", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &own.plugins, "Add those of this shared library",
+     "FILE"},
     {"list", 0, 0, G_OPTION_ARG_NONE, &wants_list, "Show the tables and their columns", NULL},
     {0},
 };
 
 static void list_tables(void)
 {
-    for (const struct analysis *const *analysis = analyses; *analysis; analysis++) {
-        printf("%s%s: %s\n", analysis == analyses ? "" : "\n", (*analysis)->name,
-               (*analysis)->help);
-        for (size_t index = 0; index < (*analysis)->column_count; index++)
-            printf("  %-16s %s\n", (*analysis)->columns[index].name,
-                   (*analysis)->columns[index].help);
+    const struct analysis *analysis;
+    for (size_t at = 0; (analysis = analysis_at(at)); at++) {
+        printf("%s%s: %s\n", at ? "\n" : "", analysis->name, analysis->help);
+        for (size_t index = 0; index < analysis->column_count; index++)
+            printf("  %-16s %s\n", analysis->columns[index].name, analysis->columns[index].help);
     }
 }
 
@@ -123,7 +129,7 @@ static bool answer_view(const char *input, GError **error)
     if (what_if_is_asked(&supposed))
         return fail(error, "a view cannot replay; --save the replay, and give that as the trace");
     CLEANUP(output_release) struct output output = {0};
-    g_autoptr(View) view = view_read(view_path, NULL, error);
+    g_autoptr(View) view = view_read(view_path, added_functions(), error);
     struct question question = {.output = &output, .view = view};
     return view && (question.view_table = view_choose(view, table_name, error)) &&
            (question.writer = choose_writer(error)) && output_open(&output, output_path, error) &&
@@ -132,6 +138,8 @@ static bool answer_view(const char *input, GError **error)
 
 static const struct analysis *choose_analysis(GError **error)
 {
+    if (!table_name && !extensions_choose_table(&own, &table_name, error))
+        return NULL;
     bool replays = what_if_is_asked(&supposed);
     if (replays && table_name && g_ascii_strcasecmp(table_name, "replay") != 0) {
         fail(error, "--network, --faster, --balanced and --save are for the table 'replay' alone");
@@ -160,10 +168,12 @@ int main(int argc, char **argv)
         .needs_no_input = &wants_list,
     };
     const char *input = command_parse(&command, argc, argv);
+    g_autoptr(GError) error = NULL;
+    if (!extensions_load(&own, &error))
+        return command_fail(error);
     if (wants_list) {
         list_tables();
         return EXIT_DONE;
     }
-    g_autoptr(GError) error = NULL;
     return (view_path ? answer_view : answer)(input, &error) ? EXIT_DONE : command_fail(error);
 }

@@ -34,6 +34,4 @@ foreach family, library : mpi_families
   index += 1
 endforeach
 
-install_headers('api/ranktape.h', 'api/ranktape.f90')
-import('pkgconfig').generate(name: 'ranktape', libraries: '-ldl',
-  description: 'Names regions and values in a Ranktape recording')
+install_headers('api/ranktape.f90')

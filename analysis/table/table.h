@@ -5,6 +5,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdio.h>
 
 enum value_type {
     VALUE_UNKNOWN,
@@ -48,6 +49,7 @@ struct table {
     /* If this is set, a table that grows with the run holds only its latest rows. */
     void (*take_batch)(struct table *table, void *data);
     void *batch_data;
+    FILE *spool; /* all rows of a user's long table, for when it is made again */
     bool has_earlier_rows;
     bool has_later_rows;
 
@@ -63,6 +65,8 @@ static inline void table_release(struct table *table)
     g_clear_error(&table->failure);
     if (table->texts)
         g_string_chunk_free(table->texts);
+    if (table->spool)
+        fclose(table->spool);
 }
 
 static inline size_t table_row_count(const struct table *table)

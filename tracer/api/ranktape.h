@@ -6,6 +6,13 @@
 #include <dlfcn.h>
 #include <string.h>
 
+/* The API for analyses, which does need a library. A lone copy of this file goes without it. */
+#ifdef __has_include
+#if __has_include("ranktape_analysis.h")
+#include "ranktape_analysis.h"
+#endif
+#endif
+
 enum ranktape_request {
     RANKTAPE_BEGIN,
     RANKTAPE_END,

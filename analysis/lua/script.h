@@ -1,0 +1,7 @@
+/* Users' tables and semantic functions in Lua. */
+#pragma once
+
+#include "formats/error.h"
+
+/* Runs the file, which adds them through the C API. An error names the file and the line. */
+MUST_USE bool script_load(const char *path, GError **error);

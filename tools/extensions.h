@@ -1,0 +1,16 @@
+/* --plugin and --script: the user's own tables and semantic functions. */
+#pragma once
+
+#include "formats/error.h"
+
+struct extensions {
+    GStrv plugins;
+    GStrv scripts;
+};
+
+/* Plug-ins come first, in the order given. */
+MUST_USE bool extensions_load(const struct extensions *extensions, GError **error);
+
+/* For a user who named no table. If there are extensions, `*name` becomes their only table's. */
+MUST_USE bool extensions_choose_table(const struct extensions *extensions, char **name,
+                                      GError **error);
