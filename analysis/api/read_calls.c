@@ -96,6 +96,33 @@ static size_t keep_chosen(struct ranktape_call *calls, size_t count, const struc
     return kept_count;
 }
 
+/* Returns how many are MPI's. A compound literal would zero each call first, which is slow. */
+static size_t describe_calls(struct ranktape_call *restrict calls, const ranktape_reader *reader,
+                             const struct timeline_row *row)
+{
+    const ranktape_trace *trace = reader->trace;
+    const struct timeline_site *sites = trace->run->timeline->sites;
+    size_t mpi_count = 0;
+    for (size_t at = 0; at < reader->block.calls.count; at++) {
+        const struct call *stored = &reader->block.calls.items[at];
+        struct timeline_site site = sites[stored->site];
+        struct ranktape_call *call = &calls[at];
+        call->name = reader->names[site.kind].name;
+        call->category = reader->names[site.kind].category;
+        call->begin_ns = MAX(stored->begin_ns, trace->selection.from_ns);
+        call->end_ns = MIN(stored->end_ns, trace->selection.to_ns);
+        call->count = stored->begin_ns >= trace->selection.from_ns;
+        call->sent_bytes = call->receive_bytes = 0;
+        call->rank = (int32_t)row->rank;
+        call->thread = (int32_t)row->thread;
+        call->destination = call->source = call->root = call->tag = RANKTAPE_NONE;
+        call->name_id = (int32_t)site.kind;
+        call->stack = site.frame;
+        mpi_count += reader->names[site.kind].is_mpi;
+    }
+    return mpi_count;
+}
+
 static bool take_calls(ranktape_reader *reader, struct cursor *cursor)
 {
     const struct timeline *timeline = reader->trace->run->timeline;
@@ -115,27 +142,11 @@ static bool take_calls(ranktape_reader *reader, struct cursor *cursor)
     size_t count = block->calls.count;
     VECTOR_RESERVE(cursor->batch, count * sizeof(struct ranktape_call));
     struct ranktape_call *calls = (struct ranktape_call *)cursor->batch.items;
-    for (size_t at = 0; at < count; at++) {
-        struct call stored = block->calls.items[at];
-        struct timeline_site site = timeline->sites[stored.site];
-        calls[at] = (struct ranktape_call){
-            .name = reader->names[site.kind].name,
-            .category = reader->names[site.kind].category,
-            .begin_ns = MAX(stored.begin_ns, from_ns),
-            .end_ns = MIN(stored.end_ns, to_ns),
-            .count = stored.begin_ns >= from_ns,
-            .rank = (int32_t)cursor->row.rank,
-            .thread = (int32_t)cursor->row.thread,
-            .destination = RANKTAPE_NONE,
-            .source = RANKTAPE_NONE,
-            .root = RANKTAPE_NONE,
-            .tag = RANKTAPE_NONE,
-            .name_id = (int32_t)site.kind,
-            .stack = site.frame,
-        };
-    }
+    size_t mpi_count = describe_calls(calls, reader, &cursor->row);
     add_details(calls, block);
-    cursor->batch.count = keep_chosen(calls, count, reader->names, wants_mpi) * sizeof *calls;
+    if (mpi_count != (wants_mpi ? count : 0) || entry.begin_ns < from_ns || entry.end_ns > to_ns)
+        count = keep_chosen(calls, count, reader->names, wants_mpi);
+    cursor->batch.count = count * sizeof *calls;
     return true;
 }
 

@@ -92,7 +92,7 @@ static const struct sort {
 
 struct loop {
     const struct sort *sort;
-    uint64_t filling;
+    struct record_head head; /* of its events */
     ranktape_reader *reader; /* NULL at the end */
     const char *next;
     int left_count;
@@ -114,9 +114,9 @@ static int close_loop(lua_State *lua)
 static int next_event(lua_State *lua)
 {
     struct loop *loop = lua_touserdata(lua, lua_upvalueindex(1));
-    live_filling(lua, loop->filling);
+    live_filling(lua, loop->head.filling);
     /* First, since making it may run a script's finaliser, which may use this loop. */
-    void *event = push_record(lua, loop->filling, loop->sort->event_bytes, lua_upvalueindex(2));
+    void *event = push_record(lua, loop->head, loop->sort->event_bytes, lua_upvalueindex(2));
     if (!loop->left_count) {
         int count = loop->reader ? loop->sort->next(loop->reader, &loop->next) : 0;
         if (count <= 0) {
@@ -140,12 +140,15 @@ static int begin_loop(lua_State *lua)
     int32_t thread = lua_isnoneornil(lua, 3) ? RANKTAPE_ALL : check_index(lua, 3, "thread");
     struct loop *loop = lua_newuserdatauv(lua, sizeof *loop, 0);
     int loop_at = lua_gettop(lua);
-    *loop = (struct loop){sort, self->filling};
+    *loop = (struct loop){sort, {self->filling}};
     luaL_setmetatable(lua, LOOP_TYPE);
     loop->reader = ranktape_read(self->trace, rank, thread);
     raise_unless(lua, loop->reader);
     lua_pushvalue(lua, loop_at);
     luaL_getmetatable(lua, sort->name);
+    lua_getfield(lua, -1, FIELD_INDEX_KEY);
+    loop->head.index = lua_touserdata(lua, -1);
+    lua_pop(lua, 1);
     lua_pushcclosure(lua, next_event, 2);
     /* A `for` closes its fourth value, however it ends. */
     lua_pushnil(lua);

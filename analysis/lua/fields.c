@@ -65,18 +65,19 @@ static int refuse_field(lua_State *lua, const struct field_index *index)
 /* Scripts cannot reach the metatable, so the first argument is one of its userdata. */
 static int get_field(lua_State *lua)
 {
-    const struct field_index *index = lua_touserdata(lua, lua_upvalueindex(1));
+    const struct record_head *head = lua_touserdata(lua, 1);
+    const struct field_index *index = head->index;
     const void *key = lua_topointer(lua, 2);
     for (size_t at = 0; at < index->count; at++) {
         if (index->keys[at] == key) {
-            push_field_value(lua, lua_touserdata(lua, 1), &index->fields[at]);
+            push_field_value(lua, head, &index->fields[at]);
             return 1;
         }
     }
     return refuse_field(lua, index);
 }
 
-void push_record_metatable(lua_State *lua, const char *name, const struct field *fields)
+const struct field_index *push_record_metatable(lua_State *lua, const char *name, const struct field *fields)
 {
     push_metatable(lua, name);
     struct field_index *index = lua_newuserdatauv(lua, sizeof *index, MAX_FIELDS);
@@ -87,6 +88,8 @@ void push_record_metatable(lua_State *lua, const char *name, const struct field 
         index->keys[index->count++] = lua_topointer(lua, -1);
         lua_setiuservalue(lua, -2, (int)index->count);
     }
-    lua_pushcclosure(lua, get_field, 1);
+    lua_setfield(lua, -2, FIELD_INDEX_KEY);
+    lua_pushcfunction(lua, get_field);
     lua_setfield(lua, -2, "__index");
+    return index;
 }

@@ -25,19 +25,23 @@ struct field {
 /* What a userdata with fields starts with. The structure follows. */
 struct record_head {
     uint64_t filling; /* that owns its texts, or 0 if it has none */
+    const struct field_index *index;
 };
 
 /* The names of the bits of enum ranktape_input, from the lowest. */
 extern const char *const input_names[];
 
-/* Pushes the metatable for such userdata. `fields` ends with a zeroed one. */
-void push_record_metatable(lua_State *lua, const char *name, const struct field *fields);
+#define FIELD_INDEX_KEY "fields"
+
+/* Pushes the metatable for such userdata, which keeps the result under that key. `fields` ends with
+ * a zeroed one. */
+const struct field_index *push_record_metatable(lua_State *lua, const char *name, const struct field *fields);
 
 /* Returns the room for the structure. `metatable` is its place on the stack. */
-static inline void *push_record(lua_State *lua, uint64_t filling, size_t size_bytes, int metatable)
+static inline void *push_record(lua_State *lua, struct record_head start, size_t size_bytes, int metatable)
 {
     struct record_head *head = lua_newuserdatauv(lua, sizeof *head + size_bytes, 0);
-    head->filling = filling;
+    *head = start;
     lua_pushvalue(lua, metatable);
     lua_setmetatable(lua, -2);
     return head + 1;

@@ -29,6 +29,7 @@ struct worker {
     const char *name;
     int function;
     int metatable;
+    struct record_head head; /* of its steps */
 };
 
 struct row_memory {
@@ -78,7 +79,7 @@ static int call_step(lua_State *lua)
         begin_row(lua, step);
     lua_rawgeti(lua, LUA_REGISTRYINDEX, stepping->worker->metatable);
     lua_rawgeti(lua, LUA_REGISTRYINDEX, stepping->worker->function);
-    *(struct ranktape_step *)push_record(lua, 0, sizeof *step, 2) = *step;
+    *(struct ranktape_step *)push_record(lua, stepping->worker->head, sizeof *step, 2) = *step;
     lua_rawgeti(lua, LUA_REGISTRYINDEX, row->memory);
     lua_rawgeti(lua, LUA_REGISTRYINDEX, row->parameters);
     lua_call(lua, 3, 1);
@@ -111,7 +112,7 @@ static int find_function(lua_State *lua)
     if (lua_getfield(lua, -1, worker->name) != LUA_TFUNCTION)
         return luaL_error(lua, "run again, the script did not define '%s'", worker->name);
     worker->function = luaL_ref(lua, LUA_REGISTRYINDEX);
-    push_record_metatable(lua, STEP_TYPE, step_fields);
+    worker->head.index = push_record_metatable(lua, STEP_TYPE, step_fields);
     worker->metatable = luaL_ref(lua, LUA_REGISTRYINDEX);
     return 0;
 }
@@ -119,7 +120,7 @@ static int find_function(lua_State *lua)
 static void free_worker(void *data)
 {
     struct worker *worker = data;
-    g_clear_pointer(&worker->interpreter.lua, lua_close);
+    interpreter_release(&worker->interpreter);
     g_free(worker);
 }
 

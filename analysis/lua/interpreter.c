@@ -148,10 +148,16 @@ int interpreter_call(struct interpreter *interpreter, lua_CFunction function, vo
 
 int interpreter_start(struct interpreter *interpreter)
 {
-    if (!(interpreter->lua = luaL_newstate()))
+    if (!(interpreter->lua = lua_newstate(block_cache_resize, &interpreter->blocks)))
         return ranktape_fail("%s: not enough memory", interpreter->path);
     *(struct interpreter **)lua_getextraspace(interpreter->lua) = interpreter;
     int status = interpreter_call(interpreter, run_script, NULL);
     interpreter->is_loaded = true;
     return status;
+}
+
+void interpreter_release(struct interpreter *interpreter)
+{
+    g_clear_pointer(&interpreter->lua, lua_close);
+    block_cache_release(&interpreter->blocks);
 }

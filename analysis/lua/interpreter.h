@@ -3,6 +3,7 @@
 #pragma once
 
 #include "analysis/api/ranktape_analysis.h"
+#include "analysis/lua/block_cache.h"
 
 #include <glib.h>
 #include <lauxlib.h>
@@ -26,11 +27,13 @@ struct interpreter {
     bool is_loaded;
     struct filling *filling;
     uint64_t filling_count;
+    struct block_cache blocks;
 };
 
 /* Runs the script. `interpreter` starts zeroed but for its first three, and must not move. Returns
- * 0, or -1 with the API's error set; either way, `lua` is the caller's to close. */
+ * 0, or -1 with the API's error set; release it either way. */
 int interpreter_start(struct interpreter *interpreter);
+void interpreter_release(struct interpreter *interpreter);
 
 /* Calls `function` with `data` as a light userdata. Returns 0, or -1 with the API's error set. */
 int interpreter_call(struct interpreter *interpreter, lua_CFunction function, void *data);
