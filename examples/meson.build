@@ -1,5 +1,5 @@
 if mpi.found()
   halo = executable('halo', 'halo.c', dependencies: mpi)
 endif
-call_totals = executable('call_totals', 'call_totals.c', dependencies: ranktape_dep)
+executable('call_totals', 'call_totals.c', dependencies: ranktape_dep)
 shared_module('inbound', 'inbound.c', name_prefix: '', dependencies: ranktape_dep)

@@ -9,6 +9,7 @@ executable('dump', 'dump.c', dependencies: support_dep)
 executable('paraver_rows', 'paraver_rows.c', dependencies: support_dep)
 subdir('fuzz')
 executable('skew', 'skew.c', dependencies: support_dep)
+executable('extending', 'extending.c', dependencies: [ranktape_dep, glib])
 
 if otf2.found()
   executable('write_otf2', 'write_otf2.c', dependencies: support_dep)

@@ -1,5 +1,5 @@
-#include "analysis/findings/overview.h"
 #include "analysis/api/add_function.h"
+#include "analysis/findings/overview.h"
 #include "analysis/registry.h"
 #include "analysis/table/writers.h"
 #include "analysis/views/answer.h"

@@ -1,6 +1,7 @@
 #include "analysis/api/add_function.h"
 
 #include "analysis/api/errors.h"
+#include "analysis/views/functions.h"
 
 struct added_function {
     struct own_function own;
@@ -119,6 +120,9 @@ static int check_function(const struct ranktape_function *function)
         return ranktape_fail("the function '%s' must take either bursts, or any of states, events, "
                              "sends and receives",
                              function->name);
+    if (function_find(function->inputs == RANKTAPE_BURSTS ? COMPOSE_FUNCTION : THREAD_FUNCTION,
+                      function->name))
+        return ranktape_fail("'%s' is the name of one of Paraver's functions", function->name);
     for (guint index = 0; index < added_functions()->len; index++) {
         const struct own_function *earlier = added_functions()->pdata[index];
         if (g_ascii_strcasecmp(earlier->name, function->name) == 0)

@@ -3,7 +3,7 @@
 #include "analysis/registry.h"
 
 enum {
-    MAX_OWN_COLUMNS = 32,
+    MAX_OWN_COLUMNS = MOST_VALUES_PER_BATCH / ROWS_PER_BATCH, /* so that batches are whole */
 };
 
 struct own_table {

@@ -77,7 +77,8 @@ static int get_field(lua_State *lua)
     return refuse_field(lua, index);
 }
 
-const struct field_index *push_record_metatable(lua_State *lua, const char *name, const struct field *fields)
+const struct field_index *push_record_metatable(lua_State *lua, const char *name,
+                                                const struct field *fields)
 {
     push_metatable(lua, name);
     struct field_index *index = lua_newuserdatauv(lua, sizeof *index, MAX_FIELDS);

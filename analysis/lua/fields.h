@@ -35,10 +35,12 @@ extern const char *const input_names[];
 
 /* Pushes the metatable for such userdata, which keeps the result under that key. `fields` ends with
  * a zeroed one. */
-const struct field_index *push_record_metatable(lua_State *lua, const char *name, const struct field *fields);
+const struct field_index *push_record_metatable(lua_State *lua, const char *name,
+                                                const struct field *fields);
 
 /* Returns the room for the structure. `metatable` is its place on the stack. */
-static inline void *push_record(lua_State *lua, struct record_head start, size_t size_bytes, int metatable)
+static inline void *push_record(lua_State *lua, struct record_head start, size_t size_bytes,
+                                int metatable)
 {
     struct record_head *head = lua_newuserdatauv(lua, sizeof *head + size_bytes, 0);
     *head = start;

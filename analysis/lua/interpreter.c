@@ -4,6 +4,18 @@
 
 #include <lualib.h>
 
+void raise_unless(lua_State *lua, bool is_well)
+{
+    if (is_well)
+        return;
+    /* A table that runs itself would give its place at every depth. */
+    luaL_where(lua, 1);
+    lua_pushstring(lua, ranktape_error());
+    if (!g_str_has_prefix(lua_tostring(lua, -1), lua_tostring(lua, -2)))
+        lua_concat(lua, 2);
+    lua_error(lua);
+}
+
 void push_metatable(lua_State *lua, const char *name)
 {
     luaL_newmetatable(lua, name);

@@ -44,11 +44,7 @@ static inline struct interpreter *interpreter_of(lua_State *lua)
 }
 
 /* Raises the API's error, unless `is_well`. */
-static inline void raise_unless(lua_State *lua, bool is_well)
-{
-    if (!is_well)
-        luaL_error(lua, "%s", ranktape_error());
-}
+void raise_unless(lua_State *lua, bool is_well);
 
 /* Raises an error if that table is done. */
 static inline struct filling *live_filling(lua_State *lua, uint64_t number)
