@@ -4,7 +4,7 @@ import csv
 import re
 
 import pytest
-from conftest import run
+from conftest import ROOT, run
 from test_efficiency import working
 from test_profiles import write_prv
 
@@ -97,3 +97,17 @@ def test_an_incomplete_run_does_not_pass_for_a_fast_one(tools, tmp_path):
 def test_a_wrong_comparison_is_refused(tools, calling, options, cause):
     path = calling("a", Bcast=1)
     assert cause in run(tools.stats, path, *options.split(), status=2, cwd=path.parent).stderr
+
+
+@pytest.mark.parametrize("options", [("--cfg", "long_calls.cfg", "--script", "long_calls.lua"),
+                                     ("--script", "slowest.lua")])
+def test_a_users_own_table(tools, tmp_path, options):
+    options = [word if word[0] == "-" else ROOT / "examples" / word for word in options]
+    for name, calls in ("a", 200), ("b", 400):
+        run(tools.synthesize, tmp_path / name, "halo", 3, calls)
+    alone = run(tools.stats, tmp_path / "b", "-f", "csv", *options, status=None)
+    if alone.returncode and "Lua" in alone.stderr:
+        pytest.skip("built without Lua")
+    rows, _ = compare(tools, tmp_path / "a", tmp_path / "b", *options)
+    last = list(csv.DictReader(alone.stdout.splitlines()))[-1]
+    assert any(row["after"] == last[row["column"]] for row in rows)

@@ -1,14 +1,19 @@
+#include "analysis/api/add_function.h"
 #include "analysis/findings/overview.h"
 #include "analysis/registry.h"
 #include "analysis/table/writers.h"
+#include "analysis/views/answer.h"
 #include "analysis/waits/what_if.h"
 #include "formats/error.h"
 #include "tools/command.h"
+#include "tools/extensions.h"
 #include "tools/output.h"
 #include "tools/several_runs.h"
 
 static char *table_name, *format_name, *output_path;
+static char *view_path;
 static gboolean wants_list;
+static struct extensions own;
 static struct selection_text narrowing;
 static struct what_if_text supposed;
 static struct several_runs runs = {.narrowing = &narrowing};
@@ -16,6 +21,8 @@ static struct several_runs runs = {.narrowing = &narrowing};
 static const GOptionEntry options[] = {
     {"table", 't', 0, G_OPTION_ARG_FILENAME, &table_name,
      "The table to give; by default the summary, and in text the top findings", "NAME"},
+    {"cfg", 0, 0, G_OPTION_ARG_FILENAME, &view_path,
+     "Give a table of this Paraver view; --table then chooses among its own", "VIEW.cfg"},
     {"format", 'f', 0, G_OPTION_ARG_FILENAME, &format_name,
      "text, csv, json or folded; by default what the output's name ends in, or text", "FORMAT"},
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path, "Write to this file", "FILE"},
@@ -35,18 +42,21 @@ static const GOptionEntry options[] = {
      "Exit with 1 if the later run is worse by more than this, such as 5%", "SHARE"},
     {"scaling", 0, 0, G_OPTION_ARG_FILENAME, &runs.scaling,
      "Whether several runs scale strong or weak; by default as found", "TYPE"},
+    {"script", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &own.scripts,
+     "Add the tables and semantic functions of this Lua script", "FILE"},
+    {"plugin", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &own.plugins, "Add those of this shared library",
+     "FILE"},
     {"list", 0, 0, G_OPTION_ARG_NONE, &wants_list, "Show the tables and their columns", NULL},
     {0},
 };
 
 static void list_tables(void)
 {
-    for (const struct analysis *const *analysis = analyses; *analysis; analysis++) {
-        printf("%s%s: %s\n", analysis == analyses ? "" : "\n", (*analysis)->name,
-               (*analysis)->help);
-        for (size_t index = 0; index < (*analysis)->column_count; index++)
-            printf("  %-16s %s\n", (*analysis)->columns[index].name,
-                   (*analysis)->columns[index].help);
+    const struct analysis *analysis;
+    for (size_t at = 0; (analysis = analysis_at(at)); at++) {
+        printf("%s%s: %s\n", at ? "\n" : "", analysis->name, analysis->help);
+        for (size_t index = 0; index < analysis->column_count; index++)
+            printf("  %-16s %s\n", analysis->columns[index].name, analysis->columns[index].help);
     }
 }
 
@@ -62,6 +72,8 @@ struct question {
     const struct table_writer *writer;
     struct output *output;
     struct what_if what_if;
+    const struct view *view; /* with a table of it, in place of an analysis */
+    const struct view_table *view_table;
 };
 
 static void measure_batch(struct table *table, void *data)
@@ -106,8 +118,37 @@ static bool write_table(const struct timeline *timeline, void *data, GError **er
     return output_finish(question->output, error);
 }
 
+static bool write_view(const struct timeline *timeline, void *data, GError **error)
+{
+    const struct question *question = data;
+    CLEANUP(selection_release) struct selection selection = {0};
+    if (!selection_parse(&selection, &narrowing, timeline, error))
+        return false;
+    selection.observer = &command_observer;
+    g_autoptr(ViewAnswer) cells =
+        view_answer_new(question->view, question->view_table, timeline, &selection, error);
+    if (cells)
+        view_answer_write(cells, question->writer, question->output->stream);
+    return cells && output_finish(question->output, error);
+}
+
+static bool answer_view(const char *input, const struct table_writer *writer, const char *path,
+                        GError **error)
+{
+    if (what_if_is_asked(&supposed))
+        return fail(error, "a view cannot replay; --save the replay, and give that as the trace");
+    CLEANUP(output_release) struct output output = {0};
+    g_autoptr(View) view = view_read(view_path, added_functions(), error);
+    struct question question = {.writer = writer, .output = &output, .view = view};
+    return view && (question.view_table = view_choose(view, table_name, error)) &&
+           output_open(&output, path, error) &&
+           command_use_timeline(input, write_view, &question, error);
+}
+
 static const struct analysis *choose_analysis(GError **error)
 {
+    if (!table_name && !extensions_choose_table(&own, &table_name, error))
+        return NULL;
     bool replays = what_if_is_asked(&supposed);
     if (replays && table_name && g_ascii_strcasecmp(table_name, "replay") != 0) {
         fail(error, "--network, --faster, --balanced and --save are for the table 'replay' alone");
@@ -133,16 +174,17 @@ static bool answer_all(const char *input, GError **error)
         return false;
     if (writer->write == table_write_folded) {
         table_name = table_name ? table_name : "stacks";
-        if (g_ascii_strcasecmp(table_name, "stacks") != 0)
+        if (view_path || g_ascii_strcasecmp(table_name, "stacks") != 0)
             return fail(error, "the format 'folded' is for the table 'stacks' alone");
     }
+    runs.answer = view_path ? answer_view : answer;
     if (!several_runs_are_asked(&runs))
-        return answer(input, writer, output_path, error);
+        return runs.answer(input, writer, output_path, error);
     if (supposed.save_path)
         return fail(error, "--save takes one run");
-    runs.answer = answer;
-    return several_runs_answer(&runs, input, what_if_is_asked(&supposed) ? "replay" : table_name,
-                               writer, output_path, error);
+    bool is_other = view_path || own.scripts || own.plugins || what_if_is_asked(&supposed);
+    return several_runs_answer(&runs, input, is_other ? "" : table_name, writer, output_path,
+                               error);
 }
 
 int main(int argc, char **argv)
@@ -156,11 +198,13 @@ int main(int argc, char **argv)
         .more_inputs = &runs.more_inputs,
     };
     const char *input = command_parse(&command, argc, argv);
+    g_autoptr(GError) error = NULL;
+    if (!extensions_load(&own, &error))
+        return command_fail(error);
     if (wants_list) {
         list_tables();
         return EXIT_DONE;
     }
-    g_autoptr(GError) error = NULL;
     if (!answer_all(input, &error))
         return command_fail(error);
     return runs.has_regressed ? EXIT_FOUND_ERRORS : EXIT_DONE;
