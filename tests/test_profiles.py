@@ -27,6 +27,8 @@ EVENT_TYPE
 0 30000000 Sampled function
 0 30000001 Its caller
 0 30000002 That one's caller
+0 70000001 Caller of a call
+0 70000002 Its caller
 VALUES
 1 main
 2 solve
@@ -247,6 +249,14 @@ def test_the_call_trees(tools, sampled):
     header, *lines = run(tools.stats, sampled, "-t", "top_down").stdout.splitlines()
     assert [line[header.index("function"):] for line in lines] == [
         "main", "  solve", "    solve", "  a;b"]
+
+
+def test_a_tree_without_samples_has_the_calls_under_their_callers(tools, tmp_path):
+    path = write_prv(tmp_path / "a.prv", 1000, [1], [
+        "1:0:1:1:1:0:1000:1", (1, 1, 100, 50000002, 8, 70000001, 2, 70000002, 1),
+        (1, 1, 400, 50000002, 0), (1, 1, 900, 50000002, 7, 70000001, 1), (1, 1, 1000, 50000002, 0)])
+    assert cells(tools.table(path, "stacks"), "stack", "time_s") == [
+        ("[outside MPI]", 600), ("main;solve;MPI_Barrier", 300), ("main;MPI_Bcast", 100)]
 
 
 def test_folded_stacks(tools, sampled):

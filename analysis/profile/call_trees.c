@@ -1,9 +1,11 @@
 /* The sampled stacks as a tree from the outermost function, as one from the innermost, and as a
  * list. Functions of one name are one, so that a path names a node. */
+#include "analysis/profile/call_pass.h"
 #include "analysis/profile/contexts.h"
 #include "analysis/profile/full_file.h"
 #include "analysis/profile/samples.h"
 #include "analysis/registry.h"
+#include "formats/series.h"
 
 enum {
     MAX_DEPTH = 512,      /* the innermost functions that are kept of a stack */
@@ -59,13 +61,15 @@ static uint32_t child_of(struct tree *tree, uint32_t parent, const char *name)
     return (uint32_t)known->first;
 }
 
-static void add_stack(uint32_t frame, enum measure measure, int64_t time_ns, void *data)
+/* `call` is what the context's function calls. Either may be left out. */
+static void add_path(struct tree *tree, uint32_t context, const char *call, enum measure measure,
+                     int64_t time_ns)
 {
-    struct tree *tree = data;
     const char *names[MAX_DEPTH];
     size_t count = 0;
-    for (uint32_t context = context_of_frame(&tree->contexts, frame); context && count < MAX_DEPTH;
-         context = tree->contexts.nodes.items[context].caller)
+    if (call)
+        names[count++] = g_string_chunk_insert_const(tree->names, call);
+    for (; context && count < MAX_DEPTH; context = tree->contexts.nodes.items[context].caller)
         names[count++] = name_of(tree, context);
     sampled_times_add(&tree->nodes.items[0].times, ++tree->stack_count, false, measure, time_ns);
     for (size_t depth = 0, node = 0; depth < count; depth++) {
@@ -74,6 +78,54 @@ static void add_stack(uint32_t frame, enum measure measure, int64_t time_ns, voi
         sampled_times_add(&tree->nodes.items[node].times, tree->stack_count, depth + 1 == count,
                           measure, time_ns);
     }
+}
+
+static void add_sample(uint32_t frame, enum measure measure, int64_t time_ns, void *data)
+{
+    struct tree *tree = data;
+    add_path(tree, context_of_frame(&tree->contexts, frame), NULL, measure, time_ns);
+}
+
+static void add_block(const struct chosen_calls *calls, G_GNUC_UNUSED void *data)
+{
+    for (size_t call = calls->first; call < calls->end; call++)
+        chosen_tally(calls, (int64_t)call, (uint64_t)calls->block->calls.items[call].site);
+}
+
+/* A run without samples still has its calls, with their callers. */
+static void add_calls(struct tree *tree, const struct selection *selection)
+{
+    const struct timeline *timeline = tree->contexts.timeline;
+    CLEANUP(tallies_release) struct tallies sites = {0};
+    call_pass_run(&(struct call_pass){0, add_block, .sums = &sites}, timeline, selection);
+    int64_t outside_ns = 0;
+    for (guint index = 0; index < selection->rows->len; index++) {
+        struct timeline_row row = selection_row(selection, timeline, index);
+        outside_ns +=
+            MAX(MIN(row.end_ns, selection->to_ns) - MAX(row.begin_ns, selection->from_ns), 0);
+    }
+    add_path(tree, 0, "[outside MPI]", ON_CPU, outside_ns - tallies_time(&sites));
+    for (size_t index = 0; index < sites.list.count; index++) {
+        const struct tally *sum = &sites.list.items[index];
+        struct timeline_site site = timeline->sites[sum->key];
+        uint32_t context = site.frame ? context_of_frame(&tree->contexts, site.frame) : 0;
+        const char *call = sum->key ? timeline_kind_name(timeline, site.kind) : "[not recorded]";
+        /* In some traces a call is its own site. */
+        bool is_named =
+            context && g_str_equal(context_function(&tree->contexts, context).name, call);
+        add_path(tree, context, is_named ? NULL : call, ON_CPU, sum->time_ns);
+    }
+}
+
+static bool has_any_sample(const struct timeline *timeline)
+{
+    for (uint32_t index = 0; index < timeline->row_count; index++) {
+        struct timeline_row row = timeline_row(timeline, index);
+        if (series_find(timeline, &row, SERIES_ON_CPU, 0).count ||
+            series_find(timeline, &row, SERIES_OFF_CPU, 0).count)
+            return true;
+    }
+    return false;
 }
 
 static int64_t whole_time(const struct node *node)
@@ -148,8 +200,13 @@ static void fill(enum shape shape, struct table *table, const struct timeline *t
     g_autoptr(GString) path = g_string_new(NULL);
     struct tree tree = {shape, table, {timeline}, names, name_by_function, .path = path};
     *VECTOR_ADD(tree.nodes) = (struct node){0};
-    samples_visit(timeline, selection, add_stack, &tree);
-    table_note_lost_samples(table, timeline, selection);
+    if (has_any_sample(timeline)) {
+        samples_visit(timeline, selection, add_sample, &tree);
+        table_note_lost_samples(table, timeline, selection);
+    } else {
+        add_calls(&tree, selection);
+        table_note_summed_calls(table, timeline, selection);
+    }
     add_children(&tree, tree.nodes.items, 0);
     g_free(tree.nodes.items);
     int_map_release(&tree.node_by_parent_and_name);
@@ -183,7 +240,7 @@ static const struct column top_down_columns[] = {
 };
 
 const struct analysis top_down_analysis = {
-    "top_down",       "The call tree, estimated from samples",
+    "top_down",       "The call tree, estimated from samples; without any, that of MPI's calls",
     top_down_columns, G_N_ELEMENTS(top_down_columns),
     fill_top_down,
 };
