@@ -51,7 +51,8 @@ def test_rows_are_lined_up_by_their_keys(tools, calling):
 def test_a_regression_is_named_and_fails(tools, calling, after, named):
     rows, said = compare(tools, calling("a", Bcast=20000, Barrier=100), calling("b", **after),
                          "-t", "calls", "--threshold", "10%", status=1 if named else 0)
-    assert [row["verdict"] for row in rows].count("worse") == said.count("regression") == bool(named)
+    verdicts = [row["verdict"] for row in rows]
+    assert verdicts.count("worse") == said.count("regression") == bool(named)
     assert not named or f"regression: rank 0, {named}" in said
 
 

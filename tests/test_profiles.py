@@ -267,7 +267,8 @@ def test_folded_stacks(tools, sampled):
 
 
 def test_lines(tools, sampled):
-    assert cells(tools.table(sampled, "lines"), "file", "line", "function", "self_s", "total_s") == [
+    rows = tools.table(sampled, "lines")
+    assert cells(rows, "file", "line", "function", "self_s", "total_s") == [
         ("m.c", 10, "main", 400, 1000), ("m.c", 30, "solve", 300, 300),
         ("m.c", 30, "a;b", 200, 200), ("m.c", 20, "solve", 100, 400)]
 

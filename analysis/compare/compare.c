@@ -263,7 +263,7 @@ void comparison_fill(const struct comparison *comparison, struct table *result,
         table_add_column(result, *pairing_column(pairing, pairing->keys.items[key]));
     for (size_t index = 0; index < G_N_ELEMENTS(own_columns) - (comparison->threshold < 0); index++)
         table_add_column(result, own_columns[index]);
-    result->text_decimals = TEXT_DECIMALS;
+    result->text_decimals = QUOTIENT_DECIMALS;
 
     g_autofree struct measure *measures = measures_of(pairing);
     for (size_t row = 0; row < pairing->rows.count; row++) {

@@ -5,7 +5,7 @@
 static int compare_by_time(const void *left, const void *right, void *timeline)
 {
     const struct tally *one = left, *other = right;
-    int order = compare_numbers(other->time_ns, one->time_ns);
+    int order = order_of(other->time_ns, one->time_ns);
     return order ? order
                  : strcmp(timeline_kind_name(timeline, (uint32_t)one->key),
                           timeline_kind_name(timeline, (uint32_t)other->key));

@@ -137,7 +137,7 @@ static int compare_nodes(const void *left, const void *right)
 {
     const struct node *one = *(const struct node *const *)left;
     const struct node *other = *(const struct node *const *)right;
-    int order = compare_numbers(whole_time(other), whole_time(one));
+    int order = order_of(whole_time(other), whole_time(one));
     return order ? order : strcmp(one->name, other->name);
 }
 

@@ -43,7 +43,7 @@ static const char *name_of(struct profile *profile, enum subject subject, uint32
         return key == KIND_COMPUTING ? "[outside MPI]" : timeline_kind_name(timeline, key);
     if (subject == SUBJECT_REGION)
         return timeline_text(timeline, key);
-    struct value site = value_of_place(profile->table, timeline, place_of_frame(timeline, key));
+    struct value site = value_of_place(profile->table, timeline, frame_own_place(timeline, key));
     g_autofree char *name = g_strconcat("OpenMP at ", site.type ? site.text : "[unknown]", NULL);
     return table_keep_text(profile->table, name).text;
 }
@@ -168,7 +168,7 @@ static void add_rows(struct tasks *tasks, void *data)
 static int compare_counts(const void *left, const void *right)
 {
     const struct count *one = left, *other = right;
-    int order = compare_numbers(other->subject_ns, one->subject_ns);
+    int order = order_of(other->subject_ns, one->subject_ns);
     order = order ? order : strcmp(one->subject, other->subject);
     return order ? order : strcmp(one->counter, other->counter);
 }
@@ -222,7 +222,7 @@ static void fill(struct table *table, const struct timeline *timeline,
     g_mutex_init(&profile.lock);
     workers_run(selection->rows->len, add_rows, &profile);
     g_mutex_clear(&profile.lock);
-    table->text_decimals = TEXT_DECIMALS;
+    table->text_decimals = QUOTIENT_DECIMALS;
     table_note_summed_calls(table, timeline, selection);
     if (!table->values.count)
         table_note_lost_samples(table, timeline, selection);

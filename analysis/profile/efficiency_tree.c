@@ -17,7 +17,7 @@ static void fill(struct table *table, const struct timeline *timeline,
     struct scaled_run run = {0};
     if (!scaled_run_measure(&run, timeline, selection, &table->failure))
         return;
-    table->text_decimals = TEXT_DECIMALS;
+    table->text_decimals = QUOTIENT_DECIMALS;
     const struct useful_time *useful = &run.pop.useful;
     enum factor end = useful->thread_count > useful->rank_count ? FACTORS : FIRST_HYBRID_FACTOR;
     for (enum factor factor = 0; factor < end; factor++)

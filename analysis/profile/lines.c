@@ -57,7 +57,7 @@ static int compare_lines(const void *left, const void *right)
     const struct line *one = left, *other = right;
     int order = sampled_times_compare(&one->times, &other->times);
     order = order ? order : strcmp(one->file, other->file);
-    order = order ? order : compare_numbers(one->number, other->number);
+    order = order ? order : order_of(one->number, other->number);
     order = order ? order : strcmp(one->function.name, other->function.name);
     return order ? order : strcmp(one->function.module, other->function.module);
 }

@@ -84,7 +84,7 @@ static void fill(struct listing listing, const struct selection *selection)
     }
     if (!has_any)
         return;
-    listing.table->text_decimals = TEXT_DECIMALS;
+    listing.table->text_decimals = QUOTIENT_DECIMALS;
     table_note_summed_calls(listing.table, timeline, selection);
     call_pass_run(&(struct call_pass){PART_TRANSFERS, add_block, take_rank, &listing}, timeline,
                   selection);

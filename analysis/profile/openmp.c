@@ -19,7 +19,7 @@ static void fill(struct table *table, const struct timeline *timeline,
         sums_take_sorted(&spans, &sorted);
         for (size_t at = 0; at < sorted.count; at++) {
             const struct total *total = &sorted.items[at];
-            struct timeline_place place = place_of_frame(timeline, (uint32_t)total->key);
+            struct timeline_place place = frame_own_place(timeline, (uint32_t)total->key);
             table_add(table, value_number(VALUE_ID, row.rank));
             table_add(table, value_number(VALUE_ID, row.thread));
             table_add(table, value_text_if_any(timeline_text(timeline, place.function)));

@@ -113,7 +113,7 @@ static void fill_openmp(struct table *table, const struct timeline *timeline,
     table_note_summed_calls(table, timeline, selection);
     for (size_t index = 0; index < profile.threads.list.count; index++) {
         const struct tally *region = &profile.threads.list.items[index];
-        struct timeline_place place = place_of_frame(timeline, (uint32_t)region->key);
+        struct timeline_place place = frame_own_place(timeline, (uint32_t)region->key);
         int64_t time_ns = int_map_get(&profile.teams_ns, region->key)->first;
         table_add(table, value_of_place(table, timeline, place));
         table_add(table, value_number(VALUE_COUNT, region->count));

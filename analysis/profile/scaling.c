@@ -101,7 +101,7 @@ static int compare_runs(const void *left, const void *right, G_GNUC_UNUSED void 
 {
     uint32_t one = ((const struct scaled_run *)left)->pop.useful.thread_count;
     uint32_t other = ((const struct scaled_run *)right)->pop.useful.thread_count;
-    return compare_numbers(one ? one : UINT32_MAX, other ? other : UINT32_MAX);
+    return order_of(one ? one : UINT32_MAX, other ? other : UINT32_MAX);
 }
 
 static void add_run(struct table *table, const struct scaled_run *run,
@@ -135,7 +135,7 @@ static void add_run(struct table *table, const struct scaled_run *run,
 void scaling_fill(struct table *table, struct scaled_run *runs, size_t run_count,
                   enum scaling_type type)
 {
-    table->text_decimals = TEXT_DECIMALS;
+    table->text_decimals = QUOTIENT_DECIMALS;
     table->columns = columns;
     table->column_count = G_N_ELEMENTS(columns);
     g_qsort_with_data(runs, (int)run_count, sizeof *runs, compare_runs, NULL);

@@ -49,7 +49,7 @@ void spans_sum(const struct timeline *timeline, const struct selection *selectio
 uint32_t team_first_copy(const struct timeline *timeline, struct int_map *frame_by_line,
                          uint32_t frame)
 {
-    struct timeline_place place = place_of_frame(timeline, frame);
+    struct timeline_place place = frame_own_place(timeline, frame);
     struct int_map_entry *first =
         int_map_get(frame_by_line, place_line_key(place, place.line ? 0 : frame));
     if (!first->second++)

@@ -19,14 +19,14 @@ struct value value_of_place(struct table *table, const struct timeline *timeline
     return table_keep_text(table, text);
 }
 
-struct timeline_place place_of_frame(const struct timeline *timeline, uint32_t frame)
+struct timeline_place frame_own_place(const struct timeline *timeline, uint32_t frame)
 {
     return timeline_place(timeline, timeline_frame(timeline, frame).place);
 }
 
 struct timeline_place place_of_site(const struct timeline *timeline, uint32_t site)
 {
-    return place_of_frame(timeline, timeline->sites[site].frame);
+    return frame_own_place(timeline, timeline->sites[site].frame);
 }
 
 uint64_t place_line_key(struct timeline_place place, uint64_t salt)

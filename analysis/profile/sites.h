@@ -12,7 +12,7 @@
 struct value value_of_place(struct table *table, const struct timeline *timeline,
                             struct timeline_place place);
 struct timeline_place place_of_site(const struct timeline *timeline, uint32_t site);
-struct timeline_place place_of_frame(const struct timeline *timeline, uint32_t frame);
+struct timeline_place frame_own_place(const struct timeline *timeline, uint32_t frame);
 
 /* For an int_map: the same for all places of one function that value_of_place() names alike. */
 uint64_t place_line_key(struct timeline_place place, uint64_t salt);

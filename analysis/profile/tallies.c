@@ -48,14 +48,13 @@ void tallies_sort(struct tallies *tallies, GCompareDataFunc compare, const void 
 
 int tally_compare_times(const void *left, const void *right, G_GNUC_UNUSED void *unused)
 {
-    return compare_numbers(((const struct tally *)right)->time_ns,
-                           ((const struct tally *)left)->time_ns);
+    return order_of(((const struct tally *)right)->time_ns, ((const struct tally *)left)->time_ns);
 }
 
 int tally_compare_in_groups(const void *left, const void *right, void *unused)
 {
     const struct tally *one = left, *other = right;
-    int order = compare_numbers((int64_t)(one->key / MAX_KINDS), (int64_t)(other->key / MAX_KINDS));
+    int order = order_of((int64_t)(one->key / MAX_KINDS), (int64_t)(other->key / MAX_KINDS));
     return order ? order : tally_compare_times(left, right, unused);
 }
 

@@ -151,7 +151,7 @@ static inline struct value table_keep_text_if_any(struct table *table, const cha
     return *text ? table_keep_text(table, text) : (struct value){VALUE_UNKNOWN};
 }
 
-static inline int compare_numbers(int64_t one, int64_t other)
+static inline int order_of(int64_t one, int64_t other)
 {
     return (one > other) - (one < other);
 }
@@ -173,7 +173,7 @@ static inline struct value value_ratio(double part, double whole)
 }
 
 enum {
-    TEXT_DECIMALS = 3, /* enough for such quotients */
+    QUOTIENT_DECIMALS = 3, /* enough for such quotients */
 };
 
 /* The same for a quotient that is no share of anything, such as a rate. */
