@@ -11,7 +11,7 @@ foreach family, library : mpi_families
     install: true,
   )
 endforeach
-trace_stats = executable('trace-stats', 'trace_stats.c', 'extensions.c',
+trace_stats = executable('trace-stats', 'trace_stats.c', 'extensions.c', 'several_runs.c',
   dependencies: [command_dep, script_dep],
   install: true,
 )

@@ -8,6 +8,7 @@
 #include "tools/command.h"
 #include "tools/extensions.h"
 #include "tools/output.h"
+#include "tools/several_runs.h"
 
 static char *table_name, *format_name, *output_path;
 static char *view_path;
@@ -15,6 +16,7 @@ static gboolean wants_list;
 static struct extensions own;
 static struct selection_text narrowing;
 static struct what_if_text supposed;
+static struct several_runs runs = {.narrowing = &narrowing};
 
 static const GOptionEntry options[] = {
     {"table", 't', 0, G_OPTION_ARG_FILENAME, &table_name,
@@ -22,7 +24,7 @@ static const GOptionEntry options[] = {
     {"cfg", 0, 0, G_OPTION_ARG_FILENAME, &view_path,
      "Give a table of this Paraver view; --table then chooses among its own", "VIEW.cfg"},
     {"format", 'f', 0, G_OPTION_ARG_FILENAME, &format_name,
-     "text, csv or json; by default what the output's name ends in, or text", "FORMAT"},
+     "text, csv, json or folded; by default what the output's name ends in, or text", "FORMAT"},
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path, "Write to this file", "FILE"},
     {"network", 0, 0, G_OPTION_ARG_FILENAME, &supposed.network,
      "Replay on this network: ideal, measured, or such as 2us,10GB/s", "NETWORK"},
@@ -34,6 +36,12 @@ static const GOptionEntry options[] = {
      "Make only this function or region faster or balanced", "NAME"},
     {"save", 0, 0, G_OPTION_ARG_FILENAME, &supposed.save_path,
      "Keep the replay as a trace that every command opens", "FILE.rtl"},
+    {"compare", 0, 0, G_OPTION_ARG_FILENAME, &runs.compared,
+     "Set the table of this later run beside the first one's", "AFTER"},
+    {"threshold", 0, 0, G_OPTION_ARG_FILENAME, &runs.threshold,
+     "Exit with 1 if the later run is worse by more than this, such as 5%", "SHARE"},
+    {"scaling", 0, 0, G_OPTION_ARG_FILENAME, &runs.scaling,
+     "Whether several runs scale strong or weak; by default as found", "TYPE"},
     {"script", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &own.scripts,
      "Add the tables and semantic functions of this Lua script", "FILE"},
     {"plugin", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &own.plugins, "Add those of this shared library",
@@ -124,20 +132,23 @@ static bool write_view(const struct timeline *timeline, void *data, GError **err
     return cells && output_finish(question->output, error);
 }
 
-static bool answer_view(const char *input, GError **error)
+static bool answer_view(const char *input, const struct table_writer *writer, const char *path,
+                        GError **error)
 {
     if (what_if_is_asked(&supposed))
         return fail(error, "a view cannot replay; --save the replay, and give that as the trace");
     CLEANUP(output_release) struct output output = {0};
     g_autoptr(View) view = view_read(view_path, added_functions(), error);
-    struct question question = {.output = &output, .view = view};
+    struct question question = {.writer = writer, .output = &output, .view = view};
     return view && (question.view_table = view_choose(view, table_name, error)) &&
-           (question.writer = choose_writer(error)) && output_open(&output, output_path, error) &&
+           output_open(&output, path, error) &&
            command_use_timeline(input, write_view, &question, error);
 }
 
 static const struct analysis *choose_analysis(GError **error)
 {
+    if (!table_name && !extensions_choose_table(&own, &table_name, error))
+        return NULL;
     bool replays = what_if_is_asked(&supposed);
     if (replays && table_name && g_ascii_strcasecmp(table_name, "replay") != 0) {
         fail(error, "--network, --faster, --balanced and --save are for the table 'replay' alone");
@@ -146,14 +157,34 @@ static const struct analysis *choose_analysis(GError **error)
     return analysis_find(table_name ? table_name : replays ? "replay" : "summary", error);
 }
 
-static bool answer(const char *input, GError **error)
+static bool answer(const char *input, const struct table_writer *writer, const char *path,
+                   GError **error)
 {
     CLEANUP(output_release) struct output output = {0};
-    struct question question = {choose_analysis(error), .output = &output};
-    return question.analysis && (question.writer = choose_writer(error)) &&
-           what_if_parse(&question.what_if, &supposed, error) &&
-           output_open(&output, output_path, error) &&
+    struct question question = {choose_analysis(error), writer, &output};
+    return question.analysis && what_if_parse(&question.what_if, &supposed, error) &&
+           output_open(&output, path, error) &&
            command_use_timeline(input, write_table, &question, error);
+}
+
+static bool answer_all(const char *input, GError **error)
+{
+    const struct table_writer *writer = choose_writer(error);
+    if (!writer)
+        return false;
+    if (writer->write == table_write_folded) {
+        table_name = table_name ? table_name : "stacks";
+        if (view_path || g_ascii_strcasecmp(table_name, "stacks") != 0)
+            return fail(error, "the format 'folded' is for the table 'stacks' alone");
+    }
+    runs.answer = view_path ? answer_view : answer;
+    if (!several_runs_are_asked(&runs))
+        return runs.answer(input, writer, output_path, error);
+    if (supposed.save_path)
+        return fail(error, "--save takes one run");
+    bool is_other = view_path || own.scripts || own.plugins || what_if_is_asked(&supposed);
+    return several_runs_answer(&runs, input, is_other ? "" : table_name, writer, output_path,
+                               error);
 }
 
 int main(int argc, char **argv)
@@ -164,16 +195,17 @@ int main(int argc, char **argv)
         .options = options,
         .selection = &narrowing,
         .needs_no_input = &wants_list,
+        .more_inputs = &runs.more_inputs,
     };
     const char *input = command_parse(&command, argc, argv);
     g_autoptr(GError) error = NULL;
-    bool needs_table = !wants_list && !view_path && !table_name;
-    if (!extensions_load(&own, &error) ||
-        (needs_table && !extensions_choose_table(&own, &table_name, &error)))
+    if (!extensions_load(&own, &error))
         return command_fail(error);
     if (wants_list) {
         list_tables();
         return EXIT_DONE;
     }
-    return (view_path ? answer_view : answer)(input, &error) ? EXIT_DONE : command_fail(error);
+    if (!answer_all(input, &error))
+        return command_fail(error);
+    return runs.has_regressed ? EXIT_FOUND_ERRORS : EXIT_DONE;
 }

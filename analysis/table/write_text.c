@@ -1,4 +1,5 @@
 /* Aligned columns, with numbers to the right. */
+#include "analysis/table/reshape.h"
 #include "analysis/table/writers.h"
 
 enum {
@@ -70,7 +71,7 @@ void table_measure_text(struct table *table)
     widen(table, table->least_widths);
 }
 
-void table_write_text(const struct table *table, FILE *out)
+static void write_columns(const struct table *table, FILE *out)
 {
     g_autofree struct value *names = g_new(struct value, table->column_count);
     g_autofree size_t *widths = g_new(size_t, table->column_count);
@@ -88,4 +89,10 @@ void table_write_text(const struct table *table, FILE *out)
         append_row(pending, cell, table, row ? table_row(table, row - 1) : names, widths);
         write_pending(pending, out, row == row_count);
     }
+}
+
+void table_write_text(const struct table *table, FILE *out)
+{
+    CLEANUP(table_release) struct table outline = {0};
+    write_columns(table_outline(&outline, table) ? &outline : table, out);
 }

@@ -27,3 +27,6 @@ void append_exact_number(GString *line, const struct value *value);
 
 /* Writes and empties `pending` once it is worth a write, or always if `is_last`. */
 void write_pending(GString *pending, FILE *out, bool is_last);
+
+/* Only for the table `stacks`. */
+void table_write_folded(const struct table *table, FILE *out);
