@@ -6,6 +6,7 @@ import json
 import os
 import shutil
 import subprocess
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +23,18 @@ os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1"
 os.environ["OMPI_MCA_topo"] = "basic"
 for name in [name for name in os.environ if name.startswith("TRACE_")]:
     del os.environ[name]
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "alone: compares with a program's own clock, on idle cores")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_mpi_folder():
+    """Two launchers that share one race to make and remove it."""
+    with tempfile.TemporaryDirectory(prefix="mpi") as folder:
+        os.environ["OMPI_MCA_orte_tmpdir_base"] = folder
+        yield
 
 
 def run(*argv, status=0, **options):

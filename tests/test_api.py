@@ -6,6 +6,7 @@ import pytest
 from conftest import PROGRAMS, ROOT, run
 
 
+@pytest.mark.alone
 def test_regions_and_values(tools, record, family, tmp_path):
     record([tools.program("marked", family), "regions"], 2, tmp_path)
     folder = tmp_path / "run"

@@ -59,6 +59,7 @@ def test_the_program_may_use_libunwind(needs_plain_build, survive, cpu_s):
     assert cpu_s("unwinds") > 0.2
 
 
+@pytest.mark.alone
 def test_a_thread_that_blocked_signals_early_is_reported(survive, cpu_s):
     assert "blocked the sampler's signal" in survive("blocked")["problem"]
     assert cpu_s("[unknown]") == pytest.approx(0.2, rel=0.2)
@@ -66,6 +67,7 @@ def test_a_thread_that_blocked_signals_early_is_reported(survive, cpu_s):
 
 @pytest.mark.parametrize("scenario, function",
                          [("signal_server", "serve_signals"), ("c11_thread", "c11_worker")])
+@pytest.mark.alone
 def test_unusual_threads_are_sampled(survive, cpu_s, scenario, function):
     assert "problem" not in survive(scenario)
     assert cpu_s(function) == pytest.approx(0.2, rel=0.2)

@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 from conftest import PROGRAMS, ROOT, line_of, run
 
+pytestmark = pytest.mark.alone
 SOURCE = PROGRAMS / "teams.c"
 STEP_S = 0.1
 

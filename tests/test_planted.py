@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 from conftest import PROGRAMS, line_of, run
 
+pytestmark = pytest.mark.alone
 SOURCE = PROGRAMS / "planted.c"
 UNIT_S = 0.04
 

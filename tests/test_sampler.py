@@ -5,6 +5,7 @@ import shutil
 import pytest
 from conftest import run, warnings
 
+pytestmark = pytest.mark.alone
 FAULTS = "perf::PAGE-FAULTS"
 
 

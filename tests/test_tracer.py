@@ -226,6 +226,7 @@ def test_large_counts_partitions_and_persistent_collectives(recorded, family):
         ("MPI_Allgatherv_c", 8, 12), ("MPI_Allreduce_init", 16, 16)]
 
 
+@pytest.mark.alone
 def test_the_poll_that_copies_a_large_message_counts_as_mpi(recorded):
     calls, (message,), _ = recorded("large_poll")
     copying_ns = sum(call["end"] - call["begin"] for call in calls if call["call"] == "MPI_Test")
@@ -253,6 +254,7 @@ def test_one_wait_may_complete_more_than_a_block_holds(tools, record, tmp_path):
     assert (summary["unmatched_messages"], summary["uncertain_messages"]) == ("0", "0")
 
 
+@pytest.mark.alone
 def test_times_agree_with_the_programs_own_clock(tools, record, tmp_path):
     own_s = float(record([tools.program("calls"), "timed"], 2, tmp_path).stdout)
     calls, _ = tools.dump(tmp_path / "run")

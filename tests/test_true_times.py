@@ -6,6 +6,7 @@ import signal
 import pytest
 from conftest import run
 
+pytestmark = pytest.mark.alone
 KILLED = 128 + signal.SIGKILL
 CAPPED = ("-x", "TRACE_MAX_SIZE=1M")
 
