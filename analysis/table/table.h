@@ -42,6 +42,7 @@ enum column_use {
     COLUMN_PATH,
 };
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): most columns leave out the last */
 struct column {
     const char *name;
     enum value_type type;
