@@ -11,9 +11,10 @@
     X(cleanup_eventset)                                                                            \
     X(create_eventset)                                                                             \
     X(destroy_eventset)                                                                            \
-    X(enum_event) X(event_code_to_name) X(event_name_to_code) X(get_component_info)                \
-        X(get_event_component) X(library_init) X(overflow) X(read) X(start) X(stop) X(thread_init) \
-            X(unregister_thread)
+    X(enum_event)                                                                                  \
+    X(event_code_to_name)                                                                          \
+    X(event_name_to_code) X(get_component_info) X(get_event_component) X(library_init) X(overflow) \
+        X(read) X(start) X(stop) X(thread_init) X(unregister_thread)
 
 #define PAPI_MEMBER(name) __typeof__(&PAPI_##name) name; /* NOLINT(bugprone-macro-parentheses) */
 struct papi {

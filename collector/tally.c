@@ -212,6 +212,7 @@ static void take_token(struct block_walk *walk)
     if (token >= TOKEN_FIRST_ENTRY) {
         take_time(walk);
         own->open = walk->shapes[token - TOKEN_FIRST_ENTRY];
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a shape is defined before its use */
         own->open.total->count += !own->is_paused;
         decode_arguments(&walk->tokens, own->open.layout, &own->arguments);
     } else if (token >= TOKEN_LEAVE && token <= TOKEN_LEAVE_FAILED) {

@@ -154,7 +154,7 @@ static void take_events(struct walk *walk, struct table_input *in)
         int64_t amount = amount_before(event, range->to_ns) - amount_before(event, range->from_ns);
         if (walk->sums && (starts_here || amount))
             add_sum(walk->sums, event->subject, starts_here, amount);
-        else if (starts_here)
+        else if (starts_here && walk->visit)
             walk->visit(event, walk->data);
     }
 }

@@ -46,7 +46,7 @@ static void take_spans(uint32_t from, struct parcel *parcel, void *spans)
 /* For the first merger. */
 static struct clock_span *gather_spans(struct merge *merge)
 {
-    struct clock_span *spans = g_new(struct clock_span, merge->clocks.all->len);
+    struct clock_span *spans = g_new0(struct clock_span, merge->clocks.all->len);
     for (guint clock = 0; clock < merge->clocks.all->len; clock++)
         spans[clock] = (struct clock_span){INT64_MAX, INT64_MIN};
     CLEANUP(bytes_release) ByteVector own = {0};

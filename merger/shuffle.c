@@ -139,11 +139,11 @@ static bool take_batch(struct shuffle *shuffle, const struct bucket *bucket, siz
     batch->count = 0;
     while (*next_segment < bucket->segments.count && batch->count < EXCHANGED_BYTES) {
         const struct segment *segment = &bucket->segments.items[(*next_segment)++];
-        if (read_scratch(shuffle, &bytes, segment->size_bytes, segment->offset))
+        if (read_scratch(shuffle, &bytes, segment->size_bytes, segment->offset) && bytes.items)
             bytes_append(batch, bytes.items, segment->size_bytes);
     }
     bool has_more = *next_segment < bucket->segments.count;
-    if (!has_more)
+    if (!has_more && bucket->buffer.items)
         bytes_append(batch, bucket->buffer.items, bucket->buffer.count);
     *VECTOR_ADD(*batch) = has_more;
     return has_more;

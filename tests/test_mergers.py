@@ -92,8 +92,8 @@ def test_two_launches_at_once_both_succeed(tools, tmp_path):
     for name in "ab":
         # Two launchers that share a temporary folder race to make their own in it.
         (tmp_path / name).mkdir()
-        merges.append(subprocess.Popen(merging(tools, tmp_path / "job", 2),
-                                       env={**os.environ, "OMPI_MCA_orte_tmpdir_base": str(tmp_path / name)}))
+        settings = {**os.environ, "OMPI_MCA_orte_tmpdir_base": str(tmp_path / name)}
+        merges.append(subprocess.Popen(merging(tools, tmp_path / "job", 2), env=settings))
     assert [merge.wait() for merge in merges] == [0, 0]
     assert tools.summary(tmp_path / "job")["matched_messages"] == "400000"
 

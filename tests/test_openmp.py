@@ -99,7 +99,8 @@ def test_each_library_keeps_its_own_runtime(tools, record, tmp_path):
     """As when one Python package brings a private libgomp, and a later one a global one."""
     runtime = run("cc", "-print-file-name=libgomp.so.1").stdout.strip()
     with open(runtime, "rb") as original:
-        (tmp_path / "libgomq.so.1").write_bytes(original.read().replace(b"libgomp.so", b"libgomq.so"))
+        renamed = original.read().replace(b"libgomp.so", b"libgomq.so")
+    (tmp_path / "libgomq.so.1").write_bytes(renamed)
     (tmp_path / "sum.c").write_text(
         "#include <omp.h>\n"
         "int sum(void) { int all = 0;\n"

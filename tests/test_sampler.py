@@ -138,7 +138,8 @@ def test_stripped_plug_ins_that_come_and_go(tools, sample, tmp_path):
 
 def test_samples_never_wait_for_the_loader(sample, tmp_path):
     build_plug_ins(tmp_path)
-    assert sample("busy_loader", "TRACE_SAMPLE_INTERVAL=100us")[0]["load_and_unload"]["total_s"] > 0.3
+    functions = sample("busy_loader", "TRACE_SAMPLE_INTERVAL=100us")[0]
+    assert functions["load_and_unload"]["total_s"] > 0.3
 
 
 def test_all_time_inside_mpi_is_its_calls(tools, record, tmp_path):
@@ -169,7 +170,8 @@ def test_hardware_counters_are_read_by_default(tools, record, tmp_path):
     if "PAPI_TOT_INS :" not in run("papi_command_line", "PAPI_TOT_INS", status=None).stdout:
         pytest.skip("this machine has no hardware counters")
     record([tools.program("hazards"), "long_run"], 1, tmp_path)
-    counted = {row["counter"]: int(row["count"]) for row in tools.table(tmp_path / "run", "counters")}
+    counted = {row["counter"]: int(row["count"])
+               for row in tools.table(tmp_path / "run", "counters")}
     assert counted["PAPI_TOT_INS"] > 10 * 10000000 and counted["PAPI_TOT_CYC"] > 10000000
 
 

@@ -171,6 +171,15 @@ static void test_work_is_evened_out_between_collectives(void)
         ==, 10 + 2000 + 2000 + 3000);
 }
 
+static void test_a_thread_that_only_joins_the_others_does_not_hold_up_the_replay(void)
+{
+    SCRATCH_RUN(run, 2);
+    for (int rank = 0; rank < 2; rank++)
+        CALL(run, rank, TAPE_BARRIER, 100, 900, .thread = 1);
+    g_assert_cmpint(predicted_end_ns(finish(&run, 1000), (struct what_if_text){"ideal"}, 0), ==,
+                    200);
+}
+
 static void test_messages_taken_in_the_wrong_order_are_told_apart(void)
 {
     SCRATCH_RUN(run, 3);
@@ -318,6 +327,7 @@ int main(int argc, char **argv)
     ADD_TEST(a_wait_counts_from_the_range_on_however_long_ago_its_send_began);
     ADD_TEST(the_others_wait_for_the_last_to_finish_and_not_for_the_missing);
     ADD_TEST(work_is_evened_out_between_collectives);
+    ADD_TEST(a_thread_that_only_joins_the_others_does_not_hold_up_the_replay);
     ADD_TEST(messages_taken_in_the_wrong_order_are_told_apart);
     ADD_TEST(ranks_that_take_turns_share_the_blame);
     ADD_TEST(the_one_cause_of_many_that_matters_is_kept_apart);

@@ -10,11 +10,12 @@
     X(GOMP_parallel_reductions, "GOMP_5.0")                                                        \
     X(GOMP_parallel_loop_static, "GOMP_4.0")                                                       \
     X(GOMP_parallel_loop_dynamic, "GOMP_4.0")                                                      \
-    X(GOMP_parallel_loop_guided, "GOMP_4.0") X(GOMP_parallel_loop_runtime, "GOMP_4.0")             \
-        X(GOMP_parallel_loop_nonmonotonic_dynamic, "GOMP_4.5")                                     \
-            X(GOMP_parallel_loop_nonmonotonic_guided, "GOMP_4.5")                                  \
-                X(GOMP_parallel_loop_nonmonotonic_runtime, "GOMP_5.0")                             \
-                    X(GOMP_parallel_loop_maybe_nonmonotonic_runtime, "GOMP_5.0")
+    X(GOMP_parallel_loop_guided, "GOMP_4.0")                                                       \
+    X(GOMP_parallel_loop_runtime, "GOMP_4.0")                                                      \
+    X(GOMP_parallel_loop_nonmonotonic_dynamic, "GOMP_4.5")                                         \
+    X(GOMP_parallel_loop_nonmonotonic_guided, "GOMP_4.5")                                          \
+    X(GOMP_parallel_loop_nonmonotonic_runtime, "GOMP_5.0")                                         \
+    X(GOMP_parallel_loop_maybe_nonmonotonic_runtime, "GOMP_5.0")
 #define GOMP_TASKS(X)                                                                              \
     X(GOMP_task, "GOMP_2.0") X(GOMP_taskloop, "GOMP_4.5") X(GOMP_taskloop_ull, "GOMP_4.5")
 #define GOMP_BARRIERS(X)                                                                           \

@@ -198,6 +198,7 @@ static void team_ends(struct team *team)
         return;
     team->end_time = clock_now();
     EVENT(event);
+    (void)event;
     release(team);
 }
 

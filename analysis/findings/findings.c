@@ -45,10 +45,10 @@ static const struct column columns[] = {
     {"saving_s", VALUE_TIME, "an estimate of the most that its fix alone would take off the run"},
     {"share", VALUE_RATIO, "that, of the measured time"},
     SITE_COLUMN("where to look"),
-    {"from_s", VALUE_TIME, "when it begins"},
-    {"to_s", VALUE_TIME, "when it ends"},
-    {"evidence", VALUE_TEXT, "what was measured"},
-    {"advice", VALUE_TEXT, "what to try"},
+    {"from_s", VALUE_TIME, "when it begins", COLUMN_FACT},
+    {"to_s", VALUE_TIME, "when it ends", COLUMN_FACT},
+    {"evidence", VALUE_TEXT, "what was measured", COLUMN_NOTE},
+    {"advice", VALUE_TEXT, "what to try", COLUMN_NOTE},
 };
 
 const struct analysis findings_analysis = {

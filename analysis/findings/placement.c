@@ -55,6 +55,7 @@ static struct crowd find_worst_crowd(const struct review *review)
             known->first = (int64_t)crowds.count;
         }
         struct crowd *crowd = &crowds.items[known->first - 1];
+        g_assert(crowds.count);
         if (crowd->row_count < 2)
             crowd->rows[crowd->row_count] = row;
         if (++crowd->row_count * worst.cpu_count > worst.row_count * crowd->cpu_count)

@@ -103,7 +103,7 @@ static struct bursts *child_bursts(struct window_worker *worker, const struct vi
 static size_t count_leaves(const struct objects *objects, enum view_level level, uint32_t object)
 {
     if (level == LEVEL_CPU)
-        return objects->threads_by_cpu[object].count;
+        return objects->threads_by_cpu ? objects->threads_by_cpu[object].count : 0;
     struct object_range leaves =
         objects_below(objects, level, object, level_is_hardware(level) ? LEVEL_CPU : LEVEL_THREAD);
     return leaves.end - leaves.first;

@@ -79,7 +79,7 @@ void path_add(struct path *path, const struct wait *wait)
 static void start_walk(struct path *path)
 {
     const struct timeline *timeline = path->timeline;
-    path->starts = g_new(struct row_start, timeline->row_count);
+    path->starts = g_new0(struct row_start, timeline->row_count);
     path->time_by_row_ns = g_new0(int64_t, timeline->row_count);
     int64_t begin_ns = INT64_MAX;
     for (uint32_t index = 0; index < timeline->row_count; index++) {

@@ -113,6 +113,7 @@ HOT_INLINE void put_step(struct writer *writer, struct call call, ByteVector *de
     writer->end_ns = call.end_ns;
     writer->skipped_ns = 0;
     writer->script->step_count++;
+    writer->script->has_needs |= flags & STEP_HAS_NEEDS;
 }
 
 /* Takes a step of no length, which has its place in the order of time. */

@@ -52,6 +52,7 @@ struct script {
     int64_t begin_ns;
     int64_t end_ns;
     uint64_t step_count;
+    bool has_needs;
     VECTOR(struct script_chunk) chunks; /* of whole steps */
 };
 

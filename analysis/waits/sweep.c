@@ -162,6 +162,35 @@ HOT_INLINE bool run_ahead(struct sweep *sweep, struct runner *runner, int64_t pr
     }
 }
 
+/* A thread that waits for nothing that we know of, such as one that only joins the others, would
+ * hold its rank to the measured time. So it follows the others. */
+static bool is_follower(const struct sweep *sweep, uint32_t row, struct timeline_rank rank)
+{
+    const struct script *scripts = sweep->scripts.by_row;
+    bool has_leader = row != rank.first_row;
+    for (uint32_t other = rank.first_row;
+         !has_leader &&
+         other < MIN(rank.first_row + rank.row_count, sweep->plan->timeline->row_count);
+         other++)
+        has_leader = scripts[other].has_needs;
+    return !scripts[row].has_needs && has_leader;
+}
+
+static void end_followers(const struct sweep *sweep, struct timeline_rank rank)
+{
+    const struct script *scripts = sweep->scripts.by_row;
+    int64_t *ends_ns = sweep->result->predicted_ends_ns, gain_ns = INT64_MAX;
+    uint32_t end_row = MIN(rank.first_row + rank.row_count, sweep->plan->timeline->row_count);
+    for (uint32_t row = rank.first_row; row < end_row; row++) {
+        if (scripts[row].step_count && !is_follower(sweep, row, rank))
+            gain_ns = MIN(gain_ns, scripts[row].end_ns - ends_ns[row]);
+    }
+    for (uint32_t row = rank.first_row; gain_ns < INT64_MAX && row < end_row; row++) {
+        if (scripts[row].step_count && is_follower(sweep, row, rank))
+            ends_ns[row] = MIN(ends_ns[row], MAX(scripts[row].end_ns - gain_ns, 0));
+    }
+}
+
 /* Predicted times are 1 too high throughout, so that 0 can stand for none. */
 static bool start_row(struct sweep *sweep, uint32_t row)
 {
@@ -173,7 +202,8 @@ static bool start_row(struct sweep *sweep, uint32_t row)
     *runner = (struct runner){
         .begin.real.row = row,
         .end_ns = script->begin_ns,
-        .next_curve_ns = ((script->begin_ns >> shift) + 1) << shift,
+        .next_curve_ns =
+            is_follower(sweep, row, rank) ? INT64_MAX : ((script->begin_ns >> shift) + 1) << shift,
         .anchor_ns = script->begin_ns,
         .predicted_anchor_ns = script->begin_ns + 1,
         .first_sibling = first,
@@ -208,6 +238,8 @@ static void run_rows(struct sweep *sweep)
         }
     }
     g_free(order.later.items);
+    for (uint32_t rank = 0; rank < plan->timeline->rank_count; rank++)
+        end_followers(sweep, timeline_rank(plan->timeline, rank));
 }
 
 bool sweep_run(const struct sweep_plan *plan, struct sweep_result *result, GError **error)

@@ -65,13 +65,13 @@ static const struct column columns[] = {
     RANK_COLUMN,
     THREAD_COLUMN,
     {"function", VALUE_TEXT, "what it ran more of than those who waited; estimated from samples"},
-    {"line", VALUE_TEXT, "that function's busiest line, as file:line"},
+    {"line", VALUE_TEXT, "that function's busiest line, as file:line", COLUMN_NOTE},
     {"time_s", VALUE_TIME, "all the waiting that this caused, summed over threads"},
     {"direct_s", VALUE_TIME, "the part spent waiting for this thread itself"},
     {"indirect_s", VALUE_TIME, "the part spent waiting for others, whom it had held up"},
     {"call", VALUE_TEXT, "the call to which it came late"},
     SITE_COLUMN("where that was made"),
-    {"stack", VALUE_TEXT, "the function with its callers, and what it calls"},
+    {"stack", VALUE_TEXT, "the function with its callers, and what it calls", COLUMN_NOTE},
 };
 
 const struct analysis causes_analysis = {

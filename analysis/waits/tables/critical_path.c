@@ -50,7 +50,7 @@ static void fill(struct table *table, const struct timeline *timeline,
         whole_ns += part->time_ns;
     }
     DIGEST_CHOOSE(lines, selection, compare_lines);
-    for (size_t at = 0; at < lines.count; at++) {
+    for (size_t at = 0; lines.items && at < lines.count; at++) {
         struct timeline_row row = timeline_row(timeline, (uint32_t)lines.items[at].row);
         table_add(table, value_number(VALUE_ID, row.rank));
         table_add(table, value_number(VALUE_ID, row.thread));
