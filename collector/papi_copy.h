@@ -6,6 +6,7 @@
 #include <papi.h>
 #include <signal.h>
 
+/* clang-format off */
 #define PAPI_FUNCTIONS(X)                                                                          \
     X(add_event)                                                                                   \
     X(cleanup_eventset)                                                                            \
@@ -13,8 +14,17 @@
     X(destroy_eventset)                                                                            \
     X(enum_event)                                                                                  \
     X(event_code_to_name)                                                                          \
-    X(event_name_to_code) X(get_component_info) X(get_event_component) X(library_init) X(overflow) \
-        X(read) X(start) X(stop) X(thread_init) X(unregister_thread)
+    X(event_name_to_code)                                                                          \
+    X(get_component_info)                                                                          \
+    X(get_event_component)                                                                         \
+    X(library_init)                                                                                \
+    X(overflow)                                                                                    \
+    X(read)                                                                                        \
+    X(start)                                                                                       \
+    X(stop)                                                                                        \
+    X(thread_init)                                                                                 \
+    X(unregister_thread)
+/* clang-format on */
 
 #define PAPI_MEMBER(name) __typeof__(&PAPI_##name) name; /* NOLINT(bugprone-macro-parentheses) */
 struct papi {

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+/* clang-format off */
 #define GOMP_REGIONS(X)                                                                            \
     X(GOMP_parallel, "GOMP_4.0")                                                                   \
     X(GOMP_parallel_sections, "GOMP_4.0")                                                          \
@@ -16,6 +17,7 @@
     X(GOMP_parallel_loop_nonmonotonic_guided, "GOMP_4.5")                                          \
     X(GOMP_parallel_loop_nonmonotonic_runtime, "GOMP_5.0")                                         \
     X(GOMP_parallel_loop_maybe_nonmonotonic_runtime, "GOMP_5.0")
+/* clang-format on */
 #define GOMP_TASKS(X)                                                                              \
     X(GOMP_task, "GOMP_2.0") X(GOMP_taskloop, "GOMP_4.5") X(GOMP_taskloop_ull, "GOMP_4.5")
 #define GOMP_BARRIERS(X)                                                                           \
