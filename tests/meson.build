@@ -22,6 +22,11 @@ foreach name : ['clocks', 'damage', 'encoding', 'matching', 'queries', 'series',
   )
 endforeach
 
+test('own_functions',
+  executable('test_own_functions', 'test_own_functions.c', dependencies: analysis_dep),
+  protocol: 'tap',
+)
+
 if mpi.found()
   subdir('programs')
 endif

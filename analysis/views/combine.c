@@ -15,6 +15,7 @@ enum folding {
     FOLD_COMMON, /* the value that all have, or 0 */
     FOLD_TALLY,
     FOLD_LATEST, /* notes the child that last had a number */
+    FOLD_ACTIVE,
 };
 
 struct child {
@@ -84,12 +85,15 @@ HOT_INLINE void set_value(struct combining *self, size_t child, double value)
         tree[at / 2] = value = folded(fold, value, tree[at ^ 1]);
 }
 
-/* Of children that change at one instant, the last is the one whose burst began last. */
+/* Of children that change at one instant, the last is the one whose burst began last. But a
+ * thread that takes a CPU comes after the one that ends with 0 there. */
 HOT_INLINE void note_latest(struct combining *self, size_t child, uint64_t *latest_turn)
 {
-    uint64_t turn = self->children[child].turn;
+    double value = self->tree[self->count + child];
+    uint64_t turn = self->children[child].turn |
+                    (uint64_t)(self->function->fold == FOLD_ACTIVE && value != 0) << 63;
     self->children[child].turn = ++self->turns;
-    if (turn >= *latest_turn && !isnan(self->tree[self->count + child])) {
+    if (turn >= *latest_turn && !isnan(value)) {
         *latest_turn = turn;
         self->latest = child;
     }
@@ -107,7 +111,7 @@ HOT_INLINE struct burst make_burst(void *data, int64_t begin_ns)
         bursts_advance(bursts);
         time_heap_replace_first(&self->heap, (struct timed){bursts->at->end_ns, child});
         set_value(self, child, bursts->at->value);
-        if (self->function->fold == FOLD_LATEST)
+        if (self->function->fold >= FOLD_LATEST)
             note_latest(self, child, &latest_turn);
     }
     self->is_started = true;
@@ -264,10 +268,10 @@ static const struct combining_function of_rows[] = {
 };
 
 static const struct combining_function of_threads_on_cpu[] = {
-    {{"Active Thd", MEANS_SAME, {0}, true}, FOLD_LATEST, latest},
-    {{"Active Thd Sign", MEANS_NUMBER, {0}, true}, FOLD_LATEST, latest_sign},
-    {{"Active Thd Val", MEANS_SAME, {1}, true}, FOLD_LATEST, listed_latest},
-    {{"Active Thd Val Sign", MEANS_NUMBER, {1}, true}, FOLD_LATEST, is_latest_listed},
+    {{"Active Thd", MEANS_SAME, {0}, true}, FOLD_ACTIVE, latest},
+    {{"Active Thd Sign", MEANS_NUMBER, {0}, true}, FOLD_ACTIVE, latest_sign},
+    {{"Active Thd Val", MEANS_SAME, {1}, true}, FOLD_ACTIVE, listed_latest},
+    {{"Active Thd Val Sign", MEANS_NUMBER, {1}, true}, FOLD_ACTIVE, is_latest_listed},
 };
 
 const struct function_list combining_functions = FUNCTION_LIST(of_rows);

@@ -6,6 +6,9 @@ executable('fuzz-paraver', 'trace.c',
 executable('fuzz-recording', 'trace.c',
   dependencies: [analysis_dep, unchecked], link_args: '-fsanitize=fuzzer', build_by_default: false,
 )
+executable('fuzz-view', 'view.c',
+  dependencies: analysis_dep, link_args: '-fsanitize=fuzzer', build_by_default: false,
+)
 executable('synthesize-unchecked', '../synthesize.c',
   dependencies: [support_dep, unchecked], build_by_default: false,
 )
