@@ -152,15 +152,16 @@ static struct bursts *combined_bursts(struct window_worker *worker,
     const struct view_call *call = &window->functions[level];
     span.from_ns = has_memory(call) ? 0 : span.from_ns;
     const ObjectVector *threads = level == LEVEL_CPU ? &objects->threads_by_cpu[object] : NULL;
-    struct object_range range = threads ? (struct object_range){0, (uint32_t)threads->count}
-                                        : objects_below(objects, level, object, level - 1);
+    struct object_range range = level == LEVEL_CPU
+                                    ? (struct object_range){0, (uint32_t)threads->count}
+                                    : objects_below(objects, level, object, level - 1);
     size_t most = range.end - range.first;
     struct family family = {call, span, g_new(struct bursts *, most)};
     if (most > 1 && count_leaves(objects, level, object) > MOST_OPEN_THREADS)
         family.spill =
             spill_new(worker->windows, combines_in_groups(call) ? most / GROUP_THREADS + 1 : most);
     for (uint32_t index = range.first; index < range.end; index++) {
-        uint32_t child = threads ? threads->items[index] : index;
+        uint32_t child = level == LEVEL_CPU ? threads->items[index] : index;
         if (objects->is_selected[level_below(level)][child])
             add_child(&family, child_bursts(worker, window, level, object, child, span),
                       count_leaves(objects, level_below(level), child));
