@@ -50,6 +50,13 @@ enum paraver_type {
     TYPE_LONE_SEND_TASK,        /* from 1 across all applications */
     TYPE_SAMPLED_NS,
     TYPE_SAMPLED_OFF_CPU_NS,
+    TYPE_SUMMED_NS, /* the length of a stretch of which a full file kept only totals */
+    /* A total has these two, and then a task or one of the five that follow it. */
+    TYPE_SUMMED_COUNT,
+    TYPE_SUMMED_AMOUNT, /* nanoseconds or bytes */
+    TYPE_SUMMED_TASK,
+    TYPE_SUMMED_CALL, /* in the order of MPI's types, and with their values */
+    TYPE_LAST_SUMMED = TYPE_SUMMED_CALL + TYPE_FILE - TYPE_POINT_TO_POINT,
 
     TYPE_PARALLEL = 60000001,
     TYPE_BARRIER = 60000005,

@@ -15,12 +15,14 @@ void row_writer_start(struct row_writer *writer, struct append_file *file, uint3
     writer->next_entry = (struct call_block_entry){0};
     VECTOR_RESERVE(writer->block.calls, CALLS_PER_BLOCK);
     totals_clear(&writer->totals);
+    totals_clear(&writer->summed);
 }
 
 void row_writer_release(struct row_writer *writer)
 {
     call_block_release(&writer->block);
     totals_release(&writer->totals);
+    totals_release(&writer->summed);
     for (size_t at = 0; at < writer->series.count; at++)
         series_writer_release(&writer->series.items[at].writer);
     g_free(writer->series.items);
@@ -57,6 +59,38 @@ void row_writer_add_event(struct row_writer *writer, enum series_type type, uint
     if (at == writer->series.count)
         *VECTOR_ADD(writer->series) = (struct open_series){type, index, {series_has_frames(type)}};
     series_add(&writer->series.items[at].writer, writer->file, event);
+}
+
+/* Leaves room to add up many rows. */
+static void add_bounded(int64_t *sum, int64_t amount)
+{
+    *sum += MIN(amount, (INT64_C(1) << 56) - *sum);
+}
+
+void row_writer_sum_calls(struct row_writer *writer, uint32_t kind, int64_t count, int64_t time_ns)
+{
+    struct total *total = totals_of_kind(&writer->summed, kind);
+    add_bounded(&total->count, count);
+    add_bounded(&total->sum, time_ns);
+}
+
+void row_writer_sum_sends(struct row_writer *writer, uint32_t receiver, int64_t count,
+                          int64_t size_bytes)
+{
+    struct int_map_entry *sent = int_map_get(&writer->summed.by_receiver, receiver);
+    add_bounded(&sent->first, count);
+    add_bounded(&sent->second, size_bytes);
+}
+
+void row_writer_sum_up(struct row_writer *writer)
+{
+    const struct call *call = &writer->block.calls.items[row_writer_last_call(writer)];
+    totals_of_kind(&writer->summed, KIND_UNRECORDED)->sum -= call->end_ns - call->begin_ns;
+    if (!writer->row.summed.end_ns)
+        writer->row.summed =
+            (struct summed_stretch){call->begin_ns, call->end_ns,
+                                    totals_write(&writer->summed, writer->file, &writer->scratch)};
+    totals_clear(&writer->summed);
 }
 
 static void finish_series(struct row_writer *writer)

@@ -16,6 +16,7 @@ struct row_writer {
     struct timeline_row row;
     struct call_block block;
     struct totals totals;
+    struct totals summed; /* for row_writer_sum_up() */
     VECTOR(struct call_block_entry) entries;
     struct call_block_entry next_entry;
     VECTOR(struct open_series) series;
@@ -29,6 +30,15 @@ void row_writer_flush(struct row_writer *writer);
 
 void row_writer_add_event(struct row_writer *writer, enum series_type type, uint32_t index,
                           struct event event);
+
+/* Both gather what a foreign trace says of a summed stretch. No amount may be negative. */
+void row_writer_sum_calls(struct row_writer *writer, uint32_t kind, int64_t count, int64_t time_ns);
+void row_writer_sum_sends(struct row_writer *writer, uint32_t receiver, int64_t count,
+                          int64_t size_bytes);
+
+/* Makes the newest call, which is of KIND_UNRECORDED, count as what `writer->summed` says. A row
+ * has one such stretch, so any later one stays as it is. */
+void row_writer_sum_up(struct row_writer *writer);
 
 /* Completes `writer->row`, but for the times of its work. It then begins with its first call. */
 void row_writer_finish(struct row_writer *writer);

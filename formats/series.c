@@ -209,3 +209,13 @@ void series_visit(struct series_range range, void (*visit)(const struct event *e
 {
     take_root((struct walk){range, NULL, visit, data});
 }
+
+bool series_repeats_another(const struct timeline *timeline, const struct timeline_row *row,
+                            const struct timeline_series *series)
+{
+    if (series->type == SERIES_SAMPLED_COUNTS)
+        return series_find(timeline, row, SERIES_CALL_COUNTS, (uint32_t)series->index).count;
+    if (series->type == SERIES_REGIONS || series->type == SERIES_TEAMS)
+        return series->index == SPAN_PIECES;
+    return series->type == SERIES_TEAM_WORK || series->type >= SERIES_FIRST_FOREIGN;
+}

@@ -53,6 +53,11 @@ void series_writer_release(struct series_writer *writer);
 struct record_list series_find(const struct timeline *timeline, const struct timeline_row *row,
                                enum series_type type, uint32_t index);
 
+/* Whether a series says only what another does. A counter that is both sampled and read at calls
+ * counts by its readings. */
+bool series_repeats_another(const struct timeline *timeline, const struct timeline_row *row,
+                            const struct timeline_series *series);
+
 struct series_range {
     const struct timeline *timeline;
     struct record_list nodes;

@@ -137,14 +137,19 @@ static void add_block_before(const struct addition *add, const struct call_block
     }
 }
 
-static void add_before(const struct addition *add, int64_t time_ns, int64_t sign)
+static void add_summed_before(const struct addition *add, int64_t time_ns, int64_t sign)
 {
-    if (time_ns <= add->row->begin_ns)
-        return;
     const struct summed_stretch *summed = &add->row->summed;
     if (summed->begin_ns < MIN(time_ns, summed->end_ns))
         add_stored(add, summed->totals, sign * (MIN(time_ns, summed->end_ns) - summed->begin_ns),
                    summed->end_ns - summed->begin_ns);
+}
+
+static void add_before(const struct addition *add, int64_t time_ns, int64_t sign)
+{
+    if (time_ns <= add->row->begin_ns)
+        return;
+    add_summed_before(add, time_ns, sign);
     uint64_t last = time_ns < add->row->end_ns ? row_find_block(add->timeline, add->row, time_ns)
                                                : add->row->blocks.count;
     if (last == add->row->blocks.count) {
@@ -168,4 +173,20 @@ void totals_add_range(struct totals *totals, const struct timeline *timeline,
         add_before(&add, to_ns, 1);
         add_before(&add, from_ns, -1);
     }
+}
+
+bool totals_of_summed(struct totals *totals, const struct timeline *timeline,
+                      const struct timeline_row *row, int64_t from_ns, int64_t to_ns)
+{
+    int64_t length_ns = MIN(to_ns, row->summed.end_ns) - MAX(from_ns, row->summed.begin_ns);
+    if (length_ns <= 0)
+        return false;
+    struct addition add = {totals, timeline, row, TOTALS_CALLS | TOTALS_SENDS};
+    totals_clear(totals);
+    add_summed_before(&add, to_ns, 1);
+    add_summed_before(&add, from_ns, -1);
+    struct total *unrecorded = totals_of_kind(totals, KIND_UNRECORDED);
+    unrecorded->sum = MAX(unrecorded->sum + length_ns, 0);
+    totals_list_receivers(totals);
+    return true;
 }

@@ -77,3 +77,8 @@ struct extent totals_write(struct totals *totals, struct append_file *file, Byte
 void totals_add_range(struct totals *totals, const struct timeline *timeline,
                       const struct timeline_row *row, int64_t from_ns, int64_t to_ns,
                       unsigned parts);
+
+/* Replaces `totals` with the range's share of the row's summed stretch, and lists its receivers.
+ * False, leaving them alone, if the range has none of it. */
+bool totals_of_summed(struct totals *totals, const struct timeline *timeline,
+                      const struct timeline_row *row, int64_t from_ns, int64_t to_ns);

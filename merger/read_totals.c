@@ -110,7 +110,7 @@ static void write_stretch(struct rank_pass *pass, struct thread_pass *thread, in
                           int64_t until_ns)
 {
     const struct recording_file *file = thread->reader.blocks.file;
-    CLEANUP(totals_release) struct totals totals = {0};
+    struct row_writer *writer = &thread->writer;
     bool is_whole = true, has_calls = false;
     int64_t last_event_ns = until_ns;
     for (size_t index = 0; index < file->totals.count; index++) {
@@ -120,7 +120,7 @@ static void write_stretch(struct rank_pass *pass, struct thread_pass *thread, in
         if ((record->stream != thread->reader.stream && record->type != TOTAL_CUT) ||
             place_startup(pass, thread, record, &from_ns))
             continue;
-        is_whole &= add_record(pass, &totals, record);
+        is_whole &= add_record(pass, &writer->summed, record);
         has_calls |= record->type == TOTAL_CALL && record->count;
         if (record->type == TOTAL_STRETCH) {
             from_ns = from_ns ? from_ns : MAX(pass_time_ns(pass, record->subject), 0);
@@ -133,15 +133,13 @@ static void write_stretch(struct rank_pass *pass, struct thread_pass *thread, in
                      "%s: the totals had no room for all messages", file->path);
 
     /* It is drawn as not recorded, but counts as what the totals say. */
-    struct row_writer *writer = &thread->writer;
     from_ns = MAX(from_ns, thread->end_ns);
     until_ns = MAX(until_ns, from_ns + 1);
-    totals_of_kind(&totals, KIND_UNRECORDED)->sum -=
-        (thread->reader.call.starts_thread ? last_event_ns : until_ns) - from_ns;
+    if (thread->reader.call.starts_thread)
+        totals_of_kind(&writer->summed, KIND_UNRECORDED)->sum += until_ns - last_event_ns;
     thread->filler_count += !has_calls;
     row_writer_add_call(writer, 0, KIND_UNRECORDED, from_ns, until_ns);
-    writer->row.summed = (struct summed_stretch){
-        from_ns, until_ns, totals_write(&totals, writer->file, &writer->scratch)};
+    row_writer_sum_up(writer);
     thread->end_ns = until_ns;
 }
 

@@ -27,9 +27,7 @@ static bool is_wanted(const struct timeline *timeline, const struct timeline_row
     /* Without a sampler, these only repeat the regions. */
     if (series->type == SERIES_ON_CPU && timeline->header.origin == ORIGIN_OTF2)
         return *facts_find(facts_of_rank(timeline, row->rank), -1, "sampler");
-    if (series->type == SERIES_SAMPLED_COUNTS)
-        return !series_find(timeline, row, SERIES_CALL_COUNTS, (uint32_t)series->index).count;
-    return series->type != SERIES_TEAM_WORK && series->type < SERIES_FIRST_FOREIGN;
+    return !series_repeats_another(timeline, row, series);
 }
 
 void mark_queue_start(struct mark_queue *queue, const struct timeline_row *row)

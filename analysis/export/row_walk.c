@@ -8,7 +8,9 @@ struct walk {
     void *data;
     struct inbox inbox;
     struct mark_queue marks;
+    struct timeline_row row;
     struct call_block block;
+    struct totals summed;
     struct int_map sums;       /* by counter */
     VECTOR(struct mark) spans; /* that are open, from the outermost */
     size_t call_depth;         /* how many of them lie around the present call */
@@ -123,6 +125,10 @@ static void take_block(struct walk *walk, const struct call_block_entry *entry)
             call.count = 0, call.transfers.count = call.collectives.count = 0;
         if (call.end_ns != stored->end_ns)
             call.completions.count = 0;
+        if (UNLIKELY(stored->begin_ns == walk->row.summed.begin_ns) &&
+            totals_of_summed(&walk->summed, walk->job->timeline, &walk->row, call.begin_ns,
+                             call.end_ns))
+            call.summed = &walk->summed;
         take_call(walk, &call);
     }
 }
@@ -132,6 +138,7 @@ static bool take_row(struct walk *walk, uint32_t index)
     const struct timeline *timeline = walk->job->timeline;
     const struct selection *selection = walk->job->selection;
     struct timeline_row row = timeline_row(timeline, index), cut = row;
+    walk->row = row;
     mark_queue_start(&walk->marks, &row);
     const struct mark *first = mark_queue_peek(&walk->marks);
     cut.begin_ns = MIN(row.begin_ns, first ? first->time_ns : INT64_MAX);
@@ -153,21 +160,6 @@ static bool take_row(struct walk *walk, uint32_t index)
     return walk->visitor->end_row(walk->data, MAX(walk->last_ns, cut.end_ns));
 }
 
-static void note_summed_rows(const struct export_job *job)
-{
-    const struct selection *selection = job->selection;
-    uint32_t count = 0;
-    for (guint index = 0; index < selection->rows->len; index++) {
-        struct summed_stretch summed = selection_row(selection, job->timeline, index).summed;
-        count += MAX(summed.begin_ns, selection->from_ns) < MIN(summed.end_ns, selection->to_ns);
-    }
-    if (count)
-        observer_note(job->progress->observer,
-                      "warning: %" PRIu32 " threads have calls of which a full file kept only the "
-                      "totals, and those are left out",
-                      count);
-}
-
 bool rows_walk(const struct export_job *job, const struct row_visitor *visitor, void *data)
 {
     const struct selection *selection = job->selection;
@@ -175,7 +167,6 @@ bool rows_walk(const struct export_job *job, const struct row_visitor *visitor, 
                         .marks = {job->timeline, selection->from_ns, selection->to_ns},
                         .call_end_ns = INT64_MAX};
     inbox_init(&walk.inbox, job->timeline, selection);
-    note_summed_rows(job);
     progress_begin(job->progress, "writing", selection->rows->len);
     bool is_well = true;
     for (guint index = 0; is_well && index < selection->rows->len; index++)
@@ -183,6 +174,7 @@ bool rows_walk(const struct export_job *job, const struct row_visitor *visitor, 
     inbox_release(&walk.inbox);
     mark_queue_release(&walk.marks);
     call_block_release(&walk.block);
+    totals_release(&walk.summed);
     int_map_release(&walk.sums);
     g_free(walk.spans.items);
     return is_well;

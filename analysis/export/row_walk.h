@@ -5,7 +5,7 @@
 #include "analysis/export/export.h"
 #include "analysis/export/inbox.h"
 #include "analysis/export/mark_queue.h"
-#include "formats/call_block.h"
+#include "formats/totals.h"
 
 #define SLICE(type)                                                                                \
     struct {                                                                                       \
@@ -25,6 +25,7 @@ struct walked_call {
     SLICE(struct collective_part) collectives;
     const ReceiptVector *posted;
     const ReceiptVector *received;
+    const struct totals *summed; /* NULL unless a full file kept only these of its stretch */
 };
 
 struct row_visitor {

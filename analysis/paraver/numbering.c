@@ -86,6 +86,7 @@ static void number_kinds(struct paraver_trace *trace)
         {TYPE_UNNAMED_LOCK, 3, "OpenMP unnamed-Lock", "Unlocked status", "Lock"},
     };
     const struct timeline *timeline = trace->timeline;
+    bool has_totals = timeline->header.trust.summed_calls;
     struct numbered_kind *kinds = trace->numbering->kinds =
         g_new(struct numbered_kind, timeline->kind_count);
     for (uint32_t kind = 0; kind < timeline->kind_count; kind++)
@@ -94,10 +95,15 @@ static void number_kinds(struct paraver_trace *trace)
         size_t first = trace->labels.count;
         add_label(trace, 0, "Outside MPI");
         for (uint32_t kind = 0; kind < timeline->kind_count; kind++) {
-            if (kinds[kind].type == type && timeline->kinds[kind].count)
+            if (kinds[kind].type == type && (timeline->kinds[kind].count || has_totals))
                 add_label(trace, kinds[kind].entry_value, timeline_kind_name(timeline, kind));
         }
-        add_type(trace, close_labels(trace, first), type, names[type - TYPE_POINT_TO_POINT]);
+        struct paraver_event_type calls = close_labels(trace, first);
+        uint32_t family = type - TYPE_POINT_TO_POINT;
+        add_type(trace, calls, type, names[family]);
+        if (has_totals)
+            add_type(trace, calls, TYPE_SUMMED_CALL + family,
+                     trace_format(trace, "Call of a total: %s", names[family]));
     }
     for (size_t index = 0; index < G_N_ELEMENTS(switches); index++) {
         uint32_t kind = 0;
@@ -125,6 +131,10 @@ static void add_plain_types(struct paraver_trace *trace)
         {TYPE_CALL_COUNT, "Calls that this entry stands for"},
         {TYPE_LONE_SEND_BYTES, "Size of a send without a receive"},
         {TYPE_LONE_SEND_TASK, "Task of a send without a receive"},
+        {TYPE_SUMMED_NS, "Length of a stretch with only totals (ns)"},
+        {TYPE_SUMMED_COUNT, "Count of a total"},
+        {TYPE_SUMMED_AMOUNT, "Nanoseconds or bytes of a total"},
+        {TYPE_SUMMED_TASK, "Receiving task of a total"},
     };
     for (size_t index = 0; index < G_N_ELEMENTS(types); index++)
         *VECTOR_ADD(trace->types) = types[index];

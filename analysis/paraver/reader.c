@@ -195,6 +195,11 @@ struct foreign_event paraver_call_spanning(const struct paraver_trace *trace, ui
     const struct call *call = call_walk_current(&walk);
     uint32_t kind = call && call->begin_ns < time_ns ? trace->timeline->sites[call->site].kind : 0;
     call_block_release(&walk.block);
+    return paraver_call_entry(trace, kind);
+}
+
+struct foreign_event paraver_call_entry(const struct paraver_trace *trace, uint32_t kind)
+{
     if (!timeline_kind_is_mpi(trace->timeline, kind))
         return (struct foreign_event){0};
     if (trace->numbering)

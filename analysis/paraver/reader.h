@@ -78,3 +78,6 @@ void paraver_reader_release(struct paraver_reader *reader);
  * type is 0 if there is none. */
 struct foreign_event paraver_call_spanning(const struct paraver_trace *trace, uint32_t row,
                                            int64_t time_ns);
+
+/* The event that enters a call. Its type is 0 if the kind is not MPI's. */
+struct foreign_event paraver_call_entry(const struct paraver_trace *trace, uint32_t kind);

@@ -84,15 +84,6 @@ static void turn_event(const struct event *event, void *data)
     put_events(turning, event->begin_ns + event->length_ns);
 }
 
-/* A counter that is both sampled and read at calls would count twice. */
-static bool is_turned(const struct timeline *timeline, const struct timeline_row *row,
-                      struct timeline_series series)
-{
-    if (series.type == SERIES_SAMPLED_COUNTS)
-        return !series_find(timeline, row, SERIES_CALL_COUNTS, (uint32_t)series.index).count;
-    return series.type != SERIES_TEAM_WORK && series.type < SERIES_FIRST_FOREIGN;
-}
-
 static void turn_rows(struct sort_feed *feed)
 {
     const struct timeline *timeline = feed->trace->timeline;
@@ -104,7 +95,7 @@ static void turn_rows(struct sort_feed *feed)
         turning.is_main_thread = row.thread == 0;
         for (uint64_t at = 0; at < row.series.count; at++) {
             turning.series = TIMELINE_RECORD(timeline, struct timeline_series, row.series, at);
-            if (is_turned(timeline, &row, turning.series))
+            if (!series_repeats_another(timeline, &row, &turning.series))
                 series_visit(
                     (struct series_range){timeline, turning.series.nodes, 0, selection->to_ns},
                     turn_event, &turning);

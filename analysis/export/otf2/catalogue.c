@@ -111,7 +111,9 @@ OTF2_RegionRef catalogue_call(struct catalogue *catalogue, uint32_t kind)
         write_region(catalogue, id, name, role_of_openmp_wait(name), OTF2_PARADIGM_OPENMP, "", 0);
     else
         write_region(catalogue, id, name, OTF2_REGION_ROLE_ARTIFICIAL,
-                     OTF2_PARADIGM_MEASUREMENT_SYSTEM, "", 0);
+                     call_class == CLASS_STATE ? OTF2_PARADIGM_NONE
+                                               : OTF2_PARADIGM_MEASUREMENT_SYSTEM,
+                     "", 0);
     return id;
 }
 
@@ -150,14 +152,13 @@ OTF2_MetricRef catalogue_metric(struct catalogue *catalogue, const struct mark *
     return id;
 }
 
-OTF2_ParameterRef catalogue_parameter(struct catalogue *catalogue, uint32_t name,
+OTF2_ParameterRef catalogue_parameter(struct catalogue *catalogue, const char *title,
                                       OTF2_ParameterType type)
 {
     OTF2_ParameterRef id;
+    OTF2_StringRef name = catalogue_string(catalogue, title);
     if (add_key(&catalogue->parameters, (uint64_t)type << 32 | name, &id))
-        OTF2_GlobalDefWriter_WriteParameter(
-            catalogue->out, id,
-            catalogue_string(catalogue, timeline_text(catalogue->timeline, name)), type);
+        OTF2_GlobalDefWriter_WriteParameter(catalogue->out, id, name, type);
     return id;
 }
 

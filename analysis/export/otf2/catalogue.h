@@ -26,7 +26,7 @@ OTF2_StringRef catalogue_string(struct catalogue *catalogue, const char *text);
 OTF2_RegionRef catalogue_call(struct catalogue *catalogue, uint32_t kind);
 OTF2_RegionRef catalogue_span(struct catalogue *catalogue, const struct mark *span);
 OTF2_MetricRef catalogue_metric(struct catalogue *catalogue, const struct mark *instant);
-OTF2_ParameterRef catalogue_parameter(struct catalogue *catalogue, uint32_t name,
+OTF2_ParameterRef catalogue_parameter(struct catalogue *catalogue, const char *title,
                                       OTF2_ParameterType type);
 OTF2_InterruptGeneratorRef catalogue_generator(struct catalogue *catalogue, enum series_type type);
 

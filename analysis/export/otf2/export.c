@@ -79,6 +79,34 @@ static bool is_pause(const struct writer *writer, const struct walked_call *call
     return writer->timeline->kinds[call->site.kind].call_class == CLASS_PAUSE;
 }
 
+static void write_total(struct writer *writer, const struct total *total, int64_t time_ns)
+{
+    const struct records *records = &writer->records;
+    OTF2_AttributeList_AddInt64(records->attributes, ATTRIBUTE_SUMMED_AMOUNT, total->sum);
+    OTF2_EvtWriter_ParameterUnsignedInt(
+        records->out, records->attributes, time_ns,
+        catalogue_parameter(&writer->catalogue, SUMMED_NAME, OTF2_PARAMETER_TYPE_UINT64),
+        total->count);
+}
+
+static void write_totals(struct writer *writer, const struct totals *totals, int64_t time_ns)
+{
+    OTF2_AttributeList *attributes = writer->records.attributes;
+    for (uint32_t kind = 0; kind < totals->by_kind.count; kind++) {
+        const struct total *total = &totals->by_kind.items[kind];
+        if (kind != KIND_UNRECORDED && !total->count && !total->sum)
+            continue;
+        OTF2_AttributeList_AddRegionRef(attributes, ATTRIBUTE_SUMMED_CALL,
+                                        catalogue_call(&writer->catalogue, kind));
+        write_total(writer, total, time_ns);
+    }
+    for (size_t at = 0; at < totals->listed.count; at++) {
+        OTF2_AttributeList_AddUint32(attributes, ATTRIBUTE_SUMMED_RECEIVER,
+                                     (uint32_t)totals->listed.items[at].key);
+        write_total(writer, &totals->listed.items[at], time_ns);
+    }
+}
+
 static void enter_call(void *data, const struct walked_call *call)
 {
     struct writer *writer = data;
@@ -96,6 +124,8 @@ static void enter_call(void *data, const struct walked_call *call)
     OTF2_EvtWriter_Enter(records->out, records->attributes, call->begin_ns,
                          catalogue_call(&writer->catalogue, call->site.kind));
     records_enter(records, call);
+    if (call->summed)
+        write_totals(writer, call->summed, call->begin_ns);
 }
 
 static void leave_call(void *data, const struct walked_call *call)
@@ -145,7 +175,8 @@ static void write_parameter(struct writer *writer, const struct event *event)
     OTF2_ParameterType type = isnan(value) ? OTF2_PARAMETER_TYPE_STRING
                               : value < 0  ? OTF2_PARAMETER_TYPE_INT64
                                            : OTF2_PARAMETER_TYPE_UINT64;
-    OTF2_ParameterRef id = catalogue_parameter(&writer->catalogue, (uint32_t)event->subject, type);
+    OTF2_ParameterRef id = catalogue_parameter(
+        &writer->catalogue, timeline_text(writer->timeline, (uint32_t)event->subject), type);
     if (isnan(value))
         OTF2_EvtWriter_ParameterString(
             out, NULL, event->begin_ns, id,
@@ -251,7 +282,7 @@ static void write_content(struct writer *writer, const struct export_job *job)
     const struct timeline_trust *trust = &job->timeline->header.trust;
     bool is_whole =
         job->timeline->header.source.is_complete && !trust->unmatched_messages &&
-        !trust->paused_messages && !trust->unmatched_collectives &&
+        !trust->paused_messages && !trust->summed_calls && !trust->unmatched_collectives &&
         job->selection->rank_count == job->timeline->rank_count &&
         job->selection->to_ns - job->selection->from_ns == job->timeline->header.duration_ns;
     OTF2_Archive_SetBoolProperty(writer->archive, "OTF2::MPI_COMMUNICATION_COMPLETE", is_whole,

@@ -2,6 +2,7 @@
 
 #include "analysis/paraver/numbering.h"
 #include "analysis/paraver/reader.h"
+#include "formats/totals.h"
 
 static const struct paraver_filter all_lines = {ALL_STREAMS & ~STREAM_BIT(FOREIGN_RECEIVES)};
 
@@ -90,6 +91,8 @@ static void cut_events(struct cutter *cutter, const struct foreign_record *recor
     for (size_t index = 0; index < record->event_count; index++) {
         struct foreign_event event = record->events[index];
         bool is_call = paraver_type_is_mpi(event.type);
+        if (event.type >= TYPE_SUMMED_NS && event.type <= TYPE_LAST_SUMMED)
+            continue;
         has_entered |= is_call && event.value;
         if (event.type == TYPE_LONE_SEND_TASK)
             event.value = event.value - 1 < cut->trace->timeline->rank_count
@@ -144,6 +147,41 @@ static void cut_row_records(struct cutter *cutter)
     put_events(cutter, cutter->to_ns, &exit, exit.type != 0);
 }
 
+static void put_total(struct cutter *cutter, int64_t time_ns, const struct total *total,
+                      uint32_t type, uint64_t value)
+{
+    struct foreign_event events[] = {{TYPE_SUMMED_COUNT, false, (uint64_t)total->count},
+                                     {TYPE_SUMMED_AMOUNT, false, (uint64_t)total->sum},
+                                     {type, false, value}};
+    if (value && (total->count || total->sum))
+        put_events(cutter, time_ns, events, G_N_ELEMENTS(events));
+}
+
+static void cut_totals(struct cutter *cutter)
+{
+    const struct paraver_trace *trace = cutter->cut->trace;
+    struct timeline_row row = timeline_row(trace->timeline, cutter->row);
+    CLEANUP(totals_release) struct totals totals = {0};
+    if (!totals_of_summed(&totals, trace->timeline, &row, cutter->from_ns, cutter->to_ns))
+        return;
+    int64_t time_ns = MAX(row.summed.begin_ns, cutter->from_ns);
+    struct foreign_event length = {TYPE_SUMMED_NS, false,
+                                   (uint64_t)(MIN(row.summed.end_ns, cutter->to_ns) - time_ns)};
+    cutter->cpu = trace->threads[cutter->row].cpu;
+    put_events(cutter, time_ns, &length, 1);
+    for (uint32_t kind = 0; kind < totals.by_kind.count; kind++) {
+        struct foreign_event entry = paraver_call_entry(trace, kind);
+        put_total(cutter, time_ns, &totals.by_kind.items[kind],
+                  TYPE_SUMMED_CALL + entry.type - TYPE_POINT_TO_POINT, entry.value);
+    }
+    for (size_t at = 0; at < totals.listed.count; at++) {
+        const struct total *sent = &totals.listed.items[at];
+        if (sent->key < trace->timeline->rank_count)
+            put_total(cutter, time_ns, sent, TYPE_SUMMED_TASK,
+                      cutter->cut->tasks[sent->key].task_overall);
+    }
+}
+
 static void cut_rows(struct sort_feed *feed)
 {
     const struct paraver_trace *trace = feed->trace;
@@ -163,6 +201,9 @@ static void cut_rows(struct sort_feed *feed)
         } else {
             cut_row_records(&cutter);
         }
+        /* A whole .prv has its own. */
+        if (!is_whole || trace->numbering)
+            cut_totals(&cutter);
         progress_advance(cutter.cut->progress, 1);
     }
     paraver_reader_release(&cutter.reader);

@@ -14,10 +14,13 @@ enum category {
     CATEGORY_OPENMP,
     CATEGORY_TRACER,
     CATEGORY_REGION,
-    CATEGORY_SAMPLE
+    CATEGORY_SAMPLE,
+    CATEGORY_STATE,
+    CATEGORY_TOTAL,
 };
 
-static const char *const category_names[] = {NULL, "MPI", "OpenMP", "tracer", "region", "sample"};
+static const char *const category_names[] = {NULL,     "MPI",    "OpenMP", "tracer",
+                                             "region", "sample", "state",  "total"};
 
 /* Each of the first two is followed by its tag, its bytes and its count. */
 enum argument {
@@ -176,6 +179,11 @@ static void put_arguments(struct writer *writer, const struct walked_call *call)
                            transfer->size_bytes);
         }
     }
+    for (size_t at = 0; call->summed && at < call->summed->listed.count; at++) {
+        const struct total *total = &call->summed->listed.items[at];
+        sent = (struct traffic){total->key, TAG_ANY, sent.size_bytes + (uint64_t)total->sum,
+                                sent.count + total->count};
+    }
     put_traffic(packets, ARGUMENT_TO, sent);
     if (MAX(given.peer, taken.peer) >= 0)
         packets_add_argument(packets, ARGUMENT_TARGET, MAX(given.peer, taken.peer));
@@ -197,18 +205,37 @@ static void put_arguments(struct writer *writer, const struct walked_call *call)
         packets_add_argument(packets, ARGUMENT_CALLS, call->count);
 }
 
+static void put_totals(struct writer *writer, const struct walked_call *call)
+{
+    struct packets *packets = &writer->packets;
+    const struct totals *totals = call->summed;
+    for (uint32_t kind = KIND_FIRST_CALL; kind < totals->by_kind.count; kind++) {
+        const struct total *total = &totals->by_kind.items[kind];
+        if (!total->count && !total->sum)
+            continue;
+        open_named(writer, call->begin_ns, writer->thread_track, TYPE_INSTANT, CATEGORY_TOTAL,
+                   kind + 1, 0);
+        packets_add_argument(packets, ARGUMENT_CALLS, total->count);
+        packets_add_argument(packets, ARGUMENT_AMOUNT, total->sum);
+        packets_close(packets);
+    }
+}
+
 static void enter_call(void *data, const struct walked_call *call)
 {
     struct writer *writer = data;
     uint32_t kind = call->site.kind;
+    enum call_class call_class = writer->timeline->kinds[kind].call_class;
     enum category category = timeline_kind_is_mpi(writer->timeline, kind) ? CATEGORY_MPI
-                             : writer->timeline->kinds[kind].call_class == CLASS_OPENMP
-                                 ? CATEGORY_OPENMP
-                                 : CATEGORY_TRACER;
+                             : call_class == CLASS_OPENMP                 ? CATEGORY_OPENMP
+                             : call_class == CLASS_STATE                  ? CATEGORY_STATE
+                                                                          : CATEGORY_TRACER;
     open_named(writer, call->begin_ns, writer->thread_track, TYPE_SLICE_BEGIN, category, kind + 1,
                call->site.frame);
     put_arguments(writer, call);
     packets_close(&writer->packets);
+    if (call->summed)
+        put_totals(writer, call);
 }
 
 /* Flows end here, since a wait may begin before the send does. */

@@ -10,6 +10,9 @@ const struct attribute_meaning attribute_meanings[] = {
     [ATTRIBUTE_SENDER] = {"ranktape::sender", OTF2_TYPE_UINT32},
     [ATTRIBUTE_COMMUNICATOR] = {"ranktape::communicator", OTF2_TYPE_COMM},
     [ATTRIBUTE_TAG] = {"ranktape::tag", OTF2_TYPE_UINT32},
+    [ATTRIBUTE_SUMMED_CALL] = {"ranktape::summed_call", OTF2_TYPE_REGION},
+    [ATTRIBUTE_SUMMED_RECEIVER] = {"ranktape::summed_receiver", OTF2_TYPE_UINT32},
+    [ATTRIBUTE_SUMMED_AMOUNT] = {"ranktape::summed_amount", OTF2_TYPE_INT64},
 };
 
 /* A name comes before any that is its start. */

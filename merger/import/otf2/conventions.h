@@ -8,6 +8,7 @@
 #define CREATOR_NAME "Ranktape"
 #define WORLD_NAME "MPI_COMM_WORLD"
 #define UNRECORDED_NAME "Not recorded"
+#define SUMMED_NAME "ranktape::summed" /* a parameter, with the count of a total */
 #define OFF_CPU_NAME "Off the CPU"
 
 enum {
@@ -23,6 +24,10 @@ enum attribute {
     ATTRIBUTE_SENDER,  /* these three of a receive that is still open at the end */
     ATTRIBUTE_COMMUNICATOR,
     ATTRIBUTE_TAG,
+    /* Of a total that a full file kept. It has one of the first two. */
+    ATTRIBUTE_SUMMED_CALL,
+    ATTRIBUTE_SUMMED_RECEIVER,
+    ATTRIBUTE_SUMMED_AMOUNT, /* nanoseconds or bytes */
     ATTRIBUTE_COUNT,
 };
 

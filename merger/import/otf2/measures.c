@@ -100,10 +100,33 @@ static OTF2_CallbackCode on_signed(EVENT_PARAMETERS, OTF2_ParameterRef parameter
     return OTF2_CALLBACK_SUCCESS;
 }
 
+/* False if the event is not one of the totals in a stretch that was not recorded. */
+static bool take_total(struct location_reading *at, const OTF2_AttributeList *attributes,
+                       int64_t count)
+{
+    struct rank_reading *rank = at->rank;
+    int64_t amount, subject;
+    if (at->call.scope.nature != NATURE_CALL || at->call.scope.kind != KIND_UNRECORDED ||
+        !attribute_take(at, attributes, ATTRIBUTE_SUMMED_AMOUNT, &amount))
+        return false;
+    at->call.is_summed = true;
+    if (attribute_take(at, attributes, ATTRIBUTE_SUMMED_CALL, &subject)) {
+        struct scope call = stacks_enter(&rank->stacks, 0, (OTF2_RegionRef)subject);
+        row_writer_sum_calls(&at->writer, call.kind, count, amount);
+        if (call.kind && class_is_mpi(call.call_class))
+            rank->trust.summed_calls += (uint64_t)count;
+    } else if (attribute_take(at, attributes, ATTRIBUTE_SUMMED_RECEIVER, &subject) &&
+               subject < rank->merge->rank_count) {
+        row_writer_sum_sends(&at->writer, (uint32_t)subject, count, amount);
+    }
+    return true;
+}
+
 static OTF2_CallbackCode on_unsigned(EVENT_PARAMETERS, OTF2_ParameterRef parameter, uint64_t value)
 {
-    add_number(location_at(data, tick), name_of(data, parameter), OTF2_TYPE_UINT64,
-               (OTF2_MetricValue){.unsigned_int = value}, 1);
+    if (!take_total(data, attributes, (int64_t)MIN(value, INT64_MAX)))
+        add_number(location_at(data, tick), name_of(data, parameter), OTF2_TYPE_UINT64,
+                   (OTF2_MetricValue){.unsigned_int = value}, 1);
     return OTF2_CALLBACK_SUCCESS;
 }
 

@@ -58,6 +58,7 @@ struct open_call {
     int64_t end_ns;
     int64_t count;
     int64_t ordinal;
+    bool is_summed;
 };
 
 struct location_reading {
@@ -152,7 +153,9 @@ static inline bool attribute_take(const struct location_reading *at,
         OTF2_AttributeList_GetAttributeByID(attributes, id, &type, &found) != OTF2_SUCCESS ||
         type != attribute_meanings[which].type)
         return false;
-    *value = type == OTF2_TYPE_UINT64 ? (int64_t)MIN(found.uint64, 1ULL << 43) : found.uint32;
+    *value = type == OTF2_TYPE_UINT64  ? (int64_t)MIN(found.uint64, 1ULL << 43)
+             : type == OTF2_TYPE_INT64 ? MAX(found.int64, 0)
+                                       : found.uint32;
     return true;
 }
 

@@ -72,6 +72,12 @@ static struct scope meaning_of(struct stacks *stacks, const struct defined_regio
     } else if (region->paradigm == OTF2_PARADIGM_MEASUREMENT_SYSTEM &&
                g_str_equal(name, UNRECORDED_NAME)) {
         scope.nature = NATURE_CALL;
+    } else if (region->paradigm == OTF2_PARADIGM_MEASUREMENT_SYSTEM &&
+               g_str_equal(name, PAUSE_NAME)) {
+        scope = stacks_call(stacks, name, CLASS_PAUSE);
+    } else if (region->paradigm == OTF2_PARADIGM_NONE &&
+               region->role == OTF2_REGION_ROLE_ARTIFICIAL) {
+        scope = stacks_call(stacks, name, CLASS_STATE);
     }
     scope.text = names_text(stacks->names, name);
     return scope;

@@ -260,6 +260,8 @@ void traffic_take_call(struct location_reading *at)
         row_writer_add_call(&at->writer, call->scope.site, call->scope.kind, call->begin_ns,
                             call->end_ns);
     }
+    if (UNLIKELY(call->is_summed))
+        row_writer_sum_up(&at->writer);
     if (UNLIKELY(call->count != 1)) {
         row_writer_add_fold(&at->writer, call->scope.kind, call->count);
         at->rank->trust.folded_polls += (uint64_t)call->count;

@@ -247,6 +247,35 @@ RARE static void learn_call(struct prv *prv, const struct foreign_event *event,
     g_mutex_unlock(&prv->merge->lock);
 }
 
+HOT_INLINE const struct int_map_entry *know_call(struct row_pass *pass,
+                                                 const struct foreign_event *event)
+{
+    uint64_t key = MIN(event->value, UINT64_MAX >> 4) << 3 | (event->type - TYPE_POINT_TO_POINT);
+    struct int_map_entry *known = int_map_get(&pass->known_calls, key);
+    if (UNLIKELY(!known->first))
+        learn_call(pass->prv, event, known);
+    return known;
+}
+
+void row_take_summed_call(struct row_pass *pass, uint32_t type, uint64_t value)
+{
+    struct foreign_event entry = {TYPE_POINT_TO_POINT + type - TYPE_SUMMED_CALL, false, value};
+    row_writer_sum_calls(&pass->writer, (uint32_t)know_call(pass, &entry)->first, pass->total.count,
+                         pass->total.sum);
+    pass->trust.summed_calls += (uint64_t)pass->total.count;
+}
+
+void row_settle_totals(struct row_pass *pass)
+{
+    if (!pass->call.kind) {
+        fill_until(pass, pass->now_ns);
+        add_call(pass, 0, KIND_UNRECORDED, pass->now_ns,
+                 MIN(pass->now_ns + pass->summed_ns, pass->prv->end_ns));
+        row_writer_sum_up(&pass->writer);
+    }
+    pass->summed_ns = 0;
+}
+
 void row_take_mpi_event(struct row_pass *pass, const struct foreign_event *event)
 {
     if (pass->call.kind)
@@ -257,10 +286,7 @@ void row_take_mpi_event(struct row_pass *pass, const struct foreign_event *event
     pass->has_entered = true;
     if (!event->value)
         return;
-    uint64_t key = MIN(event->value, UINT64_MAX >> 4) << 3 | (event->type - TYPE_POINT_TO_POINT);
-    struct int_map_entry *known = int_map_get(&pass->known_calls, key);
-    if (UNLIKELY(!known->first))
-        learn_call(pass->prv, event, known);
+    const struct int_map_entry *known = know_call(pass, event);
     pass->call = (struct open_call){(uint32_t)known->first, 0, known->second % 2,
                                     (enum call_class)(known->second / 2), pass->now_ns};
 }

@@ -199,7 +199,23 @@ static void take_detail(struct row_pass *pass, uint32_t type, uint64_t value)
         pass->sample.subject = 1 + (type == TYPE_SAMPLED_NS ? SERIES_ON_CPU : SERIES_OFF_CPU);
         pass->sample.amount = amount;
         break;
+    case TYPE_SUMMED_NS:
+        pass->summed_ns = amount;
+        break;
+    case TYPE_SUMMED_COUNT:
+        pass->total.count = amount;
+        break;
+    case TYPE_SUMMED_AMOUNT:
+        pass->total.sum = amount;
+        break;
+    case TYPE_SUMMED_TASK:
+        if (value - 1 < pass->prv->tasks.count)
+            row_writer_sum_sends(&pass->writer, (uint32_t)value - 1, pass->total.count,
+                                 pass->total.sum);
+        break;
     default:
+        if (type >= TYPE_SUMMED_CALL && type <= TYPE_LAST_SUMMED && value)
+            row_take_summed_call(pass, type, value);
         if (is_within(type, TYPE_SAMPLED_FUNCTION, 2 * PARAVER_DEPTHS) && value)
             stack_put(&pass->sampled, type % PARAVER_DEPTHS, type >= TYPE_SAMPLED_LINE, value);
     }
@@ -245,6 +261,8 @@ void row_take_events(struct row_pass *pass)
                 take_event(pass, &log->record.events[index]);
         }
         row_settle_call(pass);
+        if (UNLIKELY(pass->summed_ns))
+            row_settle_totals(pass);
         if (UNLIKELY(pass->sampled.depth || pass->sample.subject))
             settle_sample(pass);
         pass->counted_ns = pass->has_counts ? pass->now_ns : pass->counted_ns;

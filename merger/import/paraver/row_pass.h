@@ -77,6 +77,8 @@ struct row_pass {
     int64_t sampled_ns;
     int64_t sampled_mpi_ns;
     int64_t lone_bytes;
+    int64_t summed_ns;
+    struct total total;  /* until an event says what it is of */
     struct event sample; /* its subject is its series, plus 1, if an event gave its length */
     struct call_details details;
     struct stack callers;
@@ -95,6 +97,12 @@ void row_take_events(struct row_pass *pass);
 
 /* An event of one of MPI's types, at `now_ns`. */
 void row_take_mpi_event(struct row_pass *pass, const struct foreign_event *event);
+
+/* An event that says which call `total` is of. */
+void row_take_summed_call(struct row_pass *pass, uint32_t type, uint64_t value);
+
+/* Adds the stretch of `summed_ns` that starts now, with the totals that have been gathered. */
+void row_settle_totals(struct row_pass *pass);
 
 /* Gives the open call the details and the callers that have been gathered, if it has none yet. */
 void row_settle_call(struct row_pass *pass);
