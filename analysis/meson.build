@@ -1,7 +1,7 @@
 analysis_needs = [merger_dep, hwloc]
 analysis_sources = files(
   'export/export.c',
-  'export/inbox.c', 'export/mark_queue.c', 'export/row_walk.c',
+  'export/inbox.c', 'export/mark_queue.c', 'export/row_walk.c', 'export/typed_events.c',
   'registry.c', 'selection.c', 'units.c',
   'picture/details.c', 'picture/message_lines.c', 'picture/step.c', 'picture/stretch.c',
   'picture/strip.c',

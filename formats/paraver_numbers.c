@@ -161,3 +161,13 @@ GStrv paraver_list_parts(const char *path)
     char *parts[] = {g_strdup(path), companion(base, ".pcf"), companion(base, ".row"), NULL};
     return g_memdup2(parts, sizeof parts);
 }
+
+bool paraver_type_is_in_no_table(uint32_t type)
+{
+    return type >= TYPE_SAMPLED_LINE + PARAVER_DEPTHS && type < TYPE_AFTER_EXTRAE &&
+           !paraver_type_is_mpi(type) && !paraver_type_is_counter(type) &&
+           !paraver_type_nests(type) && !(type >= TYPE_SENT_BYTES && type <= TYPE_COMMUNICATOR) &&
+           !(type >= TYPE_CALL_COUNT && type <= TYPE_LAST_SUMMED) &&
+           !paraver_type_is_within(type, TYPE_CALLER, PARAVER_DEPTHS) &&
+           !paraver_type_is_within(type, TYPE_CALLER_LINE, PARAVER_DEPTHS);
+}

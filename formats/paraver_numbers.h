@@ -84,6 +84,27 @@ static inline bool paraver_type_is_mpi(uint32_t type)
     return type >= TYPE_POINT_TO_POINT && type <= TYPE_FILE;
 }
 
+static inline bool paraver_type_is_within(uint32_t type, uint32_t first, uint32_t count)
+{
+    return type - first < count;
+}
+
+static inline bool paraver_type_is_counter(uint32_t type)
+{
+    return paraver_type_is_within(type, TYPE_PRESET_COUNTER, COUNTERS_PER_KIND) ||
+           paraver_type_is_within(type, TYPE_NATIVE_COUNTER, COUNTERS_PER_KIND) ||
+           paraver_type_is_within(type, TYPE_UNCORE_COUNTER, COUNTERS_PER_KIND);
+}
+
+/* Its values enter functions, and 0 leaves the innermost. */
+static inline bool paraver_type_nests(uint32_t type)
+{
+    return paraver_type_is_within(type, TYPE_PARALLEL_FUNCTION, 3) || type == TYPE_TASK_FUNCTION;
+}
+
+/* One of Extrae's that becomes no call, caller, sample, counter or region when it is read. */
+bool paraver_type_is_in_no_table(uint32_t type);
+
 struct paraver_call {
     const char *name; /* without MPI_ */
     uint32_t value;   /* 0 if Extrae has none */

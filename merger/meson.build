@@ -4,7 +4,7 @@ cxx_runtime = declare_dependency(link_args: '-l:libstdc++.so.6')
 merger_needs = [formats_dep, libdw, maths]
 merger_sources = files(
   'assemble.c', 'clock_bends.c', 'clock_bounds.c', 'clock_fit.c', 'clock_pair.c', 'correct_clocks.c',
-  'import/import.c', 'meetings.c', 'mergers.c', 'names_gather.c', 'pushes.c', 'survey_share.c',
+  'import/import.c', 'import/mpi_names.c', 'meetings.c', 'mergers.c', 'names_gather.c', 'pushes.c', 'survey_share.c',
   'build_index.c', 'clocks.c', 'communicators.c', 'folded_polls.c', 'folder.c',
   'match_collectives.c',
   'match_messages.c', 'merge.c', 'names.c', 'open.c', 'outbox.c', 'problems.c', 'progress.c',

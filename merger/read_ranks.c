@@ -202,16 +202,6 @@ static void finish_row(struct rank_pass *pass, struct thread_pass *thread)
                           (uint64_t)writer->totals.by_kind.items[kind].count);
 }
 
-static void finish_ends(struct rank_ends *ends)
-{
-    receive_queue_finish(&ends->receives);
-    outbox_flush(&ends->sends);
-    outbox_flush(&ends->arrivals);
-    ends->trust.unmatched_messages += ends->receives.unmatched_count;
-    ends->trust.ambiguous_messages += ends->receives.ambiguous_count;
-    g_clear_pointer(&ends->busy, g_free);
-}
-
 static struct shape_meaning resolve_shape(const struct shape_definition *shape, void *pass)
 {
     return rank_ids_shape(&((struct rank_pass *)pass)->ids, shape);
@@ -257,9 +247,8 @@ static void read_file(struct rank_pass *pass, uint32_t rank, struct recording_fi
     pass->shutdown_ns = INT64_MAX;
     if (pass->binds_by_kind)
         pass->rank->work_begin_ns = clock_to_ns(&pass->clock, file->header.anchors[0].ticks);
-    pass->ends.sends.source = pass->ends.arrivals.source = rank;
     rank_ids_load(&pass->ids, merge, file, makes_rows ? &pass->facts : NULL);
-    receive_queue_start(&pass->ends.receives, rank);
+    ends_start(&pass->ends, rank);
 
     /* A running rank may have gained threads since the survey. */
     uint32_t thread_count = pass->rank->record.row_count;
@@ -277,7 +266,7 @@ static void read_file(struct rank_pass *pass, uint32_t rank, struct recording_fi
     open_requests_clear(pass->open_requests);
     if (pass->products & PRODUCT_ENDS)
         pass->rank->peer_count = (uint32_t)pass->ends.sends.pieces.count;
-    finish_ends(&pass->ends);
+    ends_finish(&pass->ends);
     if (!makes_rows)
         return;
 
@@ -313,9 +302,7 @@ static void release_pass(struct rank_pass *pass)
     rank_ids_release(&pass->ids);
     rank_facts_release(&pass->facts);
     sample_reader_release(&pass->samples);
-    receive_queue_release(&pass->ends.receives);
-    outbox_release(&pass->ends.sends);
-    outbox_release(&pass->ends.arrivals);
+    ends_release(&pass->ends);
 }
 
 static bool *find_binding_kinds(struct names *names)
@@ -334,13 +321,10 @@ static void read_some_ranks(struct tasks *tasks, void *data)
     struct rank_pass pass = {
         .merge = merge,
         .open_requests = g_new0(struct open_requests, 1),
-        .ends.receives.in_order.shuffle = merge->messages,
-        .ends.receives.late_outbox.shuffle = merge->messages,
-        .ends.sends.shuffle = merge->messages,
-        .ends.arrivals.shuffle = merge->arrivals,
-        .ends.skips_arrivals = merge->purpose != FOR_TIMELINE,
+        .ends = ends_into(merge->messages, merge->arrivals),
         .binds_by_kind = merge->purpose == FOR_CLOCKS ? find_binding_kinds(&merge->names) : NULL,
     };
+    pass.ends.skips_arrivals = merge->purpose != FOR_TIMELINE;
     for (size_t task; tasks_next(tasks, &task) && !append_file_has_failed(merge->out);) {
         uint32_t rank = merge->first_own_rank + (uint32_t)(task >> is_split);
         if (merge->ranks[rank].record.is_missing)

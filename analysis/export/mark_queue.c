@@ -34,6 +34,7 @@ void mark_queue_start(struct mark_queue *queue, const struct timeline_row *row)
 {
     const struct timeline *timeline = queue->timeline;
     queue->leaves.count = queue->marks.count = 0;
+    typed_events_start(&queue->typed, timeline, row, queue->from_ns);
     for (uint64_t at = 0; at < row->series.count; at++) {
         struct timeline_series series =
             TIMELINE_RECORD(timeline, struct timeline_series, row->series, at);
@@ -52,6 +53,7 @@ void mark_queue_release(struct mark_queue *queue)
 {
     g_free(queue->leaves.items);
     g_free(queue->marks.items);
+    g_free(queue->typed.log.events.items);
 }
 
 void mark_queue_push(struct mark_queue *queue, struct mark mark)
@@ -86,6 +88,13 @@ static void take_event(const struct event *event, void *data)
 
 const struct mark *mark_queue_peek(struct mark_queue *queue)
 {
+    for (const int64_t *next_ns = &queue->typed.log.record.time_ns;
+         *next_ns < queue->to_ns &&
+         (!queue->marks.count || *next_ns <= queue->marks.items->time_ns);) {
+        struct leaf_reading reading = {queue, {.order = queue->typed_count, .type = SERIES_VALUES}};
+        typed_events_take(&queue->typed, take_event, &reading);
+        queue->typed_count = reading.next.order;
+    }
     while (queue->leaves.count &&
            (!queue->marks.count || queue->leaves.items->begin_ns <= queue->marks.items->time_ns)) {
         struct unread_leaf leaf = HEAP_POP(queue->leaves, is_earlier_leaf);

@@ -2,7 +2,7 @@
  * reach over the present. */
 #pragma once
 
-#include "formats/series.h"
+#include "analysis/export/typed_events.h"
 
 /* A span lasts from `time_ns` to `end_ns`. Anything else is an instant, at its event's end. */
 struct mark {
@@ -49,6 +49,8 @@ struct mark_queue {
     int64_t to_ns;
     VECTOR(struct unread_leaf) leaves; /* two heaps */
     VECTOR(struct mark) marks;
+    struct typed_events typed;
+    uint64_t typed_count;
 };
 
 /* Spans are cut to the queue's time. */

@@ -38,9 +38,6 @@ struct attribute_meaning {
 
 extern const struct attribute_meaning attribute_meanings[ATTRIBUTE_COUNT];
 
-/* The class of an MPI call, by its name as C spells it. */
-enum call_class class_of_mpi_name(const char *name);
-
 struct collective_meaning {
     const char *name;
     OTF2_CollectiveOp operation;

@@ -1,5 +1,7 @@
 #include "merger/import/otf2/stacks.h"
 
+#include "merger/import/mpi_names.h"
+
 #include <inttypes.h>
 
 enum {

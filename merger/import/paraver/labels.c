@@ -18,18 +18,6 @@ struct pcf {
     uint32_t precision;
 };
 
-static int compare_labels(const void *left, const void *right)
-{
-    const struct foreign_label *one = left, *other = right;
-    return (one->value > other->value) - (one->value < other->value);
-}
-
-static int compare_types(const void *left, const void *right)
-{
-    const struct foreign_type *one = left, *other = right;
-    return (one->type > other->type) - (one->type < other->type);
-}
-
 static int compare_by(const void *left, const void *right, void *compare)
 {
     return (*(GCompareFunc *)compare)(left, right);
@@ -46,7 +34,7 @@ static void settle_labels(LabelVector *labels, size_t first)
     if (labels->count == first)
         return;
     sort_stably(labels->items + first, labels->count - first, sizeof *labels->items,
-                compare_labels);
+                foreign_label_compare);
     struct foreign_label *last = labels->items + first;
     for (const struct foreign_label *next = last + 1; next < labels->items + labels->count;
          next++) {
@@ -76,7 +64,7 @@ static void settle_types(struct prv *prv)
 {
     struct foreign_type *types = prv->types.items;
     size_t count = 0;
-    sort_stably(types, prv->types.count, sizeof *types, compare_types);
+    sort_stably(types, prv->types.count, sizeof *types, foreign_type_compare);
     for (size_t first = 0, end = 0; first < prv->types.count; first = end) {
         while (end < prv->types.count && types[end].type == types[first].type)
             end++;
@@ -296,18 +284,14 @@ bool prv_read_row(struct prv *prv, const char *path, GError **error)
 
 const struct foreign_type *prv_type(const struct prv *prv, uint32_t type)
 {
-    return prv->types.count ? bsearch(&(struct foreign_type){type}, prv->types.items,
-                                      prv->types.count, sizeof *prv->types.items, compare_types)
-                            : NULL;
+    return foreign_type_find(prv->types.items, prv->types.count, type);
 }
 
 static const char *find_name(const struct prv *prv, const LabelVector *labels, size_t first,
                              size_t count, uint64_t value)
 {
     const struct foreign_label *label =
-        count ? bsearch(&(struct foreign_label){value}, labels->items + first, count, sizeof *label,
-                        compare_labels)
-              : NULL;
+        count ? foreign_label_find(labels->items + first, count, value) : NULL;
     return label ? prv->text + label->name : "";
 }
 

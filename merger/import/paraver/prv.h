@@ -6,6 +6,7 @@
  * - row_calls.c: each row's logs into calls, messages and series, with row_events.c and stacks.c */
 #pragma once
 
+#include "formats/foreign_labels.h"
 #include "formats/foreign_log.h"
 #include "formats/paraver_numbers.h"
 #include "merger/import/paraver/lines.h"

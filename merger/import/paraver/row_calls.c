@@ -1,5 +1,6 @@
 /* Makes each row's calls. Between MPI's, a state in which it does not run is shown like a call. */
 #include "merger/endpoints.h"
+#include "merger/import/mpi_names.h"
 #include "merger/import/paraver/row_pass.h"
 #include "merger/rank_facts.h"
 #include "merger/time_sort.h"
@@ -239,9 +240,11 @@ RARE static void learn_call(struct prv *prv, const struct foreign_event *event,
     g_autofree char *name = *label      ? g_strdup(label)
                             : call.name ? g_strconcat("MPI_", call.name, NULL)
                                         : g_strdup_printf("MPI call %" PRIu64, event->value);
-    call = paraver_call_named(name, call.call_class);
-    known->first = names_kind(&prv->merge->names, name, call.call_class);
-    known->second = call.call_class * 2 + (call.name && call.state == STATE_IMMEDIATE_RECEIVE);
+    enum call_class call_class = class_of_mpi_name(name);
+    call_class = call_class != CLASS_OTHER ? call_class : call.call_class;
+    call = paraver_call_named(name, call_class);
+    known->first = names_kind(&prv->merge->names, name, call_class);
+    known->second = call_class * 2 + (call.name && call.state == STATE_IMMEDIATE_RECEIVE);
     g_mutex_lock(&prv->merge->lock);
     prv->calls[known->first] = (struct foreign_call){event->type, event->value};
     g_mutex_unlock(&prv->merge->lock);

@@ -18,18 +18,11 @@ enum use_role {
     USE_VALUE,
 };
 
-static bool is_within(uint32_t type, uint32_t first, uint32_t count)
-{
-    return type - first < count;
-}
-
 static enum use_role role_of(uint32_t type, const struct foreign_type *labelled)
 {
-    if (is_within(type, TYPE_PRESET_COUNTER, COUNTERS_PER_KIND) ||
-        is_within(type, TYPE_NATIVE_COUNTER, COUNTERS_PER_KIND) ||
-        is_within(type, TYPE_UNCORE_COUNTER, COUNTERS_PER_KIND))
+    if (paraver_type_is_counter(type))
         return USE_COUNTER;
-    if (is_within(type, TYPE_PARALLEL_FUNCTION, 3) || type == TYPE_TASK_FUNCTION)
+    if (paraver_type_nests(type))
         return USE_NESTED_REGION;
     if (type >= TYPE_SAMPLED_FUNCTION && type < TYPE_AFTER_EXTRAE)
         return USE_DETAIL;
@@ -132,12 +125,8 @@ HOT_INLINE void take_count(struct row_pass *pass, struct type_use *use, int64_t 
 static void take_value(struct row_pass *pass, const struct type_use *use,
                        const struct foreign_event *event)
 {
-    double real =
-        (event->is_negative ? (double)(int64_t)event->value : (double)event->value) / use->divisor;
-    bool is_exact = use->divisor != 1 || fabs(real) < 0x1p53;
-    struct event value = {MIN(pass->now_ns, MAX(pass->prv->end_ns - 1, 0)), 0, use->name,
-                          is_exact ? 0 : (int64_t)event->value};
-    memcpy(&value.detail, &real, sizeof real);
+    struct event value = {MIN(pass->now_ns, MAX(pass->prv->end_ns - 1, 0)), 0, use->name};
+    foreign_event_to_value(event, use->divisor, &value);
     row_writer_add_event(&pass->writer, SERIES_VALUES, 0, value);
 }
 
@@ -216,7 +205,7 @@ static void take_detail(struct row_pass *pass, uint32_t type, uint64_t value)
     default:
         if (type >= TYPE_SUMMED_CALL && type <= TYPE_LAST_SUMMED && value)
             row_take_summed_call(pass, type, value);
-        if (is_within(type, TYPE_SAMPLED_FUNCTION, 2 * PARAVER_DEPTHS) && value)
+        if (paraver_type_is_within(type, TYPE_SAMPLED_FUNCTION, 2 * PARAVER_DEPTHS) && value)
             stack_put(&pass->sampled, type % PARAVER_DEPTHS, type >= TYPE_SAMPLED_LINE, value);
     }
 }
@@ -228,8 +217,8 @@ HOT_INLINE void take_event(struct row_pass *pass, const struct foreign_event *ev
         row_take_mpi_event(pass, event);
         return;
     }
-    if (is_within(type, TYPE_CALLER, PARAVER_DEPTHS) ||
-        is_within(type, TYPE_CALLER_LINE, PARAVER_DEPTHS)) {
+    if (paraver_type_is_within(type, TYPE_CALLER, PARAVER_DEPTHS) ||
+        paraver_type_is_within(type, TYPE_CALLER_LINE, PARAVER_DEPTHS)) {
         stack_put(&pass->callers, type % PARAVER_DEPTHS, type >= TYPE_CALLER_LINE, event->value);
         return;
     }

@@ -1,0 +1,115 @@
+"""Every kind of input goes through every writer, and reads back the same."""
+
+import re
+import shutil
+
+import pytest
+from conftest import ROOT, run
+
+pytestmark = pytest.mark.usefixtures("with_otf2")
+
+# From 200 to 1200 ns, the first task has only totals: 40 sends in 400 ns, of 320 bytes in all.
+FULL = """#Paraver (01/02/2026 at 10:00):1500_ns:1(2):1:2(1:1,1:1)
+2:1:1:1:1:100:50000002:8
+2:1:1:1:1:200:50000002:0:50900006:1000
+2:1:1:1:1:200:50900007:40:50900008:400:50900010:1
+2:1:1:1:1:200:50900007:40:50900008:320:50900009:2
+2:1:1:1:1:1200:50000003:32
+2:1:1:1:1:1300:50000003:0
+"""
+TYPED = """#Paraver (01/02/2026 at 10:00):900_ns:1(2):1:2(1:1,1:1)
+1:1:1:1:1:0:100:1
+1:2:1:2:1:0:400:3
+1:1:1:1:1:100:300:12
+2:1:1:1:1:100:40000004:4:40000011:4096
+3:1:1:1:1:150:150:2:1:2:1:0:400:64:9
+2:1:1:1:1:300:40000004:0
+"""
+TYPED_LABELS = """EVENT_TYPE
+0 40000004 I/O calls
+VALUES
+0 End
+4 read
+EVENT_TYPE
+0 40000011 I/O size
+"""
+
+
+def rows(tools, source, table, *options):
+    return [tuple(row.values()) for row in tools.table(source, table, *options)]
+
+
+def convert(tools, source, folder, *options):
+    """Gives the two exports that can be read."""
+    for ending in ("prv", "otf2", "pftrace"):
+        run(tools.export, source, "-o", folder / f"out.{ending}", *options)
+    assert run("otf2-print", "--silent", "-Werror", folder / "out.otf2").stderr == ""
+    return folder / "out.prv", folder / "out.otf2"
+
+
+def check_conversions(tools, source, folder):
+    elapsed_ns = int(float(tools.summary(source)["elapsed_s"]) * 1e9)
+    for options in (("--from", f"{elapsed_ns // 2}ns", "--to", f"{elapsed_ns * 7 // 8}ns"), ()):
+        exports = convert(tools, source, folder, *options)
+        for table in ("calls", "messages"):
+            expected = sorted(rows(tools, source, table, *options))
+            assert all(sorted(rows(tools, export, table)) == expected for export in exports)
+    return exports
+
+
+@pytest.mark.parametrize("name", ["prv-compss-cholesky/cholesky_autoparallel.prv",
+                                  "prv-hybrid/hybrid2x2.prv", "otf2-pingpong-papi/traces.otf2"])
+def test_other_tools_traces(tools, shared_trace, tmp_path, name):
+    folder, file = name.split("/")
+    check_conversions(tools, shared_trace(folder) / file, tmp_path)
+
+
+def test_a_full_and_killed_recording(tools, tmp_path):
+    shutil.unpack_archive(ROOT / "tests/recordings/version-2-full-killed.tar.xz", tmp_path / "run")
+    for export in check_conversions(tools, tmp_path / "run", tmp_path):
+        assert tools.counts(export)[0, "MPI_Send"] == 300000
+        assert (tools.summary(export)["summed_calls"]
+                == tools.summary(tmp_path / "run")["summed_calls"] != "0")
+
+
+def test_totals_are_shared_out_by_time(tools, tmp_path):
+    source = tmp_path / "full.prv"
+    source.write_text(FULL)
+    assert tools.counts(source) == {(0, "MPI_Barrier"): 1, (0, "MPI_Send"): 40,
+                                    (0, "MPI_Finalize"): 1}
+    archive = check_conversions(tools, source, tmp_path)[1]
+    (tmp_path / "cut").mkdir()
+    for whole in (source, archive):
+        for cut in convert(tools, whole, tmp_path / "cut", "--from", "450ns", "--to", "700ns"):
+            assert rows(tools, cut, "calls") == [("0", "MPI_Send", "10", "0.000000100")]
+            assert rows(tools, cut, "messages") == [("0", "1", "10", "80")]
+
+
+def test_states_and_typed_events_reach_otf2(tools, tmp_path):
+    source = tmp_path / "typed.prv"
+    source.write_text(TYPED)
+    source.with_suffix(".pcf").write_text(TYPED_LABELS)
+    archive = check_conversions(tools, source, tmp_path)[1]
+    assert [(row["name"], row["value"]) for row in tools.table(archive, "values")] == [
+        ("I/O calls", "read"), ("I/O size", "4096"), ("I/O calls", "End")]
+    assert [(call["call"], call["begin"], call["end"]) for call in tools.dump(archive)[0]] == [
+        ("State: I/O", 100, 150), ("Message", 150, 151), ("State: I/O", 151, 300),
+        ("State: Waiting a message", 0, 400)]
+
+
+def test_a_prediction_is_exported_and_left_alone(tools, tmp_path):
+    source = tmp_path / "faster.rtl"
+    run(tools.synthesize, tmp_path / "run", "halo", 3, 200)
+    run(tools.stats, tmp_path / "run", "--faster", 2, "--save", source)
+    before = source.read_bytes()
+    check_conversions(tools, source, tmp_path)
+    refusal = run(tools.export, source, "-o", f"{source}.otf2", status=2)
+    assert "belongs to the input" in refusal.stderr and source.read_bytes() == before
+
+
+def test_a_region_or_team_with_pauses_is_written_once(tools, record, tmp_path):
+    record([tools.program("timed"), "pauses"], 1, tmp_path, "--bind-to", "none")
+    prv, archive = check_conversions(tools, tmp_path / "run", tmp_path)
+    spans = tools.table(archive, "regions") + tools.table(archive, "openmp")
+    assert [row["count"] for row in spans] == ["1"] * 3
+    assert len(re.findall(r":6000001[89]:[1-9]", prv.read_text())) == 3
