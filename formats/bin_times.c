@@ -18,7 +18,7 @@ void bin_times_start(struct bin_times *bins, const struct timeline *timeline, in
                      size_t bin_count, uint32_t shift)
 {
     while (bins->capacity && bins->next_bin < bins->bin_count + SPARE_BINS)
-        bin_times_take(bins);
+        bin_times_take_run(bins, bins->bin_count + SPARE_BINS - bins->next_bin);
     if (bin_count + SPARE_BINS > bins->capacity) {
         bin_times_release(bins);
         bins->capacity = bin_count + SPARE_BINS;
@@ -124,9 +124,10 @@ void bin_times_add_at(struct bin_times *bins, int64_t time_ns, const uint64_t *t
 void bin_times_add(struct bin_times *to, const struct bin_times *from)
 {
     size_t kind_count = from->kind_count;
-    for (size_t bin = 0; bin < from->bin_count + SPARE_BINS; bin++) {
-        if (!from->has_change[bin])
-            continue;
+    const uint8_t *end = from->has_change + from->bin_count + SPARE_BINS;
+    for (const uint8_t *next = from->has_change;
+         next < end && (*next || (next = memchr(next, true, (size_t)(end - next)))); next++) {
+        size_t bin = (size_t)(next - from->has_change);
         to->has_change[bin] = true;
         for (size_t at = bin * kind_count; at < (bin + 1) * kind_count; at++)
             to->changes[at] += from->changes[at];
@@ -168,6 +169,18 @@ bool bin_times_take(struct bin_times *bins)
     return true;
 }
 
+size_t bin_times_take_run(struct bin_times *bins, size_t most_count)
+{
+    bin_times_take(bins);
+    const uint8_t *next = bins->has_change + bins->next_bin;
+    if (most_count == 1 || *next)
+        return 1;
+    const uint8_t *next_change = memchr(next, true, most_count - 1);
+    size_t unchanged_count = next_change ? (size_t)(next_change - next) : most_count - 1;
+    bins->next_bin += unchanged_count;
+    return 1 + unchanged_count;
+}
+
 struct cell cell_of_times(const struct timeline *timeline, const uint64_t *times)
 {
     uint64_t present = 0, call_ns = 0, top_ns = 0, top_call = 0;
@@ -198,12 +211,9 @@ struct cell cell_of_times(const struct timeline *timeline, const uint64_t *times
 void bin_times_take_cells(struct bin_times *bins, struct cell *cells)
 {
     for (size_t bin = 0, count = bins->bin_count; bin < count;) {
-        bin_times_take(bins);
+        size_t end = bin + bin_times_take_run(bins, count - bin);
         struct cell cell = cell_of_times(bins->timeline, bins->current);
-        const uint8_t *next_change = memchr(bins->has_change + bin, true, count - bin);
-        size_t end = next_change ? (size_t)(next_change - bins->has_change) : count;
         while (bin < end)
             cells[bin++] = cell;
-        bins->next_bin = end;
     }
 }

@@ -51,6 +51,9 @@ void bin_times_unpack(struct bin_times *bins, const uint8_t *bytes, const uint8_
 /* Moves `current` to the next bin, and returns whether it changed. */
 bool bin_times_take(struct bin_times *bins);
 
+/* The same, and on over the bins that are like it. Gives their number, from 1 to `most_count`. */
+size_t bin_times_take_run(struct bin_times *bins, size_t most_count);
+
 /* `times` is laid out like `current`. */
 struct cell cell_of_times(const struct timeline *timeline, const uint64_t *times);
 

@@ -27,9 +27,14 @@ static void add_times(uint64_t *to, const uint64_t *from, size_t kind_count)
 
 static void take_times(struct bin_times *bins, uint64_t *times, uint32_t extra_shift)
 {
-    for (size_t bin = 0; bin < (size_t)TILE_CELLS << extra_shift; bin++) {
-        bin_times_take(bins);
-        add_times(times + (bin >> extra_shift) * bins->kind_count, bins->current, bins->kind_count);
+    size_t kind_count = bins->kind_count, bin_count = (size_t)TILE_CELLS << extra_shift;
+    for (size_t bin = 0; bin < bin_count;) {
+        for (size_t end = bin + bin_times_take_run(bins, bin_count - bin); bin < end;) {
+            size_t cell = bin >> extra_shift, count = MIN((cell + 1) << extra_shift, end) - bin;
+            for (size_t kind = 0; kind < kind_count; kind++)
+                times[cell * kind_count + kind] += count * bins->current[kind];
+            bin += count;
+        }
     }
 }
 
@@ -75,8 +80,11 @@ static uint32_t build(struct tile_builder *builder, uint32_t shift, int64_t tile
         take_times(builder->group, times, shift - builder->group->shift);
 
     struct cell cells[TILE_CELLS];
-    for (size_t bin = 0; bin < TILE_CELLS; bin++)
-        cells[bin] = cell_of_times(timeline, times + bin * kind_count);
+    for (size_t bin = 0; bin < TILE_CELLS; bin++, times += kind_count) {
+        bool is_like_last =
+            bin && memcmp(times, times - kind_count, kind_count * sizeof *times) == 0;
+        cells[bin] = is_like_last ? cells[bin - 1] : cell_of_times(timeline, times);
+    }
     node.cells = append_extent(builder->out, cells, sizeof cells);
     *VECTOR_ADD(builder->nodes) = node;
     return (uint32_t)builder->nodes.count - 1;
