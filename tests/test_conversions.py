@@ -8,15 +8,6 @@ from conftest import ROOT, run
 
 pytestmark = pytest.mark.usefixtures("with_otf2")
 
-# From 200 to 1200 ns, the first task has only totals: 40 sends in 400 ns, of 320 bytes in all.
-FULL = """#Paraver (01/02/2026 at 10:00):1500_ns:1(2):1:2(1:1,1:1)
-2:1:1:1:1:100:50000002:8
-2:1:1:1:1:200:50000002:0:50900006:1000
-2:1:1:1:1:200:50900007:40:50900008:400:50900010:1
-2:1:1:1:1:200:50900007:40:50900008:320:50900009:2
-2:1:1:1:1:1200:50000003:32
-2:1:1:1:1:1300:50000003:0
-"""
 TYPED = """#Paraver (01/02/2026 at 10:00):900_ns:1(2):1:2(1:1,1:1)
 1:1:1:1:1:0:100:1
 1:2:1:2:1:0:400:3
@@ -73,8 +64,8 @@ def test_a_full_and_killed_recording(tools, tmp_path):
 
 
 def test_totals_are_shared_out_by_time(tools, tmp_path):
-    source = tmp_path / "full.prv"
-    source.write_text(FULL)
+    """From 200 to 1200 ns, the first task has only totals: 40 sends of 320 bytes in 400 ns."""
+    source = shutil.copy(ROOT / "tests/fuzz/seeds/full.prv", tmp_path)
     assert tools.counts(source) == {(0, "MPI_Barrier"): 1, (0, "MPI_Send"): 40,
                                     (0, "MPI_Finalize"): 1}
     archive = check_conversions(tools, source, tmp_path)[1]

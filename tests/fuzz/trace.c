@@ -1,5 +1,6 @@
 /* libFuzzer's entry: writes its input over the file FUZZ_FILE, and then merges FUZZ_TRACE, fills
- * every table and reads every row as Paraver's records. See scripts/fuzz. */
+ * every table, reads every row as Paraver's records and exports a cut. See scripts/fuzz. */
+#include "analysis/export/export.h"
 #include "analysis/paraver/reader.h"
 #include "analysis/registry.h"
 #include "merger/open.h"
@@ -29,6 +30,17 @@ static void read_rows(const struct timeline *timeline, const struct selection *s
     }
 }
 
+/* Each input gets one of the writers. */
+static void export_cut(const struct timeline *timeline, struct selection *selection, size_t choice)
+{
+    static const char *const names[] = {"cut.prv", "cut.pftrace"};
+    g_autofree char *path =
+        g_build_filename(g_get_tmp_dir(), names[choice % G_N_ELEMENTS(names)], NULL);
+    selection->from_ns = selection->to_ns / 4;
+    g_assert_true(export_write(exporter_for(path, NULL), timeline, selection, path,
+                               &(struct merge_observer){0}, NULL));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size_bytes)
 {
     if (!g_file_set_contents_full(g_getenv("FUZZ_FILE"), (const char *)bytes, (gssize)size_bytes,
@@ -46,5 +58,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size_bytes)
         g_assert_true(analysis_run(*analysis, timeline, &selection, &table, NULL));
     }
     read_rows(timeline, &selection);
+    export_cut(timeline, &selection, size_bytes);
     return 0;
 }
