@@ -10,30 +10,34 @@
 
 #define RANDOM_PART "XXXXXX"
 
-/* A draft's maker holds its lock from before the first byte is written. */
-static void remove_abandoned(const char *folder, const char *prefix)
+char *draft_name_for(const char *path, void (*remove_if_abandoned)(const char *draft_path))
 {
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *own_name = g_path_get_basename(path);
+    g_autofree char *prefix = g_strconcat(".", own_name, ".draft-", NULL);
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         if (!g_str_has_prefix(name, prefix) || strlen(name) != strlen(prefix) + strlen(RANDOM_PART))
             continue;
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        CLEANUP(close_fd) int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
-        struct stat status;
-        if (fd >= 0 && fstat(fd, &status) == 0 && status.st_size > 0 &&
-            flock(fd, LOCK_EX | LOCK_NB) == 0)
-            unlink(path);
+        g_autofree char *draft_path = g_build_filename(folder, name, NULL);
+        remove_if_abandoned(draft_path);
     }
+    return g_strconcat(folder, "/", prefix, RANDOM_PART, NULL);
+}
+
+/* A draft's maker holds its lock from before the first byte is written. */
+static void remove_abandoned_file(const char *path)
+{
+    CLEANUP(close_fd) int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
+    struct stat status;
+    if (fd >= 0 && fstat(fd, &status) == 0 && status.st_size > 0 &&
+        flock(fd, LOCK_EX | LOCK_NB) == 0)
+        unlink(path);
 }
 
 bool draft_file_create(struct draft_file *draft, const char *path, GError **error)
 {
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *name = g_path_get_basename(path);
-    g_autofree char *prefix = g_strconcat(".", name, ".draft-", NULL);
-    g_autofree char *draft_path = g_strconcat(folder, "/", prefix, RANDOM_PART, NULL);
-    remove_abandoned(folder, prefix);
-
+    g_autofree char *draft_path = draft_name_for(path, remove_abandoned_file);
     *draft = (struct draft_file){
         .path = g_strdup(path),
         .fd = g_mkstemp_full(draft_path, O_RDWR | O_CLOEXEC, 0666),

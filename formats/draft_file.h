@@ -9,6 +9,9 @@ struct draft_file {
     char *draft_path; /* NULL once committed */
 };
 
+/* A template for mkstemp() or mkdtemp(), to be freed. First offers each draft that `path` has. */
+char *draft_name_for(const char *path, void (*remove_if_abandoned)(const char *draft_path));
+
 /* Also removes the drafts of `path` that killed commands left. Release `draft` either way. */
 MUST_USE bool draft_file_create(struct draft_file *draft, const char *path, GError **error);
 MUST_USE bool draft_file_commit(struct draft_file *draft, GError **error);

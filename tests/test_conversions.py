@@ -8,22 +8,7 @@ from conftest import ROOT, run
 
 pytestmark = pytest.mark.usefixtures("with_otf2")
 
-TYPED = """#Paraver (01/02/2026 at 10:00):900_ns:1(2):1:2(1:1,1:1)
-1:1:1:1:1:0:100:1
-1:2:1:2:1:0:400:3
-1:1:1:1:1:100:300:12
-2:1:1:1:1:100:40000004:4:40000011:4096
-3:1:1:1:1:150:150:2:1:2:1:0:400:64:9
-2:1:1:1:1:300:40000004:0
-"""
-TYPED_LABELS = """EVENT_TYPE
-0 40000004 I/O calls
-VALUES
-0 End
-4 read
-EVENT_TYPE
-0 40000011 I/O size
-"""
+SEEDS = ROOT / "tests/fuzz/seeds"
 
 
 def rows(tools, source, table, *options):
@@ -65,7 +50,7 @@ def test_a_full_and_killed_recording(tools, tmp_path):
 
 def test_totals_are_shared_out_by_time(tools, tmp_path):
     """From 200 to 1200 ns, the first task has only totals: 40 sends of 320 bytes in 400 ns."""
-    source = shutil.copy(ROOT / "tests/fuzz/seeds/full.prv", tmp_path)
+    source = shutil.copy(SEEDS / "full.prv", tmp_path)
     assert tools.counts(source) == {(0, "MPI_Barrier"): 1, (0, "MPI_Send"): 40,
                                     (0, "MPI_Finalize"): 1}
     archive = check_conversions(tools, source, tmp_path)[1]
@@ -77,9 +62,7 @@ def test_totals_are_shared_out_by_time(tools, tmp_path):
 
 
 def test_states_and_typed_events_reach_otf2(tools, tmp_path):
-    source = tmp_path / "typed.prv"
-    source.write_text(TYPED)
-    source.with_suffix(".pcf").write_text(TYPED_LABELS)
+    source = shutil.copytree(SEEDS, tmp_path / "seeds") / "typed.prv"
     archive = check_conversions(tools, source, tmp_path)[1]
     assert [(row["name"], row["value"]) for row in tools.table(archive, "values")] == [
         ("I/O calls", "read"), ("I/O size", "4096"), ("I/O calls", "End")]

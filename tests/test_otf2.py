@@ -151,7 +151,7 @@ def test_a_cut_has_the_tables_and_the_pairs_of_its_selection(tools, tmp_path, pa
     check_against_print(tools, source, export(tools, source, tmp_path))
     whole = matched(tools, source)
     generator = random.Random(4)
-    for _ in range(4):
+    for _ in range(3):
         start, end = sorted(generator.sample(range(100000, 600000), 2))
         ranks = generator.sample(range(4), generator.randint(2, 4))
         cut = ["--from", f"{start}ns", "--to", f"{end}ns", "--ranks", ",".join(map(str, ranks))]

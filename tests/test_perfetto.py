@@ -1,11 +1,12 @@
 """Perfetto's format, read by a plain decoder. The numbers are those of its schema."""
 
+import shutil
 import struct
 from collections import defaultdict
 from types import SimpleNamespace
 
 import pytest
-from conftest import run
+from conftest import ROOT, run
 
 
 def decode(data):
@@ -34,7 +35,7 @@ def decode(data):
 def load(tools, source, *options):
     path = source.parent / "out.pftrace"
     run(tools.export, source, "-o", path, *options)
-    trace = SimpleNamespace(slices=[], counters=[], flows=defaultdict(dict))
+    trace = SimpleNamespace(slices=[], counters=[], instants=[], flows=defaultdict(dict))
     names, tracks, ranks, stacks = {}, {}, {}, defaultdict(list)
     for packet in map(decode, decode(path.read_bytes())[1]):
         for table, entries in decode(b"".join(packet[12])).items():
@@ -47,12 +48,15 @@ def load(tools, source, *options):
                                    else b"".join(track[2]).decode())
         for event in map(decode, packet[11]):
             time, track, kind = packet[8][0], tracks[event[11][0]], event[9][0]
-            arguments = {names[3, each[1][0]]: each[4][0] for each in map(decode, event[4])}
+            arguments = {names[3, each[1][0]]: (each[4] or each[6])[0]
+                         for each in map(decode, event[4])}
             if kind == 1:
                 stacks[event[11][0]].append((names[2, event[10][0]], time, arguments))
             elif kind == 2:
                 name, begin, first = stacks[event[11][0]].pop()
                 trace.slices.append((track, name, begin, time, first | arguments))
+            elif kind == 3:
+                trace.instants.append((names[2, event[10][0]], time, arguments))
             elif kind == 4:
                 trace.counters.append((track, struct.unpack("<d", event[44][0])[0]))
             for field in (47, 48):
@@ -93,3 +97,17 @@ def test_regions_nest_and_values_are_counters(tools, record, tmp_path):
     assert [each[1] for each in trace.slices] == [
         "MPI_Init", *['=solve, "inner"', "MPI_Barrier", "step"] * 3, "MPI_Finalize", "main"]
     assert [value for name, value in trace.counters if name == "residual"] == [0.1, 0.05, 0.025]
+
+
+def test_a_prv_keeps_its_states_events_and_totals(tools, tmp_path):
+    seeds = shutil.copytree(ROOT / "tests/fuzz/seeds", tmp_path / "seeds")
+    trace = load(tools, seeds / "typed.prv")
+    assert (1, "State: Waiting a message", 0, 400) in [each[:4] for each in trace.slices]
+    assert trace.instants == [("I/O calls", 100, {"value": b"read"}),
+                              ("I/O calls", 300, {"value": b"End"})]
+    assert trace.counters == [("I/O size", 4096)]
+
+    trace = load(tools, seeds / "full.prv", "--to", "700ns")
+    assert trace.instants == [("MPI_Send", 200, {"calls": 20, "time_ns": 200})]
+    assert trace.slices[-1] == (0, "Not recorded", 200, 700,
+                                {"sent_bytes": 160, "sent_messages": 20})

@@ -1,5 +1,6 @@
 #include "analysis/export/export.h"
 
+#include "formats/draft_file.h"
 #include "formats/file_io.h"
 #include "formats/recording_file.h"
 #include "merger/import/import.h"
@@ -12,8 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define DRAFT_INFIX ".draft-"
-#define RANDOM_PART "XXXXXX"
+#define REPLACED_FOLDER ".replaced"
 
 extern const struct exporter paraver_exporter, otf2_exporter, perfetto_exporter;
 
@@ -105,24 +105,18 @@ static void remove_tree(const char *folder)
 }
 
 /* A draft's maker holds its lock from before it puts anything there. */
-static void remove_abandoned(const char *folder, const char *prefix)
+static void remove_abandoned_folder(const char *path)
 {
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        if (!g_str_has_prefix(name, prefix) || strlen(name) != strlen(prefix) + strlen(RANDOM_PART))
-            continue;
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        g_autoptr(GDir) content = g_dir_open(path, 0, NULL);
-        CLEANUP(close_fd) int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-        if (content && g_dir_read_name(content) && flock(fd, LOCK_EX | LOCK_NB) == 0)
-            remove_tree(path);
-    }
+    g_autoptr(GDir) content = g_dir_open(path, 0, NULL);
+    CLEANUP(close_fd) int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (content && g_dir_read_name(content) && flock(fd, LOCK_EX | LOCK_NB) == 0)
+        remove_tree(path);
 }
 
 /* The trace's own file comes last, so that it never stands beside an older one's companions. */
 static bool move_into_place(char **drafts, char **parts, const char *draft_folder, GError **error)
 {
-    g_autofree char *older = g_build_filename(draft_folder, DRAFT_INFIX, NULL);
+    g_autofree char *older = g_build_filename(draft_folder, REPLACED_FOLDER, NULL);
     unlink(*parts);
     for (guint index = g_strv_length(parts); index-- > 0;) {
         if (g_file_test(parts[index], G_FILE_TEST_IS_DIR))
@@ -139,9 +133,7 @@ bool export_write(const struct exporter *exporter, const struct timeline *timeli
 {
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *name = g_path_get_basename(path);
-    g_autofree char *prefix = g_strconcat(".", name, DRAFT_INFIX, NULL);
-    g_autofree char *draft_folder = g_strconcat(folder, "/", prefix, RANDOM_PART, NULL);
-    remove_abandoned(folder, prefix);
+    g_autofree char *draft_folder = draft_name_for(path, remove_abandoned_folder);
     if (!g_mkdtemp(draft_folder))
         return fail_with_errno(error, path);
     CLEANUP(close_fd) int fd = open(draft_folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);

@@ -120,6 +120,7 @@ static void take_block(struct walk *walk, const struct call_block_entry *entry)
         call.number = (int64_t)(entry->first_call + index);
         call.begin_ns = MAX(stored->begin_ns, selection->from_ns);
         call.end_ns = MIN(stored->end_ns, selection->to_ns);
+        call.is_folded = folds.count;
         call.count = folds.count ? folds.items->count : 1;
         if (call.begin_ns != stored->begin_ns)
             call.count = 0, call.transfers.count = call.collectives.count = 0;

@@ -19,7 +19,8 @@ struct walked_call {
     int64_t number; /* in its row */
     int64_t begin_ns;
     int64_t end_ns;
-    int64_t count; /* of the polls that it stands for, or 1 */
+    int64_t count;  /* of the polls that it stands for, or 1 */
+    bool is_folded; /* its time is estimated, even if it stands for one poll */
     SLICE(struct transfer) transfers;
     SLICE(struct completion) completions;
     SLICE(struct collective_part) collectives;

@@ -1,5 +1,6 @@
-/* libFuzzer's entry: writes its input over the file FUZZ_FILE, and then merges FUZZ_TRACE, fills
- * every table, reads every row as Paraver's records and exports a cut. See scripts/fuzz. */
+/* libFuzzer's entry: writes its input over the file FUZZ_FILE, and then merges FUZZ_TRACE, fills a
+ * table, reads every row as Paraver's records and exports a cut. To keep runs short, the input's
+ * size chooses the table and the format. See scripts/fuzz. */
 #include "analysis/export/export.h"
 #include "analysis/paraver/reader.h"
 #include "analysis/registry.h"
@@ -30,7 +31,16 @@ static void read_rows(const struct timeline *timeline, const struct selection *s
     }
 }
 
-/* Each input gets one of the writers. */
+static void fill_table(const struct timeline *timeline, const struct selection *selection,
+                       size_t choice)
+{
+    size_t count = 1;
+    while (analyses[count])
+        count++;
+    CLEANUP(table_release) struct table table = {0};
+    g_assert_true(analysis_run(analyses[choice % count], timeline, selection, &table, NULL));
+}
+
 static void export_cut(const struct timeline *timeline, struct selection *selection, size_t choice)
 {
     static const char *const names[] = {"cut.prv", "cut.pftrace"};
@@ -53,10 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size_bytes)
     if (!timeline || timeline->row_count > MOST_ROWS ||
         !selection_parse(&selection, &(struct selection_text){0}, timeline, NULL))
         return 0;
-    for (const struct analysis *const *analysis = analyses; *analysis; analysis++) {
-        CLEANUP(table_release) struct table table = {0};
-        g_assert_true(analysis_run(*analysis, timeline, &selection, &table, NULL));
-    }
+    fill_table(timeline, &selection, size_bytes);
     read_rows(timeline, &selection);
     export_cut(timeline, &selection, size_bytes);
     return 0;

@@ -115,7 +115,7 @@ static void enter_call(void *data, const struct walked_call *call)
         OTF2_EvtWriter_MeasurementOnOff(records->out, NULL, call->begin_ns, OTF2_MEASUREMENT_OFF);
         return;
     }
-    if (call->count != 1)
+    if (call->count != 1 || call->is_folded)
         OTF2_AttributeList_AddUint64(records->attributes, ATTRIBUTE_CALLS, call->count);
     if (call->site.frame)
         OTF2_AttributeList_AddCallingContextRef(

@@ -17,7 +17,7 @@ enum {
 
 /* What OTF2 has no field for. Other tools show these, and need none of them. */
 enum attribute {
-    ATTRIBUTE_CALLS,   /* of an entry: how many calls it stands for, if not 1 */
+    ATTRIBUTE_CALLS,   /* of an entry: how many polls it stands for; 0 if it began earlier */
     ATTRIBUTE_SITE,    /* of an entry: where it is called from */
     ATTRIBUTE_ORDINAL, /* of a collective: its number, if some before it are left out */
     ATTRIBUTE_WEIGHT,  /* of a sample: the nanoseconds that it stands for */

@@ -123,14 +123,17 @@ static OTF2_CallbackCode on_enter(EVENT_PARAMETERS, OTF2_RegionRef region)
 {
     struct location_reading *at = location_at(data, tick);
     int64_t count = 1, site;
+    bool is_folded = false;
     struct stacks *stacks = &at->rank->stacks;
     struct scope scope = stacks_enter(stacks, top_frame(at), region);
     if (OTF2_AttributeList_GetNumberOfElements(attributes)) {
-        attribute_take(at, attributes, ATTRIBUTE_CALLS, &count);
+        is_folded = attribute_take(at, attributes, ATTRIBUTE_CALLS, &count);
         if (attribute_take(at, attributes, ATTRIBUTE_SITE, &site))
             scope.site = stacks_enter(stacks, stacks_frame(stacks, (uint32_t)site), region).site;
     }
-    return enter(at, region, scope, count);
+    OTF2_CallbackCode code = enter(at, region, scope, count);
+    at->call.is_folded |= is_folded && at->call.depth == at->stack.count;
+    return code;
 }
 
 static OTF2_CallbackCode on_leave(EVENT_PARAMETERS, OTF2_RegionRef region)

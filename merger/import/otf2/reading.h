@@ -58,6 +58,7 @@ struct open_call {
     int64_t end_ns;
     int64_t count;
     int64_t ordinal;
+    bool is_folded;
     bool is_summed;
 };
 

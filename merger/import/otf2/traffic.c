@@ -262,7 +262,7 @@ void traffic_take_call(struct location_reading *at)
     }
     if (UNLIKELY(call->is_summed))
         row_writer_sum_up(&at->writer);
-    if (UNLIKELY(call->count != 1)) {
+    if (UNLIKELY(call->count != 1 || call->is_folded)) {
         row_writer_add_fold(&at->writer, call->scope.kind, call->count);
         at->rank->trust.folded_polls += (uint64_t)call->count;
     }
