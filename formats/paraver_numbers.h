@@ -50,6 +50,13 @@ enum paraver_type {
     TYPE_LONE_SEND_TASK,        /* from 1 across all applications */
     TYPE_SAMPLED_NS,
     TYPE_SAMPLED_OFF_CPU_NS,
+    TYPE_SUMMED_NS, /* the length of a stretch of which a full file kept only totals */
+    /* A total has these two, and then a task or one of the five that follow it. */
+    TYPE_SUMMED_COUNT,
+    TYPE_SUMMED_AMOUNT, /* nanoseconds or bytes */
+    TYPE_SUMMED_TASK,
+    TYPE_SUMMED_CALL, /* in the order of MPI's types, and with their values */
+    TYPE_LAST_SUMMED = TYPE_SUMMED_CALL + TYPE_FILE - TYPE_POINT_TO_POINT,
 
     TYPE_PARALLEL = 60000001,
     TYPE_BARRIER = 60000005,
@@ -76,6 +83,27 @@ static inline bool paraver_type_is_mpi(uint32_t type)
 {
     return type >= TYPE_POINT_TO_POINT && type <= TYPE_FILE;
 }
+
+static inline bool paraver_type_is_within(uint32_t type, uint32_t first, uint32_t count)
+{
+    return type - first < count;
+}
+
+static inline bool paraver_type_is_counter(uint32_t type)
+{
+    return paraver_type_is_within(type, TYPE_PRESET_COUNTER, COUNTERS_PER_KIND) ||
+           paraver_type_is_within(type, TYPE_NATIVE_COUNTER, COUNTERS_PER_KIND) ||
+           paraver_type_is_within(type, TYPE_UNCORE_COUNTER, COUNTERS_PER_KIND);
+}
+
+/* Its values enter functions, and 0 leaves the innermost. */
+static inline bool paraver_type_nests(uint32_t type)
+{
+    return paraver_type_is_within(type, TYPE_PARALLEL_FUNCTION, 3) || type == TYPE_TASK_FUNCTION;
+}
+
+/* One of Extrae's that becomes no call, caller, sample, counter or region when it is read. */
+bool paraver_type_is_in_no_table(uint32_t type);
 
 struct paraver_call {
     const char *name; /* without MPI_ */

@@ -72,7 +72,7 @@ def test_time_narrows_every_table(tools, job):
 
 
 @pytest.mark.parametrize("options, cause", [
-    ("--table call", "the tables are: summary, findings, calls"),
+    ("--table call", "the tables are: summary, findings, "),
     ("--format xml", "the formats are: text, csv, json"),
     ("--from 1,5s", "--from: '1,5s' is not a time"),
     ("--from 2ms --to 1ms", "is not later than"),

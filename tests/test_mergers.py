@@ -2,7 +2,6 @@
 
 import csv
 import os
-import re
 import shutil
 import subprocess
 
@@ -19,7 +18,8 @@ def merging(tools, folder, count, *options, family="openmpi"):
 
 
 def answers(tools, folder):
-    tables = re.findall(r"(?m)^(\w+):", run(tools.stats, "--list").stdout)
+    tables = ("summary", "calls", "messages", "collectives", "waits", "top_down", "counters",
+              "openmp", "regions", "values", "machine", "modules")
     said = {name: run(tools.stats, folder, "-t", name, "-f", "csv", status=None) for name in tables}
     found = {name: (done.stdout, done.stderr) for name, done in said.items()}
     found["events"] = run(tools.build / "tests/dump", folder).stdout

@@ -27,15 +27,14 @@ static bool is_wanted(const struct timeline *timeline, const struct timeline_row
     /* Without a sampler, these only repeat the regions. */
     if (series->type == SERIES_ON_CPU && timeline->header.origin == ORIGIN_OTF2)
         return *facts_find(facts_of_rank(timeline, row->rank), -1, "sampler");
-    if (series->type == SERIES_SAMPLED_COUNTS)
-        return !series_find(timeline, row, SERIES_CALL_COUNTS, (uint32_t)series->index).count;
-    return series->type != SERIES_TEAM_WORK && series->type < SERIES_FIRST_FOREIGN;
+    return !series_repeats_another(timeline, row, series);
 }
 
 void mark_queue_start(struct mark_queue *queue, const struct timeline_row *row)
 {
     const struct timeline *timeline = queue->timeline;
     queue->leaves.count = queue->marks.count = 0;
+    typed_events_start(&queue->typed, timeline, row, queue->from_ns);
     for (uint64_t at = 0; at < row->series.count; at++) {
         struct timeline_series series =
             TIMELINE_RECORD(timeline, struct timeline_series, row->series, at);
@@ -54,6 +53,7 @@ void mark_queue_release(struct mark_queue *queue)
 {
     g_free(queue->leaves.items);
     g_free(queue->marks.items);
+    g_free(queue->typed.log.events.items);
 }
 
 void mark_queue_push(struct mark_queue *queue, struct mark mark)
@@ -88,6 +88,13 @@ static void take_event(const struct event *event, void *data)
 
 const struct mark *mark_queue_peek(struct mark_queue *queue)
 {
+    for (const int64_t *next_ns = &queue->typed.log.record.time_ns;
+         *next_ns < queue->to_ns &&
+         (!queue->marks.count || *next_ns <= queue->marks.items->time_ns);) {
+        struct leaf_reading reading = {queue, {.order = queue->typed_count, .type = SERIES_VALUES}};
+        typed_events_take(&queue->typed, take_event, &reading);
+        queue->typed_count = reading.next.order;
+    }
     while (queue->leaves.count &&
            (!queue->marks.count || queue->leaves.items->begin_ns <= queue->marks.items->time_ns)) {
         struct unread_leaf leaf = HEAP_POP(queue->leaves, is_earlier_leaf);

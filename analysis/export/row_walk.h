@@ -5,7 +5,7 @@
 #include "analysis/export/export.h"
 #include "analysis/export/inbox.h"
 #include "analysis/export/mark_queue.h"
-#include "formats/call_block.h"
+#include "formats/totals.h"
 
 #define SLICE(type)                                                                                \
     struct {                                                                                       \
@@ -19,12 +19,14 @@ struct walked_call {
     int64_t number; /* in its row */
     int64_t begin_ns;
     int64_t end_ns;
-    int64_t count; /* of the polls that it stands for, or 1 */
+    int64_t count;  /* of the polls that it stands for, or 1 */
+    bool is_folded; /* its time is estimated, even if it stands for one poll */
     SLICE(struct transfer) transfers;
     SLICE(struct completion) completions;
     SLICE(struct collective_part) collectives;
     const ReceiptVector *posted;
     const ReceiptVector *received;
+    const struct totals *summed; /* NULL unless a full file kept only these of its stretch */
 };
 
 struct row_visitor {

@@ -8,6 +8,7 @@
 #define CREATOR_NAME "Ranktape"
 #define WORLD_NAME "MPI_COMM_WORLD"
 #define UNRECORDED_NAME "Not recorded"
+#define SUMMED_NAME "ranktape::summed" /* a parameter, with the count of a total */
 #define OFF_CPU_NAME "Off the CPU"
 
 enum {
@@ -16,13 +17,17 @@ enum {
 
 /* What OTF2 has no field for. Other tools show these, and need none of them. */
 enum attribute {
-    ATTRIBUTE_CALLS,   /* of an entry: how many calls it stands for, if not 1 */
+    ATTRIBUTE_CALLS,   /* of an entry: how many polls it stands for; 0 if it began earlier */
     ATTRIBUTE_SITE,    /* of an entry: where it is called from */
     ATTRIBUTE_ORDINAL, /* of a collective: its number, if some before it are left out */
     ATTRIBUTE_WEIGHT,  /* of a sample: the nanoseconds that it stands for */
     ATTRIBUTE_SENDER,  /* these three of a receive that is still open at the end */
     ATTRIBUTE_COMMUNICATOR,
     ATTRIBUTE_TAG,
+    /* Of a total that a full file kept. It has one of the first two. */
+    ATTRIBUTE_SUMMED_CALL,
+    ATTRIBUTE_SUMMED_RECEIVER,
+    ATTRIBUTE_SUMMED_AMOUNT, /* nanoseconds or bytes */
     ATTRIBUTE_COUNT,
 };
 
@@ -32,9 +37,6 @@ struct attribute_meaning {
 };
 
 extern const struct attribute_meaning attribute_meanings[ATTRIBUTE_COUNT];
-
-/* The class of an MPI call, by its name as C spells it. */
-enum call_class class_of_mpi_name(const char *name);
 
 struct collective_meaning {
     const char *name;
