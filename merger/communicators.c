@@ -5,6 +5,8 @@
 struct communicator {
     uint64_t key;
     uint32_t first_size;
+    uint32_t lowest_rank; /* of those that name it */
+    uint64_t mention;     /* by that rank, counted among all mentions */
     int32_t *members;
     struct communicator_view views[2];
 };
@@ -29,6 +31,7 @@ static struct communicator *add(struct communicators *all,
     struct communicator *added = g_new0(struct communicator, 1);
     added->key = made->key;
     added->first_size = first_size;
+    added->lowest_rank = UINT32_MAX;
     if (!made->has_world_order || size != all->rank_count || made->remote_size)
         added->members = g_new0(int32_t, size);
     added->views[0] = (struct communicator_view){all->by_id->len, size, first_size, added->members};
@@ -95,9 +98,31 @@ void communicators_add_member(struct communicators *all, const struct communicat
 {
     struct communicator *known = g_hash_table_lookup(all->by_key, &made->key);
     known = known ? known : add(all, made);
+    if (world_rank < known->lowest_rank) {
+        known->lowest_rank = world_rank;
+        known->mention = all->mention_count++;
+    }
     if (known->members && agrees(known, made))
         known->members[(made->is_second_group ? made->remote_size : 0) + made->rank] =
             (int32_t)world_rank - PEER_UNKNOWN;
+}
+
+static int compare_mentions(const void *left, const void *right)
+{
+    const struct communicator *one = *(void *const *)left, *other = *(void *const *)right;
+    if (one->lowest_rank != other->lowest_rank)
+        return one->lowest_rank < other->lowest_rank ? -1 : 1;
+    return (one->mention > other->mention) - (one->mention < other->mention);
+}
+
+void communicators_renumber(struct communicators *all)
+{
+    guint first = WORLD_COMMUNICATOR + 1;
+    qsort(all->by_id->pdata + first, all->by_id->len - first, sizeof(void *), compare_mentions);
+    for (guint id = first; id < all->by_id->len; id++) {
+        struct communicator *known = all->by_id->pdata[id];
+        known->views[0].id = known->views[1].id = id;
+    }
 }
 
 struct sent_communicator {

@@ -19,6 +19,7 @@ struct communicators {
     uint32_t rank_count;
     GHashTable *by_key;
     GPtrArray *by_id;
+    uint64_t mention_count;
 };
 
 extern const struct communicator_view no_communicator;
@@ -32,6 +33,9 @@ void communicators_copy(struct communicators *all, const struct timeline *timeli
 /* One thread at a time. */
 void communicators_add_member(struct communicators *all, const struct communicator_definition *made,
                               uint32_t world_rank);
+
+/* Numbers them as if the ranks had been read one after another, whichever worker came first. */
+void communicators_renumber(struct communicators *all);
 
 /* Passes on the members that one merger knows, as the last part of a parcel. */
 void communicators_put(const struct communicators *all, ByteVector *bytes);

@@ -187,6 +187,7 @@ void survey(struct merge *merge)
     findings_init(&survey.findings);
     progress_begin(&merge->progress, "surveying", end - begin);
     workers_run(end - begin, survey_ranks, &survey);
+    communicators_renumber(&merge->communicators);
     survey_share(merge, &survey.findings);
     findings_release(&survey.findings);
     merge->mergers->traffic.file_count = end - begin;

@@ -71,6 +71,13 @@ def test_real_recordings_merge_alike(tools, record, tmp_path, program, scenario,
     check_same_answers(tools, next((tmp_path / "run").iterdir()), 2)
 
 
+def test_communicators_are_numbered_by_their_lowest_member(tools, record, tmp_path):
+    record([tools.program("calls"), "communicators"], 4, tmp_path)
+    lowest = [min(int(member.split("-")[0]) for member in row["members"].split(","))
+              for row in tools.table(tmp_path / "run", "collectives")]
+    assert lowest == sorted(lowest) and set(lowest) == {0, 1, 2, 3}
+
+
 def test_a_failure_in_one_merger_ends_all(tools, tmp_path):
     run(tools.synthesize, tmp_path, "halo", 4, 200000)
     *launcher, merge, folder = merging(tools, tmp_path, 2)

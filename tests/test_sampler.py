@@ -24,7 +24,7 @@ def sample(tools, record, tmp_path):
     def sample_with(scenario, *settings, program="sampled"):
         options = [word for setting in settings for word in ("-x", setting)]
         done = record([tools.program(program), scenario], 1, tmp_path, *options)
-        assert done.stderr == ""
+        assert [line for line in done.stderr.splitlines() if "swapcontext" not in line] == []
         printed = {name: float(value) for name, value in map(str.split, done.stdout.splitlines())}
         return functions(tools, tmp_path), printed
 

@@ -1,10 +1,10 @@
 #include "analysis/profile/contexts.h"
 
 static const char *const system_prefixes[] = {
-    "libc.",      "libc-",    "libm.",      "libm-",       "libmvec", "ld-",
-    "linux-vdso", "[vdso]",   "libpthread", "librt",       "libdl",   "libstdc++",
-    "libc++",     "libgcc_s", "libmpi",     "libopen-pal", "mca_",    "libgfortran",
-    "libtrace",   "libgomp",  "libomp",     "libiomp",     NULL,
+    "libc.",   "libc-",       "libm.",   "libm-",       "libmvec",   "ld-",     "linux-vdso",
+    "[vdso]",  "libpthread",  "librt",   "libdl",       "libstdc++", "libc++",  "libgcc_s",
+    "libmpi",  "libopen-pal", "mca_",    "libgfortran", "libtrace",  "libgomp", "libomp",
+    "libiomp", "libasan",     "libtsan", "libubsan",    "vgpreload", NULL,
 };
 
 static const char *const openmp_prefixes[] = {"libgomp", "libomp", "libiomp", NULL};
