@@ -30,6 +30,13 @@ static bool take_waiting_stack(const struct thread *thread, struct sample *sampl
     return true;
 }
 
+static void add_wait(struct thread *thread, struct sample *sample, uint64_t weight_ns)
+{
+    sample->weight_ns = weight_ns;
+    thread->waiting.owed_ns -= weight_ns;
+    samples_add(thread, SAMPLE_OFF_CPU, sample);
+}
+
 void off_cpu_look(struct thread *thread)
 {
     struct thread_waiting *own = &thread->waiting;
@@ -42,19 +49,26 @@ void off_cpu_look(struct thread *thread)
     uint64_t used_ns = cpu_ns - own->seen_cpu_ns;
     own->seen_ns = now_ns;
     own->seen_cpu_ns = cpu_ns;
-    bool has_stack = own->is_waiting && !used_ns;
+    bool was_waiting = own->is_waiting;
     own->is_waiting = false;
     if (pause_is_on() || used_ns + LEAST_WAIT_NS > period_ns)
         return;
 
     /* A look stands for its period, but all looks never for more than the clocks have measured.
      * Time that a thread spends waiting for a core stays owed, and is no function's. */
-    own->owed_ns = (own->owed_ns < MAX_OWED_NS ? own->owed_ns : MAX_OWED_NS) + period_ns - used_ns;
-    own->is_waiting = has_stack || take_waiting_stack(thread, &own->last);
-    if (!own->is_waiting)
-        return;
-    own->last.time = clock_now();
-    own->last.weight_ns = period_ns < own->owed_ns ? period_ns : own->owed_ns;
-    own->owed_ns -= own->last.weight_ns;
-    samples_add(thread, SAMPLE_OFF_CPU, &own->last);
+    uint64_t off_ns = period_ns - used_ns, now = clock_now();
+    own->owed_ns = (own->owed_ns < MAX_OWED_NS ? own->owed_ns : MAX_OWED_NS) + off_ns;
+    struct sample earlier = own->last;
+    own->is_waiting = (was_waiting && !used_ns) || take_waiting_stack(thread, &own->last);
+    if (was_waiting && used_ns) {
+        /* The wait that was last seen went on into this period. A new one shares it. */
+        uint64_t rest_ns = own->is_waiting ? off_ns / 2 : off_ns;
+        earlier.time +=
+            (uint64_t)((double)(now - earlier.time) * (double)rest_ns / (double)period_ns);
+        add_wait(thread, &earlier, rest_ns);
+        period_ns -= rest_ns;
+    }
+    own->last.time = now;
+    if (own->is_waiting)
+        add_wait(thread, &own->last, period_ns < own->owed_ns ? period_ns : own->owed_ns);
 }
