@@ -67,6 +67,8 @@ struct table {
     void (*take_batch)(struct table *table, void *data);
     void *batch_data;
     FILE *spool; /* all rows of a user's long table, for when it is made again */
+    void *kept;  /* the same for what one of ours has taken long to find */
+    GDestroyNotify free_kept;
     bool has_earlier_rows;
     bool has_later_rows;
 
@@ -85,6 +87,8 @@ static inline void table_release(struct table *table)
         g_string_chunk_free(table->texts);
     if (table->spool)
         fclose(table->spool);
+    if (table->kept)
+        table->free_kept(table->kept);
 }
 
 static inline size_t table_row_count(const struct table *table)

@@ -177,6 +177,21 @@ void digest_release(struct digest *digest)
     *digest = (struct digest){0};
 }
 
+static void free_digest(void *digest)
+{
+    digest_release(digest);
+    g_free(digest);
+}
+
+struct digest *digest_keep_in(struct table *table, const struct timeline *timeline,
+                              const struct selection *selection, unsigned parts)
+{
+    table->kept = g_new0(struct digest, 1);
+    table->free_kept = free_digest;
+    return digest_get(table->kept, timeline, selection, parts, &table->failure) ? table->kept
+                                                                                : NULL;
+}
+
 static int64_t ideal_at(const struct digest *digest, int64_t time_ns)
 {
     size_t at = 1;

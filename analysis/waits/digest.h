@@ -2,6 +2,7 @@
  * the whole run is kept beside the timeline. */
 #pragma once
 
+#include "analysis/table/table.h"
 #include "analysis/waits/sweep.h"
 
 /* These are stored as tables, so all their members are int64_t. Each list is in the order of rows.
@@ -78,6 +79,10 @@ enum digest_part {
 MUST_USE bool digest_get(struct digest *digest, const struct timeline *timeline,
                          const struct selection *selection, unsigned parts, GError **error);
 void digest_release(struct digest *digest);
+
+/* The same, as the table's `kept`. NULL after a failure, which the table then holds. */
+struct digest *digest_keep_in(struct table *table, const struct timeline *timeline,
+                              const struct selection *selection, unsigned parts);
 
 /* How long the chosen time would take on an ideal network, with its pauses. -1 where a part of the
  * run has only totals. */

@@ -289,16 +289,21 @@ static void slow_io(void)
     save_state();
 }
 
+static void compute(double time_s)
+{
+    for (double end_s = now_s() + time_s; now_s() < end_s;)
+        continue;
+}
+
 static void busy(void)
 {
-    for (double end_s = now_s() + 5 * UNIT_S; now_s() < end_s;)
-        continue;
+    compute(5 * UNIT_S);
 }
 
 static void solve(double time_s)
 {
     ranktape_begin("solver");
-    pass_time(time_s);
+    compute(time_s);
     ranktape_end("solver");
 }
 
@@ -310,7 +315,7 @@ static void uneven(void)
     for (int round = 0; round < ROUNDS; round++) {
         solve(units * UNIT_S / (getenv("FASTER") ? 2 : 1));
         MPI_Allreduce(MPI_IN_PLACE, bytes, 1, MPI_INT, MPI_SUM, WORLD);
-        usual_work();
+        compute(UNIT_S);
         MPI_Barrier(WORLD);
     }
 }

@@ -36,13 +36,15 @@ static struct value stack_of(struct table *table, struct contexts *contexts, uin
 static void fill(struct table *table, const struct timeline *timeline,
                  const struct selection *selection)
 {
-    CLEANUP(digest_release) struct digest digest = {0};
+    struct digest *digest = table->kept;
     CLEANUP(contexts_release) struct contexts contexts = {timeline};
-    if (!digest_get(&digest, timeline, selection, DIGEST_DELAYS, &table->failure))
-        return;
-    DIGEST_CHOOSE(digest.delays, selection, compare_delays);
-    for (size_t at = 0; at < digest.delays.count; at++) {
-        const struct delay *delay = &digest.delays.items[at];
+    if (!digest) {
+        if (!(digest = digest_keep_in(table, timeline, selection, DIGEST_DELAYS)))
+            return;
+        DIGEST_CHOOSE(digest->delays, selection, compare_delays);
+    }
+    for (size_t at = 0; at < digest->delays.count; at++) {
+        const struct delay *delay = &digest->delays.items[at];
         struct timeline_row row = timeline_row(timeline, (uint32_t)delay->row);
         table_add(table, value_number(VALUE_ID, row.rank));
         table_add(table, value_number(VALUE_ID, row.thread));

@@ -20,13 +20,15 @@ static int compare_sums(const void *left, const void *right)
 static void fill(struct table *table, const struct timeline *timeline,
                  const struct selection *selection)
 {
-    CLEANUP(digest_release) struct digest digest = {0};
-    if (!digest_get(&digest, timeline, selection, DIGEST_WAITS, &table->failure))
-        return;
-    DIGEST_CHOOSE(digest.waits, selection, compare_sums);
+    struct digest *digest = table->kept;
+    if (!digest) {
+        if (!(digest = digest_keep_in(table, timeline, selection, DIGEST_WAITS)))
+            return;
+        DIGEST_CHOOSE(digest->waits, selection, compare_sums);
+    }
     g_autofree struct value *sites = g_new0(struct value, timeline->site_count);
-    for (size_t at = 0; at < digest.waits.count; at++) {
-        const struct wait_sum *sum = &digest.waits.items[at];
+    for (size_t at = 0; at < digest->waits.count; at++) {
+        const struct wait_sum *sum = &digest->waits.items[at];
         struct timeline_row row = timeline_row(timeline, (uint32_t)sum->row);
         if (!sites[sum->site].type)
             sites[sum->site] =
