@@ -3,6 +3,7 @@
 
 #include "formats/timeline.h"
 
+struct loop_options;
 struct merge_observer;
 struct what_if;
 
@@ -22,6 +23,7 @@ struct selection {
     /* The asker may then set these. */
     const struct merge_observer *observer; /* hears of long work */
     const struct what_if *what_if;         /* for a replay */
+    const struct loop_options *loop_options;
 };
 
 /* Checks what can be checked without a timeline, so that a typing error need not wait for a merge.

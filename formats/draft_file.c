@@ -2,6 +2,8 @@
 
 #include "formats/file_io.h"
 
+#include "formats/file_io.h"
+
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/file.h>
@@ -72,4 +74,12 @@ void draft_file_release(struct draft_file *draft)
     draft_file_unlink(draft);
     close_fd(&draft->fd);
     g_clear_pointer(&draft->path, g_free);
+}
+
+bool draft_file_write_whole(const char *path, const void *bytes, size_t size_bytes, GError **error)
+{
+    CLEANUP(draft_file_release) struct draft_file draft = {0};
+    return draft_file_create(&draft, path, error) &&
+           (write_at(draft.fd, bytes, size_bytes, 0) || fail_with_errno(error, path)) &&
+           draft_file_commit(&draft, error);
 }

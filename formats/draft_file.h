@@ -16,6 +16,10 @@ char *draft_name_for(const char *path, void (*remove_if_abandoned)(const char *d
 MUST_USE bool draft_file_create(struct draft_file *draft, const char *path, GError **error);
 MUST_USE bool draft_file_commit(struct draft_file *draft, GError **error);
 
+/* All of that, for a small file. */
+MUST_USE bool draft_file_write_whole(const char *path, const void *bytes, size_t size_bytes,
+                                     GError **error);
+
 /* Keeps the descriptor and takes away the name, for scratch data that must not outlive us. */
 void draft_file_unlink(struct draft_file *draft);
 

@@ -1,16 +1,10 @@
 #include "formats/symbols_file.h"
 
-#include "formats/draft_file.h"
-#include "formats/file_io.h"
+#include "formats/json_file.h"
 
 #include <inttypes.h>
-#include <json-glib/json-glib.h>
 
-#define FORMAT_NAME "ranktape-symbols"
-
-enum {
-    SYMBOLS_VERSION = 1,
-};
+static const struct json_format format = {"ranktape-symbols", 1, "symbols"};
 
 static void free_symbol(void *data)
 {
@@ -43,21 +37,13 @@ struct symbol *symbol_table_get(SymbolTable *table, const char *module, uint64_t
     return get(table, place);
 }
 
-static JsonNode *member(JsonNode *object, const char *name, GType type)
-{
-    JsonNode *found = object && JSON_NODE_HOLDS_OBJECT(object)
-                          ? json_object_get_member(json_node_get_object(object), name)
-                          : NULL;
-    return found && json_node_get_value_type(found) == type ? found : NULL;
-}
-
 static void fill_symbol(struct symbol *symbol, JsonNode *saved)
 {
-    JsonNode *function = member(saved, "function", G_TYPE_STRING);
-    JsonNode *file = member(saved, "file", G_TYPE_STRING);
-    JsonNode *line = member(saved, "line", G_TYPE_INT64);
-    JsonNode *outer = member(saved, "inlined_into", JSON_TYPE_OBJECT);
-    JsonNode *definition = member(saved, "definition", G_TYPE_STRING);
+    JsonNode *function = json_member(saved, "function", G_TYPE_STRING);
+    JsonNode *file = json_member(saved, "file", G_TYPE_STRING);
+    JsonNode *line = json_member(saved, "line", G_TYPE_INT64);
+    JsonNode *outer = json_member(saved, "inlined_into", JSON_TYPE_OBJECT);
+    JsonNode *definition = json_member(saved, "definition", G_TYPE_STRING);
     if (definition && !symbol->definition)
         symbol->definition = json_node_dup_string(definition);
     if (function && !symbol->function)
@@ -78,24 +64,7 @@ static void read_symbol(JsonObject *symbols, const char *place, JsonNode *saved,
 
 bool symbols_file_read(const char *path, SymbolTable *table, GError **error)
 {
-    if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return true;
-    g_autoptr(JsonParser) parser = json_parser_new();
-    g_autoptr(GError) cause = NULL;
-    if (!json_parser_load_from_file(parser, path, &cause))
-        return fail(error, "%s: damaged: %s", path, cause->message);
-
-    JsonNode *root = json_parser_get_root(parser);
-    JsonNode *format = member(root, "format", G_TYPE_STRING);
-    JsonNode *version = member(root, "version", G_TYPE_INT64);
-    JsonNode *symbols = member(root, "symbols", JSON_TYPE_OBJECT);
-    if (version && json_node_get_int(version) > SYMBOLS_VERSION)
-        return fail(error, "%s: format version %" PRId64 " is newer than this Ranktape", path,
-                    json_node_get_int(version));
-    if (!format || !version || !symbols || !g_str_equal(json_node_get_string(format), FORMAT_NAME))
-        return fail(error, "%s: not a file of Ranktape's symbols", path);
-    json_object_foreach_member(json_node_get_object(symbols), read_symbol, table);
-    return true;
+    return json_file_read(path, format, read_symbol, table, error);
 }
 
 static JsonObject *symbol_to_json(const struct symbol *symbol)
@@ -128,17 +97,5 @@ static JsonObject *to_json(SymbolTable *table)
 
 bool symbols_file_write(const char *path, SymbolTable *table, GError **error)
 {
-    g_autoptr(JsonObject) top = json_object_new();
-    json_object_set_string_member(top, "format", FORMAT_NAME);
-    json_object_set_int_member(top, "version", SYMBOLS_VERSION);
-    json_object_set_object_member(top, "symbols", to_json(table));
-    g_autoptr(JsonNode) root = json_node_init_object(json_node_alloc(), top);
-    g_autofree char *text = json_to_string(root, false);
-
-    CLEANUP(draft_file_release) struct draft_file draft = {0};
-    if (!draft_file_create(&draft, path, error))
-        return false;
-    if (!write_at(draft.fd, text, strlen(text), 0))
-        return fail_with_errno(error, path);
-    return draft_file_commit(&draft, error);
+    return json_file_write(path, format, to_json(table), error);
 }

@@ -267,6 +267,7 @@ void timeline_close(struct timeline *timeline)
     g_free((void *)timeline->mapping->checked_numbers);
     g_free(timeline->mapping);
     g_free(timeline->path);
+    g_free(timeline->recording_path);
     g_free(timeline);
 }
 

@@ -17,6 +17,8 @@
 struct timeline {
     struct timeline_header header;
     char *path;
+    char *recording_path; /* these two are set by whoever opens it for a recording */
+    bool is_fresh;        /* it has only just been merged */
     uint32_t rank_count;
     uint32_t row_count;
     uint32_t kind_count;

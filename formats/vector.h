@@ -29,6 +29,20 @@
         &(vector).items[(vector).count++];                                                         \
     })
 
+/* In a vector that ascends by `member`: how many items have it no greater than `limit`. */
+#define VECTOR_COUNT_UP_TO(vector, member, limit)                                                  \
+    __extension__({                                                                                \
+        size_t low_ = 0;                                                                           \
+        for (size_t high_ = (vector).count; low_ < high_;) {                                       \
+            size_t middle_ = low_ + (high_ - low_) / 2;                                            \
+            if ((vector).items[middle_].member <= (limit))                                         \
+                low_ = middle_ + 1;                                                                \
+            else                                                                                   \
+                high_ = middle_;                                                                   \
+        }                                                                                          \
+        low_;                                                                                      \
+    })
+
 typedef VECTOR(guint8) ByteVector;
 
 static inline void bytes_append(ByteVector *vector, const void *bytes, size_t size_bytes)

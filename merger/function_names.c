@@ -8,14 +8,56 @@
 /* From the C++ runtime. */
 char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
 
+/* In the spellings of gfortran, Intel's compilers and flang. NULL for any other name. */
+static char *module_procedure(const char *name)
+{
+    static const char *const spellings[][2] = {{"__", "_MOD_"}, {"", "_mp_"}, {"_QM", "P"}};
+    for (size_t index = 0; index < G_N_ELEMENTS(spellings); index++) {
+        const char *lead = spellings[index][0], *link = spellings[index][1];
+        const char *module = g_str_has_prefix(name, lead) ? name + strlen(lead) : "";
+        const char *middle = strstr(module, link);
+        if (middle && middle > module && (*lead || g_str_has_suffix(name, "_")))
+            return g_strdup_printf("%.*s::%.*s", (int)(middle - module), module,
+                                   (int)(strlen(middle) - strlen(link)) - !*lead,
+                                   middle + strlen(link));
+    }
+    return NULL;
+}
+
 char *readable_name(const char *name)
 {
     int status;
     char *demangled =
         g_str_has_prefix(name, "_Z") ? __cxa_demangle(name, NULL, NULL, &status) : NULL;
-    char *text = printable_text(demangled ? demangled : name, -1);
+    g_autofree char *procedure = demangled ? NULL : module_procedure(name);
+    char *text = printable_text(demangled ? demangled : procedure ? procedure : name, -1);
     free(demangled);
     return text;
+}
+
+char *name_by_address(const char *module_path, uint64_t address)
+{
+    g_autofree char *name = g_path_get_basename(module_path);
+    g_autofree char *text = g_strdup_printf("%s+0x%" PRIx64, name, address);
+    return printable_text(text, -1);
+}
+
+static bool ends_a_name(const char *rest)
+{
+    return !*rest || strchr("(<.[ @", *rest) || (*rest == '_' && (!rest[1] || rest[1] == '.'));
+}
+
+bool function_is_named(const char *readable, const char *wanted)
+{
+    size_t length = strlen(wanted);
+    int depth = 0;
+    for (const char *at = readable; *at; at++) {
+        bool starts = !depth && (at == readable || at[-1] == ':' || at[-1] == ' ');
+        if (starts && g_ascii_strncasecmp(at, wanted, length) == 0 && ends_a_name(at + length))
+            return true;
+        depth += (*at == '(' || *at == '<') - (*at == ')' || *at == '>');
+    }
+    return false;
 }
 
 char *source_path(Dwarf_Die *unit, const char *file)
@@ -28,18 +70,38 @@ char *source_path(Dwarf_Die *unit, const char *file)
     return printable_text(path, -1);
 }
 
-char *entry_file(Dwarf_Die *entry, unsigned attribute)
+const char *entry_file_as_written(Dwarf_Die *entry, unsigned attribute, Dwarf_Die *unit)
 {
     Dwarf_Attribute value;
     Dwarf_Word index;
-    Dwarf_Die unit;
     Dwarf_Files *files;
     if (dwarf_formudata(dwarf_attr_integrate(entry, attribute, &value), &index) != 0 ||
-        !dwarf_cu_die(value.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
-        dwarf_getsrcfiles(&unit, &files, NULL) != 0)
+        !dwarf_cu_die(value.cu, unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
+        dwarf_getsrcfiles(unit, &files, NULL) != 0)
         return NULL;
-    const char *file = dwarf_filesrc(files, index, NULL, NULL);
+    return dwarf_filesrc(files, index, NULL, NULL);
+}
+
+char *entry_file(Dwarf_Die *entry, unsigned attribute)
+{
+    Dwarf_Die unit;
+    const char *file = entry_file_as_written(entry, attribute, &unit);
     return file ? source_path(&unit, file) : NULL;
+}
+
+Dwarf_Die unit_with_entries(const Dwarf_Die *unit)
+{
+    uint8_t type;
+    Dwarf_Die split;
+    bool is_split = dwarf_cu_info(unit->cu, NULL, &type, NULL, &split, NULL, NULL, NULL) == 0 &&
+                    type == DW_UT_skeleton && split.addr;
+    return is_split ? split : *unit;
+}
+
+bool entry_has_full_name(Dwarf_Die *function)
+{
+    return dwarf_hasattr_integrate(function, DW_AT_decl_line) ||
+           dwarf_hasattr_integrate(function, DW_AT_artificial);
 }
 
 Dwarf_Word entry_number(Dwarf_Die *entry, unsigned attribute)

@@ -11,7 +11,7 @@ merger_sources = files(
   'rank_facts.c', 'rank_ids.c', 'read_marks.c', 'read_ranks.c', 'read_samples.c', 'read_totals.c',
   'function_names.c', 'read_unfinished.c',
   'receive_queue.c', 'resolve_symbols.c', 'retime.c', 'send_queues.c',
-  'shuffle.c', 'survey.c', 'symbolizer.c', 'tile_builder.c', 'workers.c',
+  'shuffle.c', 'survey.c', 'module_file.c', 'symbolizer.c', 'tile_builder.c', 'workers.c',
   'time_sort.c', 'time_sort_logs.c',
 )
 subdir('import/paraver')

@@ -66,6 +66,13 @@ static void note_problems(const struct timeline *timeline, const struct merge_ob
                       trust->unfinished_ranks - trust->full_finished_ranks, timeline->rank_count);
 }
 
+static void adopt(struct timeline *timeline, const struct merge_input *input,
+                  const struct merge_observer *observer)
+{
+    timeline->recording_path = input->folder ? g_strdup(input->path) : NULL;
+    note_problems(timeline, observer);
+}
+
 static bool find_input(struct merge_input *input, struct recording_folder *folder, const char *path,
                        const struct merge_observer *observer, GError **error)
 {
@@ -101,8 +108,10 @@ static bool merge_as_first(const struct merge_input *input, struct mergers *merg
                    merge_run(input, plan.count ? mergers : &(struct mergers){.count = 1}, &draft,
                              observer, error) &&
                    (*timeline = timeline_open_fd(draft.fd, draft.path, error));
-    if (is_done)
-        note_problems(*timeline, observer);
+    if (is_done) {
+        (*timeline)->is_fresh = true;
+        adopt(*timeline, input, observer);
+    }
     return mergers_agree(mergers, is_done, error);
 }
 
@@ -161,7 +170,7 @@ struct timeline *merger_open(const char *path, enum merge_policy policy,
         timeline = timeline ? timeline : open_current(cached, &input);
     }
     if (timeline)
-        note_problems(timeline, observer);
+        adopt(timeline, &input, observer);
     else
         merge_as_first(&input, &(struct mergers){.count = 1}, observer, &timeline, error);
     return timeline;

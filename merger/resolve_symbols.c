@@ -66,8 +66,8 @@ static void resolve_modules(struct tasks *tasks, void *data)
             continue;
         g_array_sort(lookups, compare_lookups);
         size_t known_before = count_known(lookups);
-        if (symbolize(module, (struct lookup *)lookups->data, lookups->len,
-                      known_before ? NULL : &work->errors[index]) &&
+        if (symbolize(module, work->merge->header.start_unix_ns, (struct lookup *)lookups->data,
+                      lookups->len, known_before ? NULL : &work->errors[index]) &&
             count_known(lookups) > known_before)
             work->has_news = true;
     }

@@ -1,15 +1,9 @@
 #include "merger/symbolizer.h"
 
-#include "formats/definition_reader.h"
-#include "formats/frame_table.h"
-#include "formats/recording_encode.h"
 #include "merger/function_names.h"
+#include "merger/module_file.h"
 
 #include <dwarf.h>
-#include <elfutils/libdwfl.h>
-#include <inttypes.h>
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dwfl, dwfl_end)
 
 static size_t first_lookup_after(const struct lookup *lookups, size_t count, uint64_t offset)
 {
@@ -72,9 +66,7 @@ static void enter(const struct unit_search *search, size_t at, Dwarf_Die *entry)
         enter_inlined(search, symbol, entry);
     } else if (tag == DW_TAG_subprogram && symbol->file && !search->is_entered[at]) {
         search->is_entered[at] = true;
-        /* Beside bare line tables, the symbol table has the fuller name. */
-        if (!dwarf_hasattr_integrate(entry, DW_AT_decl_line) &&
-            !dwarf_hasattr_integrate(entry, DW_AT_artificial))
+        if (!entry_has_full_name(entry))
             return;
         g_free(symbol->function);
         g_free(symbol->definition);
@@ -118,18 +110,15 @@ static void look_up_in_debug_info(Dwfl_Module *module, Dwarf_Addr bias,
     Dwarf *debug = dwfl_module_getdwarf(module, &debug_bias);
     g_autofree bool *is_entered = g_new0(bool, count);
     g_autoptr(GHashTable) scoped_names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Dwarf_Die unit, split_unit;
-    uint8_t type;
+    Dwarf_Die unit;
     struct unit_search search = {&unit, debug_bias - bias, lookups,
                                  count, is_entered,        scoped_names};
     for (Dwarf_CU *at = NULL;
-         debug && dwarf_get_units(debug, at, &at, NULL, &type, &unit, NULL) == 0;) {
+         debug && dwarf_get_units(debug, at, &at, NULL, NULL, &unit, NULL) == 0;) {
         if (!enter_all(&search, &unit))
             continue;
-        bool is_split = type == DW_UT_skeleton &&
-                        dwarf_cu_info(at, NULL, NULL, NULL, &split_unit, NULL, NULL, NULL) == 0 &&
-                        split_unit.addr;
-        search_children(&search, is_split ? &split_unit : &unit, 0);
+        Dwarf_Die whole = unit_with_entries(&unit);
+        search_children(&search, &whole, 0);
     }
 }
 
@@ -168,58 +157,29 @@ static void look_up_in_symbol_table(Dwfl_Module *module, Dwarf_Addr bias,
 }
 
 /* A stripped function is named by where it starts, which the table for unwinding still tells. */
-static void look_up_in_frame_table(Elf *binary, const char *path, const struct lookup *lookups,
-                                   size_t count)
+static void look_up_in_frame_table(const struct module_file *file, const char *path,
+                                   const struct lookup *lookups, size_t count)
 {
-    GElf_Phdr segment = {0};
-    for (int index = 0; segment.p_type != PT_GNU_EH_FRAME; index++) {
-        if (!gelf_getphdr(binary, index, &segment))
-            return;
-    }
-    const Elf_Data *data =
-        elf_getdata_rawchunk(binary, (int64_t)segment.p_offset, segment.p_filesz, ELF_T_WORD);
-    const struct frame_table *table = data ? data->d_buf : NULL;
-    if (!table || data->d_size < sizeof *table || table->form != USUAL_FRAME_TABLE_FORM ||
-        table->entry_count > (data->d_size - sizeof *table) / sizeof *table->entries)
-        return;
-
-    g_autofree char *name = g_path_get_basename(path);
-    for (size_t at = 0, entry = 0; at < count; at++) {
+    uint64_t base;
+    const struct frame_table *table = module_file_frame_table(file, &base);
+    for (size_t at = 0, entry = 0; table && at < count; at++) {
         while (entry < table->entry_count &&
-               segment.p_vaddr + (uint64_t)table->entries[entry].start < lookups[at].return_offset)
+               base + (uint64_t)table->entries[entry].start < lookups[at].return_offset)
             entry++;
-        if (!entry || lookups[at].symbol->function)
-            continue;
-        g_autofree char *text = g_strdup_printf(
-            "%s+0x%" PRIx64, name, segment.p_vaddr + (uint64_t)table->entries[entry - 1].start);
-        lookups[at].symbol->function = printable_text(text, -1);
+        if (entry && !lookups[at].symbol->function)
+            lookups[at].symbol->function =
+                name_by_address(path, base + (uint64_t)table->entries[entry - 1].start);
     }
 }
 
-bool symbolize(const struct module *module, const struct lookup *lookups, size_t count,
-               GError **error)
+bool symbolize(const struct module *module, int64_t run_unix_ns, const struct lookup *lookups,
+               size_t count, GError **error)
 {
-    static const Dwfl_Callbacks callbacks = {
-        .find_elf = dwfl_build_id_find_elf,
-        .find_debuginfo = dwfl_standard_find_debuginfo,
-        .section_address = dwfl_offline_section_address,
-    };
-    if (!g_file_test(module->path, G_FILE_TEST_IS_REGULAR))
-        return fail(error, "%s is not on this machine", module->path);
-    g_autoptr(Dwfl) session = dwfl_begin(&callbacks);
-    Dwfl_Module *found = session ? dwfl_report_elf(session, "", module->path, -1, 0, true) : NULL;
-    Dwarf_Addr bias, id_address;
-    if (!found || dwfl_report_end(session, NULL, NULL) != 0 || !dwfl_module_getelf(found, &bias))
-        return fail(error, "%s cannot be read: %s", module->path, dwfl_errmsg(-1));
-
-    const unsigned char *id = NULL;
-    int id_bytes = dwfl_module_build_id(found, &id, &id_address);
-    g_autofree char *build_id = build_id_text(id, (size_t)CLAMP(id_bytes, 0, MAX_BUILD_ID_BYTES));
-    if (!g_str_equal(build_id, module->build_id))
-        return fail(error, "%s has been rebuilt since the run", module->path);
-
-    look_up_in_debug_info(found, bias, lookups, count);
-    look_up_in_symbol_table(found, bias, lookups, count);
-    look_up_in_frame_table(dwfl_module_getelf(found, &bias), module->path, lookups, count);
+    CLEANUP(module_file_release) struct module_file file = {0};
+    if (!module_file_open_recorded(&file, module->path, module->build_id, run_unix_ns, error))
+        return false;
+    look_up_in_debug_info(file.module, file.bias, lookups, count);
+    look_up_in_symbol_table(file.module, file.bias, lookups, count);
+    look_up_in_frame_table(&file, module->path, lookups, count);
     return true;
 }

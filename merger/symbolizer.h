@@ -11,5 +11,5 @@ struct lookup {
 
 /* Fails, naming the cause, if the file cannot be read or is no longer the recorded build.
  * `lookups` must ascend. */
-MUST_USE bool symbolize(const struct module *module, const struct lookup *lookups, size_t count,
-                        GError **error);
+MUST_USE bool symbolize(const struct module *module, int64_t run_unix_ns,
+                        const struct lookup *lookups, size_t count, GError **error);

@@ -1,5 +1,6 @@
 #include "tools/command.h"
 
+#include "analysis/loops/hot_loops.h"
 #include "formats/error.h"
 
 #include <locale.h>
@@ -57,6 +58,8 @@ bool command_use_timeline(const char *input,
                           GError **error)
 {
     g_autoptr(Timeline) timeline = merger_open(input, MERGE_IF_NEEDED, &command_observer, error);
+    if (timeline && timeline->is_fresh)
+        hot_loops_save(timeline, &command_observer);
     if (timeline && use(timeline, data, error))
         return true;
     if (!timeline || timeline_check(timeline, NULL))
@@ -71,12 +74,17 @@ static bool parse_options(const struct command *command, int *argc, char ***argv
                           gboolean *wants_version, GError **error)
 {
     g_autoptr(GOptionContext) context =
-        g_option_context_new(command->more_inputs ? "RUN..." : "RUN");
+        g_option_context_new(command->input_name    ? command->input_name
+                             : command->more_inputs ? "RUN..."
+                                                    : "RUN");
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_description(
         context,
-        "RUN is one recording's folder, or a folder of them such as run/, whose newest is taken.\n"
-        "It may also be a trace in a .prv, .prv.gz or .otf2 file, or a saved prediction.");
+        command->input_help
+            ? command->input_help
+            : "RUN is one recording's folder, or a folder of them such as run/, whose newest is "
+              "taken.\n"
+              "It may also be a trace in a .prv, .prv.gz or .otf2 file, or a saved prediction.");
     if (command->options)
         g_option_context_add_main_entries(context, command->options, NULL);
 
@@ -126,6 +134,9 @@ const char *command_parse(const struct command *command, int argc, char **argv)
     }
     if (argc == first + 1 || (argc == first && command->needs_no_input && *command->needs_no_input))
         return argc > first ? argv[first] : NULL;
-    fail(&error, "name one recording, as in: %s run/ (--help says more)", command->name);
+    fail(&error,
+         command->input_name ? "name one binary, as in: %s ./app (--help says more)"
+                             : "name one recording, as in: %s run/ (--help says more)",
+         command->name);
     exit(command_fail(error));
 }

@@ -16,7 +16,9 @@ struct command {
     const GOptionEntry *options;      /* may be NULL */
     struct selection_text *selection; /* when set, adds --from, --to and --ranks */
     const gboolean *needs_no_input;   /* when set, an option that makes the input optional */
-    char ***more_inputs; /* when set, gets any inputs after the first, which end with NULL */
+    char ***more_inputs;    /* when set, gets any inputs after the first, which end with NULL */
+    const char *input_name; /* these two, if the input is not a run */
+    const char *input_help;
 };
 
 /* Returns the one input that the user named, which points into `argv`. Exits after --help and

@@ -16,3 +16,6 @@ trace_stats = executable('trace-stats', 'trace_stats.c', 'extensions.c', 'severa
   install: true,
 )
 trace_export = executable('trace-export', 'trace_export.c', dependencies: command_dep, install: true)
+if has_loops
+  executable('trace-cqa', 'trace_cqa.c', dependencies: command_dep, install: true)
+endif

@@ -46,3 +46,26 @@ void output_release(struct output *output)
         fclose(output->stream);
     draft_file_release(&output->draft);
 }
+
+const struct table_writer *output_choose_writer(const char *format_name, const char *path,
+                                                GError **error)
+{
+    const char *ending = path && !format_name ? strrchr(path, '.') : NULL;
+    const struct table_writer *implied = ending ? table_writer_find(ending + 1, NULL) : NULL;
+    return implied ? implied : table_writer_find(format_name ? format_name : "text", error);
+}
+
+void output_list_table(const char *name, const char *help, const struct column *columns,
+                       size_t count)
+{
+    printf("%s: %s\n", name, help);
+    for (size_t index = 0; index < count; index++)
+        printf("  %-16s %s\n", columns[index].name, columns[index].help);
+}
+
+bool paths_are_same_file(const char *one, const char *other)
+{
+    struct stat first, second;
+    return stat(one, &first) == 0 && stat(other, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}

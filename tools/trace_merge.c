@@ -1,3 +1,4 @@
+#include "analysis/loops/hot_loops.h"
 #include "analysis/units.h"
 #include "tools/command.h"
 #include "tools/launch.h"
@@ -75,8 +76,10 @@ int main(int argc, char **argv)
     g_autoptr(Timeline) timeline = NULL;
     bool is_done = merger_merge(input, &mergers, mergers.index ? &silent : &command_observer,
                                 &timeline, &error);
-    if (timeline)
+    if (timeline) {
+        hot_loops_save(timeline, &command_observer);
         report(timeline);
+    }
     if (is_done && wants_traffic)
         report_traffic(&mergers);
     if (!is_done && !mergers.index)

@@ -1,5 +1,6 @@
 #include "analysis/api/add_function.h"
 #include "analysis/findings/overview.h"
+#include "analysis/loops/options.h"
 #include "analysis/registry.h"
 #include "analysis/table/writers.h"
 #include "analysis/views/answer.h"
@@ -16,6 +17,7 @@ static gboolean wants_list;
 static struct extensions own;
 static struct selection_text narrowing;
 static struct what_if_text supposed;
+static struct loop_options for_loops;
 static struct several_runs runs = {.narrowing = &narrowing};
 
 static const GOptionEntry options[] = {
@@ -23,9 +25,7 @@ static const GOptionEntry options[] = {
      "The table to give; by default the summary, and in text the top findings", "NAME"},
     {"cfg", 0, 0, G_OPTION_ARG_FILENAME, &view_path,
      "Give a table of this Paraver view; --table then chooses among its own", "VIEW.cfg"},
-    {"format", 'f', 0, G_OPTION_ARG_FILENAME, &format_name,
-     "text, csv, json or folded; by default what the output's name ends in, or text", "FORMAT"},
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path, "Write to this file", "FILE"},
+    OUTPUT_OPTIONS("text, csv, json or folded", format_name, output_path),
     {"network", 0, 0, G_OPTION_ARG_FILENAME, &supposed.network,
      "Replay on this network: ideal, measured, or such as 2us,10GB/s", "NETWORK"},
     {"faster", 0, 0, G_OPTION_ARG_FILENAME, &supposed.faster,
@@ -42,6 +42,7 @@ static const GOptionEntry options[] = {
      "Exit with 1 if the later run is worse by more than this, such as 5%", "SHARE"},
     {"scaling", 0, 0, G_OPTION_ARG_FILENAME, &runs.scaling,
      "Whether several runs scale strong or weak; by default as found", "TYPE"},
+    LOOP_OPTIONS(for_loops),
     {"script", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &own.scripts,
      "Add the tables and semantic functions of this Lua script", "FILE"},
     {"plugin", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &own.plugins, "Add those of this shared library",
@@ -54,17 +55,10 @@ static void list_tables(void)
 {
     const struct analysis *analysis;
     for (size_t at = 0; (analysis = analysis_at(at)); at++) {
-        printf("%s%s: %s\n", at ? "\n" : "", analysis->name, analysis->help);
-        for (size_t index = 0; index < analysis->column_count; index++)
-            printf("  %-16s %s\n", analysis->columns[index].name, analysis->columns[index].help);
+        fputs(at ? "\n" : "", stdout);
+        output_list_table(analysis->name, analysis->help, analysis->columns,
+                          analysis->column_count);
     }
-}
-
-static const struct table_writer *choose_writer(GError **error)
-{
-    const char *ending = output_path && !format_name ? strrchr(output_path, '.') : NULL;
-    const struct table_writer *implied = ending ? table_writer_find(ending + 1, NULL) : NULL;
-    return implied ? implied : table_writer_find(format_name ? format_name : "text", error);
 }
 
 struct question {
@@ -98,6 +92,7 @@ static bool write_table(const struct timeline *timeline, void *data, GError **er
         return false;
     selection.observer = &command_observer;
     selection.what_if = &question->what_if;
+    selection.loop_options = &for_loops;
     if (!table_name && question->analysis == analyses[0] &&
         question->writer->write == table_write_text)
         return overview_write(timeline, &selection, question->output->stream, error) &&
@@ -169,8 +164,8 @@ static bool answer(const char *input, const struct table_writer *writer, const c
 
 static bool answer_all(const char *input, GError **error)
 {
-    const struct table_writer *writer = choose_writer(error);
-    if (!writer)
+    const struct table_writer *writer = output_choose_writer(format_name, output_path, error);
+    if (!writer || !loop_options_check(&for_loops, error))
         return false;
     if (writer->write == table_write_folded) {
         table_name = table_name ? table_name : "stacks";

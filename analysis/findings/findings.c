@@ -14,7 +14,7 @@ static void fill(struct table *table, const struct timeline *timeline,
 {
     static void (*const finders[])(struct review *) = {
         find_delays,  find_unfinished_calls, find_traffic,   find_polling,
-        find_slow_io, find_shared_cores,     find_slow_node,
+        find_slow_io, find_shared_cores,     find_slow_node, find_slow_loops,
     };
     CLEANUP(review_release) struct review review = {timeline, selection};
     if (!review_start(&review, &table->failure) || !review.rows.count)
@@ -29,7 +29,8 @@ static void fill(struct table *table, const struct timeline *timeline,
         table_add(table, value_text(finding->name));
         table_add(table, value_number(VALUE_TIME, finding->saving_ns));
         table_add(table, value_ratio((double)finding->saving_ns, (double)review.measured_ns));
-        table_add(table, value_of_place(table, timeline, finding->place));
+        table_add(table, finding->site ? table_keep_text_if_any(table, finding->site)
+                                       : value_of_place(table, timeline, finding->place));
         table_add(table, value_number(VALUE_TIME, finding->from_ns));
         table_add(table, value_number(VALUE_TIME, finding->to_ns));
         table_add(table, table_keep_text(table, finding->evidence));
@@ -40,8 +41,7 @@ static void fill(struct table *table, const struct timeline *timeline,
 static const struct column columns[] = {
     {"finding", VALUE_TEXT,
      "imbalance, serialisation, tiny_messages, transfer, polling, slow_io, unfinished_call, "
-     "shared_core or "
-     "slow_node"},
+     "shared_core, slow_node or slow_loop"},
     {"saving_s", VALUE_TIME, "an estimate of the most that its fix alone would take off the run"},
     {"share", VALUE_RATIO, "that, of the measured time"},
     SITE_COLUMN("where to look"),

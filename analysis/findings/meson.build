@@ -1,1 +1,2 @@
-analysis_sources += files('calls.c', 'delays.c', 'findings.c', 'overview.c', 'placement.c', 'review.c')
+analysis_sources += files('calls.c', 'delays.c', 'findings.c', 'loops.c',
+  'overview.c', 'placement.c', 'review.c')

@@ -14,6 +14,7 @@ struct finding {
     int64_t from_ns;
     int64_t to_ns;
     char *advice;
+    const char *site; /* in place of `place`, if it is set */
 };
 
 struct row_facts {
@@ -77,3 +78,4 @@ void find_polling(struct review *review);
 void find_slow_io(struct review *review);
 void find_shared_cores(struct review *review);
 void find_slow_node(struct review *review);
+void find_slow_loops(struct review *review);

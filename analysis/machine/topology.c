@@ -1,7 +1,7 @@
+#include "analysis/machine/topology.h"
+
 #include "analysis/registry.h"
 #include "formats/error.h"
-
-#include <hwloc.h>
 
 static struct value keep_printable(struct table *table, const char *text)
 {
@@ -29,17 +29,28 @@ static void add_part(struct table *table, const char *host, hwloc_obj_t part)
         add_part(table, host, child);
 }
 
-static void add_host(struct table *table, const struct timeline *timeline,
-                     const struct timeline_rank *rank, hwloc_topology_t *kept)
+hwloc_topology_t topology_of_rank(const struct timeline *timeline, const struct timeline_rank *rank)
 {
-    const char *xml = (const char *)timeline_bytes(timeline, rank->topology);
+    const char *xml =
+        rank->topology.size_bytes ? (const char *)timeline_bytes(timeline, rank->topology) : NULL;
     hwloc_topology_t topology;
     if (!xml || xml[rank->topology.size_bytes - 1] || hwloc_topology_init(&topology) != 0)
-        return;
+        return NULL;
     if (hwloc_topology_set_flags(topology, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED) == 0 &&
         hwloc_topology_set_xmlbuffer(topology, xml, (int)rank->topology.size_bytes) == 0 &&
         hwloc_topology_load(topology) == 0)
-        add_part(table, timeline_text(timeline, rank->host), hwloc_get_root_obj(topology));
+        return topology;
+    hwloc_topology_destroy(topology);
+    return NULL;
+}
+
+static void add_host(struct table *table, const struct timeline *timeline,
+                     const struct timeline_rank *rank, hwloc_topology_t *kept)
+{
+    hwloc_topology_t topology = topology_of_rank(timeline, rank);
+    if (!topology)
+        return;
+    add_part(table, timeline_text(timeline, rank->host), hwloc_get_root_obj(topology));
     /* hwloc loads its plug-ins again whenever no topology is left. */
     if (*kept)
         hwloc_topology_destroy(*kept);

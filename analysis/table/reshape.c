@@ -12,15 +12,26 @@ void table_append_copy(struct table *copy, const struct table *source)
         column.help = table_keep_text(copy, column.help ? column.help : "").text;
         table_add_column(copy, column);
     }
-    for (size_t index = 0; index < source->values.count; index++) {
-        struct value value = source->values.items[index];
-        table_add(copy, value.type == VALUE_TEXT ? table_keep_text(copy, value.text) : value);
-    }
+    for (size_t row = 0; row < table_row_count(source); row++)
+        table_add_copy(copy, table_row(source, row));
+}
+
+struct value *table_add_copy(struct table *table, const struct value *row)
+{
+    for (const struct value *value = row; value < row + table->column_count; value++)
+        table_add(table, value->type == VALUE_TEXT ? table_keep_text(table, value->text) : *value);
+    return table->values.items + table->values.count - table->column_count;
+}
+
+void table_sort_rows(struct table *table, GCompareDataFunc compare, void *data)
+{
+    g_qsort_with_data(table->values.items, (int)table_row_count(table),
+                      table->column_count * sizeof(struct value), compare, data);
 }
 
 static bool is_shown(const struct column *column)
 {
-    return column->use != COLUMN_DEPTH && column->use != COLUMN_PATH;
+    return column->use != COLUMN_DEPTH && column->use != COLUMN_PATH && !column->is_detail;
 }
 
 bool table_outline(struct table *outline, const struct table *source)
@@ -28,16 +39,19 @@ bool table_outline(struct table *outline, const struct table *source)
     size_t depth_column = 0, count = source->column_count;
     while (depth_column < count && source->columns[depth_column].use != COLUMN_DEPTH)
         depth_column++;
-    if (depth_column == count)
-        return false;
     for (size_t column = 0; column < count; column++) {
         if (is_shown(&source->columns[column]))
             table_add_column(outline, source->columns[column]);
     }
+    if (outline->column_count == count)
+        return false;
     outline->text_decimals = source->text_decimals;
+    outline->has_earlier_rows = source->has_earlier_rows;
     for (size_t row = 0; row < table_row_count(source); row++) {
         const struct value *values = table_row(source, row);
-        int spaces = values[depth_column].type ? INDENT * (int)values[depth_column].number : 0;
+        int spaces = depth_column < count && values[depth_column].type
+                         ? INDENT * (int)values[depth_column].number
+                         : 0;
         for (size_t column = 0; column < count; column++) {
             if (!is_shown(&source->columns[column]))
                 continue;

@@ -6,8 +6,14 @@
 /* Appends the rows to `copy`, which owns all their texts and takes the first source's columns. */
 void table_append_copy(struct table *copy, const struct table *source);
 
-/* A tree for people: its first text is indented, and its depth and path are left out. False if
- * `source` is no tree. The result borrows the source's texts. */
+/* Appends one row, with texts of its own, and returns it. */
+struct value *table_add_copy(struct table *table, const struct value *row);
+
+/* `compare` gets two rows. Equal ones keep their order. */
+void table_sort_rows(struct table *table, GCompareDataFunc compare, void *data);
+
+/* For people: details are left out, as are a tree's depth and path, by which its first text is
+ * indented. False if that changes nothing. The result borrows the source's texts. */
 bool table_outline(struct table *outline, const struct table *source);
 
 /* A row for each column that has a value, and a column for each row, named by its first text. It

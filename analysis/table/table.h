@@ -48,6 +48,7 @@ struct column {
     enum value_type type;
     const char *help;
     enum column_use use;
+    bool is_detail; /* text leaves it out, to fit a screen */
 };
 
 enum {

@@ -4,3 +4,8 @@ if mpi.found()
     executable('regions', 'regions.c', dependencies: [mpi, openmp])
   endif
 endif
+
+if host_machine.cpu_family() == 'x86_64'
+  executable('time-loops', 'kernels/time_loops.c', dependencies: [maths, cc.find_library('dl')],
+    override_options: 'b_sanitize=none')
+endif

@@ -1,0 +1,71 @@
+/* A compiler moves instructions in and out of loops, so no single one says which source loop a
+ * machine loop is. The branch that decides on another pass comes nearest. */
+#include "analysis/code/sources.h"
+
+struct census {
+    uint32_t count;
+    uint32_t in_scope_count;
+    uint32_t later_count; /* after the deciding branch's line */
+    uint32_t first_line;
+    uint32_t last_line;
+};
+
+/* The last that may go back to the header or else, as in a loop that tests first, may leave. */
+static uint32_t deciding_branch(const struct sources *sources, const struct graph *graph,
+                                uint32_t loop)
+{
+    uint32_t header = graph->loops.items[loop].header, best = graph->blocks.items[header].first;
+    int best_score = -1;
+    EACH_MEMBER (block, graph, loop) {
+        uint32_t last = graph->blocks.items[*block].end - 1;
+        bool leaves = false, repeats = false;
+        EACH_SUCCESSOR (next, graph, *block) {
+            leaves |= !loop_holds(graph, loop, *next);
+            repeats |= *next == header;
+        }
+        int score = 2 * leaves + repeats + 4 * (graph->blocks.items[*block].loop == loop);
+        if (sources->lines.items[last].line && score > best_score) {
+            best = last;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
+static struct census take_census(const struct sources *sources, const struct graph *graph,
+                                 uint32_t loop, struct source_line branch)
+{
+    struct census census = {.first_line = branch.line, .last_line = branch.line};
+    EACH_MEMBER (block, graph, loop) {
+        for (uint32_t at = graph->blocks.items[*block].first; at < graph->blocks.items[*block].end;
+             at++) {
+            struct source_line seen = sources_line_in(sources, at, branch.scope);
+            census.count++;
+            census.in_scope_count += seen.scope == branch.scope;
+            if (!seen.line || g_strcmp0(seen.file, branch.file) != 0 ||
+                graph->instructions.items[at].operation == OP_NOTHING)
+                continue;
+            census.later_count += seen.line > branch.line;
+            census.first_line = MIN(census.first_line, seen.line);
+            census.last_line = MAX(census.last_line, seen.line);
+        }
+    }
+    return census;
+}
+
+struct loop_source sources_of_loop(const struct sources *sources, const struct graph *graph,
+                                   uint32_t loop)
+{
+    uint32_t at = deciding_branch(sources, graph, loop);
+    for (uint32_t scope = sources->lines.items[at].scope;;
+         scope = sources->scopes.items[scope].parent) {
+        struct source_line branch = sources_line_in(sources, at, scope);
+        struct census census = take_census(sources, graph, loop, branch);
+        if (scope && 2 * census.in_scope_count <= census.count)
+            continue;
+        /* With nothing after it, the branch is that of a loop that tests last. */
+        return (struct loop_source){scope, branch.line ? branch.file : NULL,
+                                    census.later_count ? branch.line : census.first_line,
+                                    census.last_line};
+    }
+}

@@ -1,0 +1,15 @@
+/* Limits on how fast a core takes instructions in, and on how far it looks ahead. */
+#pragma once
+
+#include "analysis/cqa/pass.h"
+
+/* A comparison and its branch are one operation. */
+bool step_fuses_with_next(const struct pass *pass, const struct step *step);
+
+/* `branch_share` is what a change leaves of the branches. Only unchanged code has a known layout.
+ */
+double front_end_cycles(const struct pass *pass, double slots, double branch_share,
+                        bool has_layout);
+
+/* Passes overlap only as far as the core can hold the operations that wait. */
+double window_cycles(const struct pass *pass);

@@ -1,0 +1,105 @@
+/* A compiler often makes several machine loops of one source loop. The main one does the most in a
+ * pass. A peeled one comes before it and a remainder after it; an alternative runs in its place. */
+#include "analysis/cqa/survey.h"
+
+#include <math.h>
+
+enum {
+    /* Versions lie close together. */
+    MAX_SEARCHED_BLOCKS = 256,
+    MAX_SEARCHED_LOOPS = 64,
+};
+
+static double work_of(const struct loop_survey *survey)
+{
+    const double *amounts = survey->amounts;
+    return amounts[AMOUNT_FLOPS] ? amounts[AMOUNT_FLOPS]
+           : survey->elements    ? survey->elements
+                                 : amounts[AMOUNT_WALKING_WIDTH];
+}
+
+/* Without lines, by doing the same to more elements. */
+static bool are_versions(const struct loop_survey *one, const struct loop_survey *other)
+{
+    if (one->source.first_line || other->source.first_line)
+        return one->source.scope == other->source.scope &&
+               one->source.first_line == other->source.first_line &&
+               !g_strcmp0(one->source.file, other->source.file);
+    if (!one->elements || !other->elements || one->elements == other->elements)
+        return false;
+    for (enum amount amount = AMOUNT_FLOPS; amount <= AMOUNT_STORED_BYTES; amount += 2) {
+        if (fabs(one->amounts[amount] / one->elements - other->amounts[amount] / other->elements) >
+            0.01)
+            return false;
+    }
+    return one->amounts[AMOUNT_FLOPS] || one->amounts[AMOUNT_STORED_BYTES];
+}
+
+/* Within one pass of the loop around them. */
+static bool leads_to(const struct graph *graph, uint32_t from, uint32_t to)
+{
+    uint32_t queue[MAX_SEARCHED_BLOCKS] = {graph->loops.items[from].header}, count = 1;
+    uint32_t goal_order = graph->blocks.items[graph->loops.items[to].header].order;
+    for (uint32_t index = 0; index < count; index++) {
+        EACH_SUCCESSOR (next, graph, queue[index]) {
+            uint32_t order = graph->blocks.items[*next].order, known = 0;
+            if (order <= graph->blocks.items[queue[index]].order)
+                continue;
+            if (loop_holds(graph, to, *next))
+                return true;
+            while (known < count && queue[known] != *next)
+                known++;
+            if (known == count && count < MAX_SEARCHED_BLOCKS && order < goal_order)
+                queue[count++] = *next;
+        }
+    }
+    return false;
+}
+
+static void name_versions(struct surveyor *surveyor, const uint32_t *group, size_t count)
+{
+    const struct graph *graph = surveyor->graph;
+    struct loop_survey *surveys = surveyor->loops.items;
+    uint32_t main = group[0];
+    for (size_t index = 1; index < count; index++)
+        main = work_of(&surveys[group[index]]) > work_of(&surveys[main]) ? group[index] : main;
+    for (size_t index = 0; index < count; index++) {
+        uint32_t loop = group[index];
+        enum version version =
+            work_of(&surveys[loop]) >= work_of(&surveys[main]) ? VERSION_MAIN : VERSION_ALTERNATIVE;
+        surveys[loop].version = version;
+    }
+    for (size_t index = 0; index < count * count; index++) {
+        uint32_t loop = group[index / count], other = group[index % count];
+        if (surveys[loop].version != VERSION_ALTERNATIVE || surveys[other].version != VERSION_MAIN)
+            continue;
+        if (leads_to(graph, other, loop))
+            surveys[loop].version = VERSION_REMAINDER;
+        else if (leads_to(graph, loop, other))
+            surveys[loop].version = VERSION_PEELED;
+    }
+}
+
+void survey_versions(struct surveyor *surveyor)
+{
+    const struct graph *graph = surveyor->graph;
+    const struct loop_survey *surveys = surveyor->loops.items;
+    for (uint32_t loop = 0; loop < graph->loops.count; loop++) {
+        if (!loop_is_innermost(graph, loop) || surveys[loop].version != VERSION_ONLY)
+            continue;
+        uint32_t group[MAX_SEARCHED_LOOPS] = {loop};
+        size_t count = 1;
+        for (uint32_t other = loop + 1; other < MIN(graph->loops.count, loop + MAX_SEARCHED_LOOPS);
+             other++) {
+            bool is_neighbour =
+                graph->loops.items[other].parent == graph->loops.items[loop].parent &&
+                (surveys[loop].source.first_line || other == group[count - 1] + 1);
+            if (is_neighbour && loop_is_innermost(graph, other) &&
+                surveys[other].version == VERSION_ONLY &&
+                are_versions(&surveys[loop], &surveys[other]))
+                group[count++] = other;
+        }
+        if (count > 1)
+            name_versions(surveyor, group, count);
+    }
+}

@@ -1,0 +1,45 @@
+/* Loops that could be much faster. Each is named once, with its best advice. */
+#include "analysis/cqa/notes.h"
+#include "analysis/findings/review.h"
+#include "analysis/loops/profile.h"
+
+#include <inttypes.h>
+
+static void add_finding(struct review *review, const struct loop_profile *profile, size_t index)
+{
+    const struct loop_change *change = &profile->changes.items[index];
+    const struct value *advice = change->advice;
+    char gain[G_ASCII_DTOSTR_BUF_SIZE];
+    g_autofree char *title = loop_title(profile->hot.loops.items[change->loop].row);
+    g_autofree char *file = g_path_get_basename(text_or(advice[ADVICE_FILE], ""));
+    g_autofree char *site = advice[ADVICE_LINE].type
+                                ? g_strdup_printf("%s:%" PRId64, file, advice[ADVICE_LINE].number)
+                                : g_strdup(text_or(advice[ADVICE_FUNCTION], ""));
+    review_add(
+        review,
+        (struct finding){
+            "slow_loop", profile->savings_ns[index],
+            g_strdup_printf("The loop in %s takes %s in all, and could be %s times as fast if its "
+                            "data stays in the cache",
+                            title,
+                            review_duration(review, (double)profile->times[change->loop].total_ns),
+                            g_ascii_formatd(gain, sizeof gain, "%.1f", change->gain)),
+            .advice = g_strdup(text_or(advice[ADVICE_TEXT], "")),
+            .site = g_string_chunk_insert(review->texts, site)});
+}
+
+void find_slow_loops(struct review *review)
+{
+    CLEANUP(loop_profile_release) struct loop_profile profile = {0};
+    /* The table `loops` says why, if they cannot be analysed. */
+    struct selection quiet = *review->selection;
+    quiet.observer = NULL;
+    if (!loop_profile_make(&profile, review->timeline, &quiet, false, NULL))
+        return;
+    for (size_t index = 0; index < profile.changes.count; index++) {
+        bool is_best =
+            !index || profile.changes.items[index - 1].loop != profile.changes.items[index].loop;
+        if (is_best && profile.savings_ns[index] >= review->least_saving_ns)
+            add_finding(review, &profile, index);
+    }
+}
