@@ -12,9 +12,10 @@
 #include <time.h>
 
 enum {
-    REPEATS = 48, /* of the pattern, in one pass of its loop */
+    REPEATS = 48,           /* of the pattern, in one pass of its loop */
+    FORWARDING_REPEATS = 8, /* a core predicts forwarding only for so many stores */
     PASSES = 100,
-    ROUNDS = 300,
+    ROUNDS = 1500,
     LONGEST_S = 30,
     DATA_BYTES = 4096,
 };
@@ -41,16 +42,22 @@ static const struct probe clock_probe = {"add C, R", "add R, R, C", CHAINED, ""}
  * a pointer to itself. */
 static const char *const frames[][2] = {
     {"push %rbx; push %r12; push %r13; push %r14; push %r15; mov $3, %ebx; lea 2112(%rsi), %rcx\n"
+     "xor %edx, %edx\n"
      ".irp n,0,1,2,3,4,5,6,7,8,9,10,11,15; vmovups 2048(%rsi), %Vmm\\n; .endr\n"
      ".irp n,8,9,10,11,12,13,14,15; mov %rbx, %r\\n; .endr; vpxor %xmm13, %xmm13, %xmm13\n"
      ".p2align 6; 1:\n",
      "dec %rdi; jnz 1b; pop %r15; pop %r14; pop %r13; pop %r12; pop %rbx; vzeroupper; ret\n"},
-    {"mov x7, #3; add x3, x1, #2112\n"
+    {"mov x7, #3; add x3, x1, #2112; mov x4, #0\n"
      ".irp n,16,17,18,19,20,21,22,23,24,25,26,27,31; ldr q\\n, [x1, #2048]; .endr\n"
      ".irp n,8,9,10,11,12,13,14,15; mov x\\n, #1234; .endr\n"
      ".p2align 6; 1:\n",
      "subs x0, x0, #1; b.ne 1b; ret\n"},
 };
+
+static unsigned repeats_of(const struct probe *probe)
+{
+    return g_strcmp0(probe->key, "forward.i") ? REPEATS : FORWARDING_REPEATS;
+}
 
 static void add_trial(struct calibration *work, GString *text, const struct probe *probe,
                       struct probe_shape shape, bool is_chained)
@@ -60,7 +67,7 @@ static void add_trial(struct calibration *work, GString *text, const struct prob
     g_string_replace(start, "%V", (char[]){'%', "xxy?z"[shape.vector_bits / 128], 0}, 0);
     g_string_append_printf(text, ".globl p%zu; p%zu: %s", work->trials.count, work->trials.count,
                            start->str);
-    for (unsigned repeat = 0; repeat < REPEATS; repeat++) {
+    for (unsigned repeat = 0; repeat < repeats_of(probe); repeat++) {
         shape.number = is_chained ? 0 : repeat;
         probe_append(text, is_arm ? probe->arm : probe->x86, shape);
     }
@@ -122,7 +129,8 @@ static char *key_of_routine(struct decoder *decoder, const struct binary *binary
         memmove(last + 1, last, 2 * sizeof *last);
         decode(decoder, binary_bytes(binary, at, 1), routine->end - at, at, last);
     }
-    return figure_key(&last[2]);
+    return last[2].loads && last[2].operation != OP_MOVE ? figure_key_with_load(&last[2])
+                                                         : figure_key(&last[2]);
 }
 
 static bool load_code(struct binary *binary, void *data, GError **error)
@@ -183,8 +191,10 @@ static void run_trial(const struct calibration *work, struct trial *trial)
 /* Real figures are whole cycles or simple fractions of one. */
 static float tidy(double cycles)
 {
+    if (cycles < 0.05)
+        return 0;
     double near = cycles < 0.75 ? 1 / round(1 / cycles) : round(2 * cycles) / 2;
-    return (float)(fabs(near - cycles) <= 0.04 * cycles ? near : fmax(cycles, 0));
+    return (float)(fabs(near - cycles) <= 0.04 * cycles ? near : cycles);
 }
 
 static void take_figures(const struct calibration *work, FigureTable *figures)
@@ -194,8 +204,14 @@ static void take_figures(const struct calibration *work, FigureTable *figures)
         struct figure figure = figures_get(figures, trial->key);
         double cycles =
             (trial->least_ns[1] - trial->least_ns[0]) / (clock->least_ns[1] - clock->least_ns[0]);
+        cycles *= (double)REPEATS / repeats_of(trial->probe);
         if (g_str_has_prefix(trial->key, "copy"))
             cycles = round(cycles / 2);
+        /* Its multiplication keeps that probe from being bound by throughput. */
+        if (g_str_equal(trial->key, "forward.i"))
+            cycles -=
+                figures_get(figures, work->machine == MACHINE_ARM64 ? "mul.64x1" : "imul.64x1")
+                    .latency;
         *(trial->is_chained ? &figure.latency : &figure.throughput) = tidy(cycles);
         figures_set(figures, figure);
     }

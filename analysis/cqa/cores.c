@@ -13,7 +13,7 @@ static const struct figure zen5_figures[] = {
     {"load.v256", -1, 0.5F},   {"load.v512", -1, 0.5F},
     {"store.i", -1, 0.5F},     {"store.v64", -1, 0.5F},
     {"store.v128", -1, 0.5F},  {"store.v256", -1, 0.5F},
-    {"store.v512", -1, 1},     {"accesses", -1, 0.25F},
+    {"store.v512", -1, 1},     {"load.scaled", 5, -1},
     {"add.f64", 2, 0.5F},      {"add.f32", 2, 0.5F},
     {"multiply.f64", 3, 0.5F}, {"multiply.f32", 3, 0.5F},
     {"fused.f64", 4, 0.5F},    {"fused.f32", 4, 0.5F},

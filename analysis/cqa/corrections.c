@@ -50,8 +50,9 @@ static void split_latency(const struct model *model, const struct instruction *i
         cost->load_latency = model->machine == MACHINE_ARM64 && only_moves ? cost->latency : listed;
         cost->latency = MAX(cost->latency - cost->load_latency - (float)instruction->stores, 1);
     }
+    /* AMD's cores extend a sign in a second operation. */
     if (only_moves && instruction_accesses(instruction))
-        cost->latency = 0;
+        cost->latency = instruction->is_signed && model->core->maker == MAKER_AMD;
 }
 
 /* A divider is apart from the port that feeds it, which stays free for other work. */
@@ -96,8 +97,16 @@ static void take_accesses(const struct model *model, const struct instruction *i
                      load.throughput);
     if (instruction->stores)
         cost_add_use(cost, UNIT_BIT(UNIT_STORES), store);
+    float shared_load = figures_get(model->figures, "shared.load").throughput;
+    float shared_store =
+        figures_get(model->figures, instruction->in_vectors ? "shared.store.v" : "shared.store.i")
+            .throughput;
+    float wide = instruction->access_bytes >= 32
+                     ? MAX(figures_get(model->figures, "shared.wide").throughput, 0)
+                     : 0;
     cost_add_use(cost, UNIT_BIT(UNIT_ACCESSES),
-                 any * (float)(instruction->loads + instruction->stores));
+                 (instruction->loads ? MAX(shared_load, any) + wide : 0) +
+                     (instruction->stores ? MAX(shared_store, any) + wide : 0));
 }
 
 /* AMD's come from microcode, which holds up the front end meanwhile. */
@@ -123,6 +132,9 @@ void model_correct(const struct model *model, const struct instruction *instruct
     }
     g_autofree char *key = figure_key(instruction);
     struct figure figure = figures_get(model->figures, key);
+    g_autofree char *loading_key = figure_key_with_load(instruction);
+    if (instruction->loads && figures_get(model->figures, loading_key).throughput >= 0)
+        figure.throughput = figures_get(model->figures, loading_key).throughput;
     enum instruction_op operation = instruction->operation;
     bool only_accesses = operation == OP_MOVE && instruction_accesses(instruction);
     bool is_copy = instruction_is_copy(instruction);

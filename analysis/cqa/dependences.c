@@ -98,6 +98,8 @@ static void link_step(struct linking *work, uint32_t node)
         return;
     struct dependence by_address = {
         0, node, instruction->loads ? step->cost->load_latency + latency : 0, 0, LINK_ADDRESS};
+    by_address.latency +=
+        instruction->place.index && instruction->place.scale > 1 ? model->scaled_load_latency : 0;
     add_link(work, instruction->place.base, by_address);
     add_link(work, instruction->place.index, by_address);
     if (instruction->loads)

@@ -98,14 +98,18 @@ static bool is_dropped(const struct demand *demand, const struct step *step)
            (step->computes || (instruction->in_vectors && !step->access));
 }
 
-/* The share of the passes in which it crosses from one line of the cache to the next. */
-static double crossing_share(const struct step *step)
+/* The share of the passes in which it is split in two: across lines of the cache or, for AMD's
+ * stores, across their halves. */
+static double crossing_share(const struct model *model, const struct step *step)
 {
     unsigned count = 0, size_bytes = step->instruction->access_bytes;
+    bool has_halves =
+        step->instruction->stores && model->core->maker == MAKER_AMD && size_bytes < LINE_BYTES;
+    unsigned line_bytes = has_halves ? LINE_BYTES / 2 : LINE_BYTES;
     for (uint64_t number = 0; size_bytes >= 16 && step->access == ACCESS_UNIT && number < 8;
          number++)
-        count += (step->address + number * (uint64_t)step->stride_bytes) % LINE_BYTES + size_bytes >
-                 LINE_BYTES;
+        count += (step->address + number * (uint64_t)step->stride_bytes) % line_bytes + size_bytes >
+                 line_bytes;
     return count / 8.0;
 }
 
@@ -117,7 +121,7 @@ static void add_access(struct demand *demand, const struct step *step, double sh
     if (demand->changes & NO_MEMORY || (demand->changes & NO_STACK && !walks))
         return;
     if (!(demand->changes & VECTORISED) || !walks) {
-        add_uses(demand, step->cost, units, walks ? 1 + crossing_share(step) : share);
+        add_uses(demand, step->cost, units, walks ? 1 + crossing_share(model, step) : share);
     } else if (step->access == ACCESS_UNIT || demand->changes & UNIT_STRIDES) {
         share = step_width_share(demand->pass, step);
         add_uses(demand, model_typical(model, TYPICAL_LOAD, 64), units,
@@ -222,6 +226,15 @@ static double chain_cycles(const struct demand *demand, int which)
     return latency / fmax(distance, 1);
 }
 
+/* With a nearly full window, the busiest units miss some of their chances. The cubes were fitted.
+ */
+static void add_queueing(double *cycles)
+{
+    enum bound units = cycles[BOUND_DIVIDER] >= cycles[BOUND_PORTS] ? BOUND_DIVIDER : BOUND_PORTS;
+    double both = cbrt(pow(cycles[units], 3) + pow(cycles[BOUND_WINDOW], 3));
+    cycles[cycles[BOUND_WINDOW] > cycles[units] ? BOUND_WINDOW : units] = both;
+}
+
 struct estimate estimate_pass(const struct pass *pass, unsigned changes)
 {
     struct demand demand = {pass, changes, 1};
@@ -237,6 +250,7 @@ struct estimate estimate_pass(const struct pass *pass, unsigned changes)
     weigh_ports(&demand, cycles, &estimate);
     cycles[BOUND_FRONT_END] = front_end_cycles(pass, demand.slots, demand.overhead_share, !changes);
     cycles[BOUND_WINDOW] = changes ? 0 : window_cycles(pass);
+    add_queueing(cycles);
     cycles[BOUND_CALLS] = demand.call_cycles ? demand.call_cycles + cycles[BOUND_FRONT_END] : 0;
     for (int which = 0; which < CHAINS; which++) {
         double own = chain_cycles(&demand, which);

@@ -79,6 +79,12 @@ char *figure_key(const struct instruction *instruction)
     return g_strdup_printf("%s.%ux%u", name + (*name == 'v'), bits, lanes);
 }
 
+char *figure_key_with_load(const struct instruction *instruction)
+{
+    g_autofree char *key = figure_key(instruction);
+    return g_strconcat("load+", key, NULL);
+}
+
 char *figures_path(const struct core *core)
 {
     return g_strdup_printf("%s/ranktape/%s.txt", g_get_user_config_dir(), core->name);

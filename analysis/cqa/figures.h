@@ -14,6 +14,7 @@ struct figure figures_get(FigureTable *figures, const char *key);
 
 /* The same for all instructions that a core treats alike. The caller frees it. */
 char *figure_key(const struct instruction *instruction);
+char *figure_key_with_load(const struct instruction *instruction);
 char *figure_key_of_access(const struct instruction *instruction, bool is_store);
 
 /* Whether it only copies a whole register to another of its kind. */

@@ -84,6 +84,8 @@ bool model_start(struct model *model, struct core_choice choice, enum machine ma
     model->forward_latency[0] = latency_or(model, "forward.i", 4);
     model->forward_latency[1] = latency_or(model, "forward.v", 6);
     model->failed_forward_latency = latency_or(model, "forward.failed", 15);
+    model->scaled_load_latency =
+        MAX(latency_or(model, "load.scaled", 0) - latency_or(model, "load.i", 4), 0);
     model->accumulate_latency = latency_or(model, "accumulate", -1);
 
     for (unsigned index = 0; index < 2 * TYPICALS; index++)

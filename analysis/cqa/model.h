@@ -22,7 +22,8 @@ struct model {
     struct units units;
     float forward_latency[2]; /* from a store to a load, of integers and of vectors */
     float failed_forward_latency;
-    float accumulate_latency; /* of a fused operation's addend; negative if it is no shorter */
+    float scaled_load_latency; /* what a scaled index adds to a load */
+    float accumulate_latency;  /* of a fused operation's addend; negative if it is no shorter */
     float listed_load_latency[LOAD_CLASSES];
 
     struct int_map cost_by_form;

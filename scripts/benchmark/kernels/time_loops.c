@@ -2,6 +2,7 @@
  * difference. With --count, it instead steps through both, and prints how much more often each
  * address is reached. Cycles are found without counters, from a chain of additions. */
 #include <dlfcn.h>
+#include <emmintrin.h>
 #include <math.h>
 #include <signal.h>
 #include <stdint.h>
@@ -10,16 +11,14 @@
 #include <string.h>
 #include <time.h>
 #include <ucontext.h>
-#include <xmmintrin.h>
 
 enum {
-    SHORT = 192,
-    LONG = 704,
-    /* Lengths vary, so that a loop's end is mispredicted in both. */
-    VARIATIONS = 4,
-    VARIATION_STEP = 32,
-    ELEMENTS = 2 * (LONG + VARIATIONS * VARIATION_STEP),
-    CALLS = 64,
+    STEP = 128, /* no loop takes more elements in a pass */
+    SHORT = 2 * STEP,
+    LONG = 6 * STEP,
+    ELEMENTS = 2 * (LONG + STEP) + 8,
+    VARIATIONS = 8,
+    CALLS = 6 * VARIATIONS,
     ROUNDS = 250,
     CLOCK_CYCLES = 20000,
     CODE_BYTES = 1 << 20,
@@ -59,6 +58,7 @@ static void fill(char type)
 static void call(kernel *run, long length)
 {
     run(length, data.arrays[0], data.arrays[1], data.arrays[2], data.index, 0.999);
+    _mm_lfence();
 }
 
 static double now_ns(void)
@@ -68,17 +68,19 @@ static double now_ns(void)
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
-static double time_calls(kernel *run, long length, unsigned seed)
+/* Lengths vary in a random order, or the end of the short loop alone would be predicted. */
+static double time_calls(kernel *run, long length)
 {
-    double start_ns = now_ns();
+    long lengths[CALLS] = {0};
     for (int number = 0; number < CALLS; number++) {
-        seed = seed * 1664525 + 1013904223;
-        /* Each two calls have the same sum of lengths. */
-        long variation = (seed >> 24) % VARIATIONS;
-        call(run, length + VARIATION_STEP * variation);
-        call(run, length + VARIATION_STEP * (VARIATIONS - 1 - variation));
+        long other = random() % (number + 1);
+        lengths[number] = lengths[other];
+        lengths[other] = length + number % VARIATIONS * STEP / VARIATIONS;
     }
-    return (now_ns() - start_ns) / (2 * CALLS);
+    double start_ns = now_ns();
+    for (int number = 0; number < CALLS; number++)
+        call(run, lengths[number]);
+    return (now_ns() - start_ns) / CALLS;
 }
 
 static double time_cycle(void)
@@ -106,12 +108,12 @@ static void count_kernel(const char *name, kernel *run)
     for (int is_long = 0; is_long < 2; is_long++) {
         count_step = is_long ? 1 : -1;
         raise(SIGTRAP);
-        call(run, is_long ? 2 * 64 : 64);
+        call(run, SHORT + is_long * STEP);
         count_step = 0;
     }
     for (int address = 0; address < CODE_BYTES; address++) {
         if (counts[address] > 0)
-            printf("%s 0x%x %d\n", name, address, counts[address] * (LONG - SHORT) / 64);
+            printf("%s 0x%x %d\n", name, address, counts[address] * (LONG - SHORT) / STEP);
     }
 }
 
@@ -124,9 +126,8 @@ static void time_kernels(char **names, kernel **kernels, int count)
             fill(*names[at]);
             cycle_ns = fmin(cycle_ns, time_cycle());
             for (int is_long = 0; is_long < 2; is_long++)
-                least_ns[at][is_long] =
-                    fmin(round ? least_ns[at][is_long] : INFINITY,
-                         time_calls(kernels[at], is_long ? LONG : SHORT, round));
+                least_ns[at][is_long] = fmin(round ? least_ns[at][is_long] : INFINITY,
+                                             time_calls(kernels[at], is_long ? LONG : SHORT));
         }
     }
     for (int at = 0; at < count; at++)
