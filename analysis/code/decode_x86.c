@@ -286,6 +286,7 @@ static void refine_operation(const struct decoded *in, struct instruction *out)
              in->whole.meta.category == ZYDIS_CATEGORY_STRINGOP ||
              (in->whole.mnemonic == ZYDIS_MNEMONIC_XCHG && has_memory))
         out->operation = OP_OPAQUE;
+    out->name = in->whole.attributes & ZYDIS_ATTRIB_HAS_LOCK ? "lock" : out->name;
 }
 
 static uint64_t form_of(const struct decoded *in, const struct instruction *out)

@@ -4,6 +4,11 @@
 
 #include <dwarf.h>
 
+/* elfutils reads debug information lazily, and not for several threads at once. */
+static GMutex lock;
+#define LOCK_DEBUG_INFORMATION                                                                     \
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock)
+
 static void add_ranges(const struct sources *sources, RangeVector *ranges, Dwarf_Die *entry)
 {
     Dwarf_Addr base, begin, end;
@@ -108,6 +113,7 @@ static void mark_scopes(struct sources *sources, const struct graph *graph, Dwar
 
 void sources_read(struct sources *sources, const struct graph *graph)
 {
+    LOCK_DEBUG_INFORMATION;
     if (!sources->has_listed_units)
         list_units(sources);
     sources->producer = sources->binary->comment;
@@ -156,6 +162,7 @@ struct source_line sources_line_in(const struct sources *sources, uint32_t instr
 
 char *sources_scope_name(struct sources *sources, uint32_t scope)
 {
+    LOCK_DEBUG_INFORMATION;
     Dwarf_Die *entry = &sources->scopes.items[scope].entry;
     return entry->addr && (scope || entry_has_full_name(entry))
                ? function_name(entry, sources->scoped_names)
@@ -164,5 +171,6 @@ char *sources_scope_name(struct sources *sources, uint32_t scope)
 
 char *sources_path(struct sources *sources, const char *file)
 {
+    LOCK_DEBUG_INFORMATION;
     return file ? source_path(&sources->unit, file) : NULL;
 }

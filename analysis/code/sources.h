@@ -25,7 +25,7 @@ struct source_line {
     uint32_t scope;
 };
 
-/* It starts zeroed but for the binary. One thread at a time may use it. */
+/* It starts zeroed but for the binary. Each thread needs its own. */
 struct sources {
     const struct binary *binary;
     Dwarf_Addr shift; /* from the debug information's addresses to the binary's */

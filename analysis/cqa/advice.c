@@ -13,7 +13,7 @@ struct adviser {
     const struct surveyor *surveyor;
     const struct loop_survey *survey;
     struct compiler compiler;
-    bool has_blocker;
+    unsigned blocker_count; /* of those that vectorising needs gone */
     char *target;  /* the option for the core's own instructions, after a space; or empty */
     char *options; /* all that vectorising needs */
 };
@@ -35,7 +35,8 @@ static void add(struct adviser *adviser, const char *kind, enum scenario scenari
 {
     const struct loop_source *source = &adviser->survey->source;
     double gain = survey_gain(adviser->survey, scenario);
-    adviser->has_blocker = true;
+    bool vectorises = scenario == IF_VECTORISED || scenario == IF_CONTIGUOUS;
+    adviser->blocker_count += vectorises;
     if (gain < LEAST_GAIN)
         return;
     struct source_line place = {0};
@@ -47,7 +48,7 @@ static void add(struct adviser *adviser, const char *kind, enum scenario scenari
     va_start(arguments, format);
     *VECTOR_ADD(*adviser->list) =
         (struct advice){kind, gain, is_inside ? place.line : source->first_line,
-                        g_strdup_vprintf(format, arguments)};
+                        g_strdup_vprintf(format, arguments), vectorises};
     va_end(arguments);
 }
 
@@ -76,7 +77,8 @@ static void advise_on_call(struct adviser *adviser)
             "The call to %s keeps it scalar. Let the compiler inline it (put it in the same file, "
             "or build with -flto), or move it out of the loop. The gain leaves out its own time.",
             name);
-    adviser->has_blocker = true;
+    else
+        adviser->blocker_count++;
 }
 
 static void advise_on_accesses(struct adviser *adviser)
@@ -117,6 +119,7 @@ static void advise_on_scalars(struct adviser *adviser)
     if (shows(adviser, SIGN_CALL))
         advise_on_call(adviser);
     if (shows(adviser, SIGN_RECURRENCE)) {
+        adviser->blocker_count++;
         add(adviser, "recurrence", IF_UNCHAINED, SIGN_RECURRENCE,
             "Each pass needs a result of an earlier one, so it can be neither vectorised nor "
             "overlapped. "
@@ -149,10 +152,10 @@ static void advise_on_scalars(struct adviser *adviser)
     bool may_alias =
         shows(adviser, SIGN_STORE) && (shows(adviser, SIGN_RELOAD) || compiler->may_vectorise);
     if (may_alias && walks &&
-        (!adviser->has_blocker ||
+        (!adviser->blocker_count ||
          (shows(adviser, SIGN_RELOAD) && instruction_of(adviser, SIGN_RELOAD)->stores)))
         advise_on_aliasing(adviser);
-    if (!adviser->has_blocker && (walks || adviser->survey->amounts[AMOUNT_FLOPS]))
+    if (!adviser->blocker_count && (walks || adviser->survey->amounts[AMOUNT_FLOPS]))
         add(adviser, "vectorise", IF_VECTORISED, SIGNS,
             "Nothing in its code stands against vectors. Build with %s. If it stays scalar, put "
             "`%s` "
@@ -189,9 +192,11 @@ static void advise(struct adviser *adviser)
 {
     const struct loop_survey *survey = adviser->survey;
     if (is_unoptimised(adviser)) {
-        add(adviser, "optimise", IF_OPTIMISED, SIGNS,
-            "It was built without optimisation, and keeps its variables in memory. Build with %s. "
-            "The gain leaves out vectorising.",
+        bool stays_scalar = false;
+        for (enum sign sign = SIGN_CALL; sign <= SIGN_INDIRECT; sign++)
+            stays_scalar |= shows(adviser, sign);
+        add(adviser, "optimise", stays_scalar ? IF_OPTIMISED : IF_OPTIMISED_TO_VECTORS, SIGNS,
+            "It was built without optimisation, and keeps its variables in memory. Build with %s.",
             adviser->options);
         return;
     }
@@ -207,7 +212,6 @@ static void advise(struct adviser *adviser)
     bool is_in_order =
         shows(adviser, SIGN_REDUCTION) && (instruction_of(adviser, SIGN_REDUCTION)->lanes == 1 ||
                                            instruction_of(adviser, SIGN_REDUCTION)->is_ordered);
-    adviser->has_blocker = false;
     if (ratio >= 0.5 && !is_in_order)
         advise_on_vectors(adviser);
     else if (ratio >= 0)
@@ -250,7 +254,11 @@ void advice_list(AdviceVector *list, const struct surveyor *surveyor, uint32_t l
     g_autofree char *target =
         compiler.targets_cpu ? g_strdup("") : g_strconcat(" ", compiler.target, core->name, NULL);
     g_autofree char *options = g_strconcat(compiler.vectorise, target, NULL);
-    advise(&(struct adviser){list, surveyor, survey, compiler, false, target, options});
+    struct adviser adviser = {list, surveyor, survey, compiler, 0, target, options};
+    advise(&adviser);
+    for (size_t index = 0; index < list->count; index++)
+        list->items[index].needs_others &=
+            adviser.blocker_count > 1 && survey_vector_ratio(survey) < 0.5;
     g_qsort_with_data(list->items, (int)list->count, sizeof *list->items, compare_gains, NULL);
 }
 

@@ -8,6 +8,7 @@ struct advice {
     double gain; /* the loop's time now, over its time then */
     uint32_t line;
     char *text;
+    bool needs_others; /* its gain comes only with the loop's other such advice */
 };
 
 typedef VECTOR(struct advice) AdviceVector;

@@ -1,159 +1,117 @@
 #include "analysis/cqa/analyser.h"
 
-#include "analysis/cqa/rows.h"
-#include "merger/function_names.h"
+#include "analysis/cqa/function_rows.h"
+#include "analysis/table/reshape.h"
+#include "merger/workers.h"
 
 enum {
     /* Each batch may ask llvm-mca once. */
-    BATCH_INSTRUCTIONS = 1 << 19,
+    BATCH_BYTES = 3 << 20,
+    BYTES_PER_WORKER = 64 << 10,
     STRUCTURE_TABLES =
         RESULT_BIT(RESULT_BLOCKS) | RESULT_BIT(RESULT_INSTRUCTIONS) | RESULT_BIT(RESULT_FUNCTIONS),
 };
 
-enum interest {
-    IS_WANTED = 1,
-    IS_LISTED = 2,
+struct function {
+    struct graph graph; /* its routine is NULL if it has no rows to give */
+    bool is_whole;
+    struct results *results;
 };
 
-struct work {
+struct batch {
     struct analyser *analyser;
+    const struct binary *binary;
     struct model *model;
-    struct code_reader reader;
-    struct sources sources;
-    struct surveyor surveyor;
-    struct row_source rows;
-    VECTOR(struct graph) batch;
-    size_t batch_instructions;
-    VECTOR(uint8_t) interests; /* by loop */
+    VECTOR(struct function) functions;
+    size_t size_bytes;
+    struct function_rows workers[MOST_ANALYSING_WORKERS];
+    struct tasks tasks; /* the functions */
 };
 
-static bool wants(const struct work *work, enum result_table table)
+static void build_graphs(struct tasks *workers, void *data)
 {
-    return work->analyser->request->tables & RESULT_BIT(table);
+    struct batch *batch = data;
+    const struct cqa_request *request = batch->analyser->request;
+    bool needs_loops = request->addresses || !(request->tables & STRUCTURE_TABLES);
+    CLEANUP(graph_release) struct graph graph = {0};
+    for (size_t worker, task; tasks_next(workers, &worker);) {
+        while (tasks_next(&batch->tasks, &task)) {
+            struct function *function = &batch->functions.items[task];
+            function->is_whole =
+                graph_build(&graph, &batch->workers[worker].reader, function->graph.routine);
+            graph.blocks.count *= function->is_whole;
+            function->graph = graph.loops.count || !needs_loops ? graph : (struct graph){0};
+            graph = function->graph.routine ? (struct graph){0} : graph;
+        }
+    }
 }
 
-static void mark_sampled(struct work *work, const struct graph *graph)
+static void make_rows(struct tasks *workers, void *data)
 {
-    for (uint32_t block = 0; block < graph->blocks.count; block++) {
-        const struct block *record = &graph->blocks.items[block];
-        const struct instruction *last = &graph->instructions.items[record->end - 1];
-        for (uint64_t at = block_address(graph, block);
-             record->loop != NOWHERE && at < last->address + last->size_bytes; at++) {
-            struct int_map_entry *sampled = int_map_find(work->analyser->request->addresses, at);
-            if (!sampled)
+    struct batch *batch = data;
+    for (size_t worker, task; tasks_next(workers, &worker);) {
+        while (tasks_next(&batch->tasks, &task)) {
+            struct function *function = &batch->functions.items[task];
+            if (!function->graph.routine)
                 continue;
-            sampled->second =
-                (int64_t)block_address(graph, graph->loops.items[record->loop].header);
-            work->interests.items[record->loop] |= sampled->first ? IS_LISTED : 0;
-            for (uint32_t loop = record->loop; loop != NOWHERE;
-                 loop = graph->loops.items[loop].parent)
-                work->interests.items[loop] |= IS_WANTED;
+            results_init(function->results = g_new(struct results, 1));
+            function_rows_add(&batch->workers[worker], &function->graph, function->results);
         }
     }
 }
 
-static bool lies_in_named(struct work *work, uint32_t scope)
+static void ask_for_costs(struct batch *batch, struct graph *graph)
 {
-    for (; scope; scope = work->sources.scopes.items[scope].parent) {
-        g_autofree char *name = sources_scope_name(&work->sources, scope);
-        if (name && function_is_named(name, work->analyser->request->function))
-            return true;
-    }
-    return false;
-}
-
-/* Returns whether any loop is wanted. */
-static bool choose_loops(struct work *work, const struct graph *graph)
-{
-    struct analyser *analyser = work->analyser;
-    bool takes_all = !analyser->request->addresses && !analyser->seeks_inlined;
-    VECTOR_RESERVE(work->interests, graph->loops.count + 1);
-    memset(work->interests.items, takes_all ? IS_WANTED | IS_LISTED : 0, graph->loops.count);
-    if (analyser->request->addresses)
-        mark_sampled(work, graph);
-    bool has_some = false;
-    for (uint32_t loop = 0; loop < graph->loops.count; loop++) {
-        if (analyser->seeks_inlined &&
-            lies_in_named(work, sources_of_loop(&work->sources, graph, loop).scope)) {
-            work->interests.items[loop] = IS_WANTED | IS_LISTED;
-            analyser->found_count++;
-        }
-        has_some |= work->interests.items[loop];
-    }
-    return has_some;
-}
-
-static void add_paths(uint32_t loop, void *data)
-{
-    struct work *work = data;
-    if (wants(work, RESULT_PATHS) && work->interests.items[loop])
-        rows_add_paths(&work->rows, loop);
-}
-
-static void add_rows(struct work *work, const struct graph *graph)
-{
-    bool takes_all = !work->analyser->request->addresses && !work->analyser->seeks_inlined;
-    sources_read(&work->sources, graph);
-    if (!choose_loops(work, graph) && !takes_all)
-        return;
-    g_autofree char *described = sources_scope_name(&work->sources, 0);
-    g_autofree char *name =
-        described ? g_steal_pointer(&described) : routine_name(work->reader.binary, graph->routine);
-    work->rows.function = name;
-    work->surveyor.graph = graph;
-    if (wants(work, RESULT_FUNCTIONS))
-        rows_add_function(&work->rows, graph->blocks.count);
-    if (work->analyser->request->tables &
-        ~(RESULT_BIT(RESULT_FUNCTIONS) | RESULT_BIT(RESULT_BLOCKS)))
-        survey_function(&work->surveyor, add_paths, work);
-    for (uint32_t loop = 0; loop < graph->loops.count; loop++) {
-        if (wants(work, RESULT_LOOPS) && work->interests.items[loop])
-            rows_add_loop(&work->rows, loop);
-        if (wants(work, RESULT_ADVICE) && work->interests.items[loop])
-            rows_add_advice(&work->rows, loop);
-    }
-    for (uint32_t block = 0; block < graph->blocks.count; block++) {
-        uint32_t loop = graph->blocks.items[block].loop;
-        bool is_listed = takes_all || (loop != NOWHERE && work->interests.items[loop] & IS_LISTED);
-        if (is_listed && wants(work, RESULT_BLOCKS))
-            rows_add_block(&work->rows, block);
-        if (is_listed && wants(work, RESULT_INSTRUCTIONS))
-            rows_add_instructions(&work->rows, block);
-    }
-}
-
-static bool finish_batch(struct work *work, GError **error)
-{
-    bool is_answered = model_answer(work->model, error);
-    for (size_t index = 0; index < work->batch.count; index++) {
-        if (is_answered)
-            add_rows(work, &work->batch.items[index]);
-        graph_release(&work->batch.items[index]);
-    }
-    work->batch.count = work->batch_instructions = 0;
-    return is_answered;
-}
-
-static void add_to_batch(struct work *work, struct graph *graph, const struct routine *routine)
-{
-    if (!graph_build(graph, &work->reader, routine)) {
-        work->analyser->results->skipped_count++;
-        graph->blocks.count = 0;
-    }
-    const struct cqa_request *request = work->analyser->request;
-    if (!graph->loops.count && (request->addresses || !(request->tables & STRUCTURE_TABLES)))
-        return;
     for (size_t index = 0; index < graph->blocks.count; index++) {
         const struct block *block = &graph->blocks.items[index];
-        for (uint32_t at = block->first; block->loop != NOWHERE && at < block->end; at++) {
-            struct instruction *instruction = &graph->instructions.items[at];
-            model_ask(work->model, instruction,
-                      binary_bytes(work->reader.binary, instruction->address, 1));
+        for (uint32_t at = block->first; block->loop != NOWHERE && at < block->end; at++)
+            model_ask(batch->model, &graph->instructions.items[at], batch->binary);
+    }
+}
+
+static void hand_over(struct function *function, struct results *results)
+{
+    for (int which = 0; function->results && which < RESULT_TABLES; which++) {
+        const struct table *own = &function->results->tables[which];
+        for (size_t row = 0; row < table_row_count(own); row++) {
+            table_add_copy(&results->tables[which], table_row(own, row));
+            table_offer_rows(&results->tables[which]);
         }
     }
-    work->batch_instructions += graph->instructions.count;
-    *VECTOR_ADD(work->batch) = *graph;
-    *graph = (struct graph){0};
+    if (function->results)
+        results_release(function->results);
+    results->skipped_count += !function->is_whole;
+    g_free(function->results);
+    graph_release(&function->graph);
+}
+
+static bool run_batch(struct batch *batch, GError **error)
+{
+    struct analyser *analyser = batch->analyser;
+    size_t count =
+        MIN(MIN(workers_count(), MOST_ANALYSING_WORKERS), batch->size_bytes / BYTES_PER_WORKER + 1);
+    for (size_t worker = 0; worker < count; worker++) {
+        struct decoder *decoder = &analyser->decoders[batch->binary->machine][worker];
+        if (!decoder->mnemonics && !(decoder_start(decoder, batch->binary->machine,
+                                                   batch->model->core->vector_bits, error) &&
+                                     decoder_need_texts(decoder, error)))
+            return false;
+        if (batch->workers[worker].request)
+            continue;
+        batch->workers[worker] = (struct function_rows){analyser->request, analyser->seeks_inlined};
+        function_rows_start(&batch->workers[worker], batch->binary, batch->model, decoder);
+    }
+    batch->tasks = (struct tasks){.count = batch->functions.count};
+    workers_run(count, build_graphs, batch);
+    for (size_t index = 0; index < batch->functions.count; index++)
+        ask_for_costs(batch, &batch->functions.items[index].graph);
+    bool is_answered = model_answer(batch->model, error);
+    batch->tasks = (struct tasks){.count = is_answered ? batch->functions.count : 0};
+    workers_run(count, make_rows, batch);
+    for (size_t index = 0; index < batch->functions.count; index++)
+        hand_over(&batch->functions.items[index], analyser->results);
+    batch->functions.count = batch->size_bytes = 0;
+    return is_answered;
 }
 
 static bool *choose_routines(struct analyser *analyser, const struct binary *binary)
@@ -191,23 +149,23 @@ bool analyse_binary(struct analyser *analyser, const struct binary *binary, GErr
     if (!model->core && !model_start(model, choice, binary->machine, error))
         return false;
 
-    struct work work = {analyser, model, {binary, &model->decoder}, {binary}};
-    work.surveyor = (struct surveyor){model, NULL, &work.reader, &work.sources};
-    work.rows =
-        (struct row_source){analyser->results, &work.surveyor, .core_count = request->core_count};
-    CLEANUP(graph_release) struct graph graph = {0};
+    g_autofree struct batch *batch = g_new0(struct batch, 1);
+    *batch = (struct batch){analyser, binary, model};
     bool is_well = true;
     for (size_t index = 0; is_well && index < binary->routines.count; index++) {
-        if (is_chosen[index])
-            add_to_batch(&work, &graph, &binary->routines.items[index]);
-        if (work.batch_instructions >= BATCH_INSTRUCTIONS || index + 1 == binary->routines.count)
-            is_well = finish_batch(&work, error);
+        const struct routine *routine = &binary->routines.items[index];
+        if (is_chosen[index]) {
+            *VECTOR_ADD(batch->functions) = (struct function){.graph.routine = routine};
+            batch->size_bytes += routine->end - routine->address;
+        }
+        if (batch->size_bytes >= BATCH_BYTES || index + 1 == binary->routines.count)
+            is_well = run_batch(batch, error);
     }
-    int_map_release(&work.reader.endings);
-    sources_release(&work.sources);
-    surveyor_release(&work.surveyor);
-    advice_release(&work.rows.advice);
-    g_free(work.batch.items);
-    g_free(work.interests.items);
+    for (struct function_rows *worker = batch->workers;
+         worker < batch->workers + MOST_ANALYSING_WORKERS; worker++) {
+        analyser->found_count += worker->found_count;
+        function_rows_release(worker);
+    }
+    g_free(batch->functions.items);
     return is_well;
 }

@@ -13,7 +13,6 @@ void rows_end_with_loop(const struct row_source *source, struct table *table, ui
                          ? (struct value){0}
                          : table_keep_address(
                                table, block_address(graph, graph->loops.items[loop].header)));
-    table_offer_rows(table);
 }
 
 void append_units(GString *text, const struct units *units, uint64_t chosen)
@@ -29,7 +28,7 @@ char *rows_instruction_text(const struct row_source *source, uint32_t index)
     const struct surveyor *surveyor = source->surveyor;
     const struct instruction *instruction = &surveyor->graph->instructions.items[index];
     char text[LONGEST_INSTRUCTION_TEXT];
-    if (!llvm_print(surveyor->model->decoder.printer,
+    if (!llvm_print(surveyor->reader->decoder->printer,
                     binary_bytes(surveyor->reader->binary, instruction->address, 1),
                     instruction->size_bytes, text))
         return g_strdup(instruction->name);

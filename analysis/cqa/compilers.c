@@ -5,7 +5,7 @@
 static const struct compiler gcc = {
     .vectorise = "-O3",
     .reorder = "-fassociative-math -fno-signed-zeros -fno-trapping-math",
-    .reciprocals = "-freciprocal-math",
+    .reciprocals = "-funsafe-math-optimizations",
     .vector_maths = "-O3 -ffast-math",
     .speculate = "-fno-trapping-math",
     .full_width = "-mprefer-vector-width=512",

@@ -39,15 +39,6 @@ double maths_call_cycles(const char *symbol)
     return 0;
 }
 
-double step_width_share(const struct pass *pass, const struct step *step)
-{
-    const struct instruction *instruction = step->instruction;
-    unsigned bits = step->is_packed ? instruction_bits(instruction) : instruction->element_bits;
-    if (!step->computes && instruction_accesses(instruction))
-        bits = 8U * instruction->access_bytes;
-    return CLAMP((double)bits / pass->model->core->vector_bits, 1.0 / 64, 1);
-}
-
 static void add_uses(struct demand *demand, const struct cost *cost, uint64_t units, double share)
 {
     for (const struct use *use = cost->uses; use < cost->uses + cost->use_count; use++) {
@@ -123,7 +114,7 @@ static void add_access(struct demand *demand, const struct step *step, double sh
     if (!(demand->changes & VECTORISED) || !walks) {
         add_uses(demand, step->cost, units, walks ? 1 + crossing_share(model, step) : share);
     } else if (step->access == ACCESS_UNIT || demand->changes & UNIT_STRIDES) {
-        share = step_width_share(demand->pass, step);
+        share = step->width_share;
         add_uses(demand, model_typical(model, TYPICAL_LOAD, 64), units,
                  share * step->instruction->loads);
         add_uses(demand, model_typical(model, TYPICAL_STORE, 64), units,
@@ -143,8 +134,7 @@ static double share_of(const struct demand *demand, const struct step *step)
         return 1;
     if (step->computes && !is_replaced(demand, step))
         return 1;
-    return step->computes || step_walks_memory(step) ? step_width_share(demand->pass, step)
-                                                     : demand->overhead_share;
+    return step->computes || step_walks_memory(step) ? step->width_share : demand->overhead_share;
 }
 
 static void add_step(struct demand *demand, const struct step *step)
@@ -159,10 +149,10 @@ static void add_step(struct demand *demand, const struct step *step)
         return;
     }
     const struct cost *cost = is_replaced(demand, step) ? typical_of(demand, step) : step->cost;
-    add_uses(demand, cost, step->access ? ~model->units.of_memory : UINT64_MAX, share);
-    demand->slots += share * (step_fuses_with_next(demand->pass, step) ? 0 : cost->slots);
-    if (step_fuses_with_next(demand->pass, step))
-        add_uses(demand, cost, ~model->units.of_memory, -share);
+    if (!step->is_fused) {
+        add_uses(demand, cost, step->access ? ~model->units.of_memory : UINT64_MAX, share);
+        demand->slots += share * cost->slots;
+    }
     /* A vector's call takes about twice a scalar's. */
     if (step->callee && !(demand->changes & NO_ARITHMETIC))
         demand->call_cycles += maths_call_cycles(step->callee) * fmin(2 * share, 1);
@@ -242,8 +232,7 @@ struct estimate estimate_pass(const struct pass *pass, unsigned changes)
     double cycles[BOUNDS] = {0};
     EACH_STEP (step, pass) {
         if (changes & VECTORISED && (step->computes || step_walks_memory(step)))
-            demand.overhead_share =
-                fmin(demand.overhead_share, fmax(step_width_share(pass, step), 1.0 / 8));
+            demand.overhead_share = fmin(demand.overhead_share, fmax(step->width_share, 1.0 / 8));
     }
     EACH_STEP (step, pass)
         add_step(&demand, step);

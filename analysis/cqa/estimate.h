@@ -35,9 +35,6 @@ struct estimate estimate_pass(const struct pass *pass, unsigned changes);
 /* The usual cycles of a function of the maths library, or 0 for any other. */
 double maths_call_cycles(const char *symbol);
 
-/* The share of a full vector that a step fills. */
-double step_width_share(const struct pass *pass, const struct step *step);
-
 static inline bool step_is_hoistable(const struct step *step)
 {
     return step->instruction->operation == OP_DIVIDE && step->instruction->is_float &&

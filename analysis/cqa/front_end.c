@@ -11,21 +11,6 @@ enum {
 #define INTEGER_SHARE 0.2
 #define VECTOR_SHARE 0.4
 
-bool step_fuses_with_next(const struct pass *pass, const struct step *step)
-{
-    const struct instruction *instruction = step->instruction;
-    enum instruction_op operation = instruction->operation;
-    if (step + 1 == pass->steps.items + pass->steps.count ||
-        step[1].instruction->flow != FLOW_BRANCH || instruction->in_vectors ||
-        instruction->stores || !WRITES(instruction, FLAGS) ||
-        (instruction->loads && instruction->has_constant))
-        return false;
-    bool fuses_arithmetic =
-        pass->model->core->maker != MAKER_ARM && !g_str_equal(pass->model->core->name, "znver2");
-    return operation == OP_COMPARE ||
-           (fuses_arithmetic && (operation == OP_ADD || operation == OP_LOGIC));
-}
-
 /* AMD's cache of decoded instructions gives part of one line in a cycle. */
 double front_end_cycles(const struct pass *pass, double slots, double branch_share, bool has_layout)
 {
@@ -36,7 +21,7 @@ double front_end_cycles(const struct pass *pass, double slots, double branch_sha
     EACH_STEP (step, pass) {
         const struct instruction *instruction = step->instruction;
         uint64_t own = (instruction->address + instruction->size_bytes - 1) / LINE_BYTES;
-        bool is_free = step > pass->steps.items && step_fuses_with_next(pass, step - 1);
+        bool is_free = step > pass->steps.items && step[-1].is_fused;
         bool starts_fetch = own != line || (fetched == most_fetched && !is_free);
         fetch_count += has_layout && core->maker == MAKER_AMD ? starts_fetch : step->is_taken;
         fetched = starts_fetch ? 1 : fetched + !is_free;

@@ -3,9 +3,6 @@
 
 #include "analysis/cqa/pass.h"
 
-/* A comparison and its branch are one operation. */
-bool step_fuses_with_next(const struct pass *pass, const struct step *step);
-
 /* `branch_share` is what a change leaves of the branches. Only unchanged code has a known layout.
  */
 double front_end_cycles(const struct pass *pass, double slots, double branch_share,

@@ -150,6 +150,7 @@ void rows_add_advice(struct row_source *source, uint32_t loop)
         table_add(table, value_if(advice->line, VALUE_ID, advice->line));
         table_add(table, value_text(advice->kind));
         table_add(table, rounded(advice->gain));
+        table_add(table, value_text(advice->needs_others ? "no" : "yes"));
         table_add(table, (struct value){0});
         table_add(table, table_keep_text(table, advice->text));
         rows_end_with_loop(source, table, loop);

@@ -78,8 +78,7 @@ bool model_start(struct model *model, struct core_choice choice, enum machine ma
     model->is_calibrated = g_file_test(path, G_FILE_TEST_IS_REGULAR);
     model->trust = describe(choice, model->is_calibrated);
     if (!figures_read(model->figures, path, error) ||
-        !decoder_start(&model->decoder, machine, choice.core->vector_bits, error) ||
-        !decoder_need_texts(&model->decoder, error))
+        !(model->printer = llvm_printer_new(machine, error)))
         return false;
     model->forward_latency[0] = latency_or(model, "forward.i", 4);
     model->forward_latency[1] = latency_or(model, "forward.v", 6);
@@ -97,7 +96,7 @@ bool model_start(struct model *model, struct core_choice choice, enum machine ma
 
 void model_release(struct model *model)
 {
-    decoder_release(&model->decoder);
+    g_clear_pointer(&model->printer, llvm_printer_free);
     g_clear_pointer(&model->figures, g_hash_table_unref);
     g_clear_pointer(&model->asked_texts, g_ptr_array_unref);
     int_map_release(&model->cost_by_form);
@@ -106,13 +105,14 @@ void model_release(struct model *model)
     g_free(model->trust);
 }
 
-void model_ask(struct model *model, struct instruction *instruction, const uint8_t *bytes)
+void model_ask(struct model *model, struct instruction *instruction, const struct binary *binary)
 {
     struct int_map_entry *known = int_map_get(&model->cost_by_form, instruction->form);
     if (!known->first) {
         char text[LONGEST_INSTRUCTION_TEXT];
         bool is_listed = instruction->operation != OP_OPAQUE &&
-                         llvm_print(model->decoder.printer, bytes, instruction->size_bytes, text);
+                         llvm_print(model->printer, binary_bytes(binary, instruction->address, 1),
+                                    instruction->size_bytes, text);
         known->first = (int64_t)(model->costs.count + model->asked.count);
         add_question(model, instruction, is_listed ? text : "");
     }

@@ -1,7 +1,8 @@
 /* One core's costs for one machine's code: LLVM's tables, corrected by mechanism and by figures. */
 #pragma once
 
-#include "analysis/code/decoder.h"
+#include "analysis/code/binary.h"
+#include "analysis/code/llvm.h"
 #include "analysis/cqa/costs.h"
 #include "analysis/cqa/figures.h"
 #include "analysis/cqa/probes.h"
@@ -15,7 +16,7 @@ enum {
 struct model {
     const struct core *core;
     enum machine machine;
-    struct decoder decoder;
+    struct llvm_printer *printer;
     FigureTable *figures;
     bool is_calibrated;
     char *trust; /* in words: what the model rests on */
@@ -38,7 +39,7 @@ MUST_USE bool model_start(struct model *model, struct core_choice choice, enum m
 void model_release(struct model *model);
 
 /* Sets the instruction's index among the costs, which is good after the next model_answer(). */
-void model_ask(struct model *model, struct instruction *instruction, const uint8_t *bytes);
+void model_ask(struct model *model, struct instruction *instruction, const struct binary *binary);
 MUST_USE bool model_answer(struct model *model, GError **error);
 
 /* At the core's full width. */

@@ -126,7 +126,8 @@ GStrv loop_notes(const struct value *loop)
 char *advice_lead(const struct value *advice)
 {
     GString *text = g_string_new(NULL);
-    append_number(text, "", advice[ADVICE_GAIN], "x");
+    append_number(text, "", advice[ADVICE_GAIN],
+                  advice_is_enough(advice) ? "x" : "x with other changes");
     append_time(text, ", up to ", advice[ADVICE_SAVING], " off the run");
     if (advice[ADVICE_LINE].type)
         g_string_append_printf(text, ", line %" PRId64, advice[ADVICE_LINE].number);

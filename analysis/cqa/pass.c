@@ -110,6 +110,30 @@ static bool only_accumulates(const struct pass *pass)
                              operations == 1U << OP_EXTREME || operations == 1U << OP_LOGIC);
 }
 
+static double step_width_share(const struct pass *pass, const struct step *step)
+{
+    const struct instruction *instruction = step->instruction;
+    unsigned bits = step->is_packed ? instruction_bits(instruction) : instruction->element_bits;
+    if (!step->computes && instruction_accesses(instruction))
+        bits = 8U * instruction->access_bytes;
+    return CLAMP((double)bits / pass->model->core->vector_bits, 1.0 / 64, 1);
+}
+
+static bool step_fuses_with_next(const struct pass *pass, const struct step *step)
+{
+    const struct instruction *instruction = step->instruction;
+    enum instruction_op operation = instruction->operation;
+    if (step + 1 == pass->steps.items + pass->steps.count ||
+        step[1].instruction->flow != FLOW_BRANCH || instruction->in_vectors ||
+        instruction->stores || !WRITES(instruction, FLAGS) ||
+        (instruction->loads && instruction->has_constant))
+        return false;
+    bool fuses_arithmetic =
+        pass->model->core->maker != MAKER_ARM && !g_str_equal(pass->model->core->name, "znver2");
+    return operation == OP_COMPARE ||
+           (fuses_arithmetic && (operation == OP_ADD || operation == OP_LOGIC));
+}
+
 void pass_build(struct pass *pass, const struct model *model, const struct graph *graph,
                 struct code_reader *reader, const uint32_t *blocks, uint32_t block_count)
 {
@@ -131,6 +155,10 @@ void pass_build(struct pass *pass, const struct model *model, const struct graph
     pass_find_chains(pass);
     find_control(pass);
     find_packed(pass);
+    EACH_STEP (step, pass) {
+        step->width_share = (float)step_width_share(pass, step);
+        step->is_fused = step_fuses_with_next(pass, step);
+    }
     pass->is_reduction = only_accumulates(pass);
 }
 

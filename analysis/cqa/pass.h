@@ -22,6 +22,7 @@ struct step {
     const char *callee;
     uint64_t address; /* made up, as if each pointer had an aligned array of its own */
     int64_t stride_bytes;
+    float width_share; /* of a full vector, that it fills */
     uint8_t access;
     bool is_taken;      /* the next lies elsewhere */
     bool is_counter;    /* its result goes up or down evenly, or stays */
@@ -29,6 +30,7 @@ struct step {
     bool is_control;    /* it serves only addresses, counters and branches */
     bool computes;      /* on data */
     bool is_packed;
+    bool is_fused; /* a comparison that is one operation with its branch */
 };
 
 enum link {

@@ -10,8 +10,11 @@ struct analyser *analyser_new(const struct cqa_request *request)
 
 static void analyser_release(struct analyser *analyser)
 {
-    for (int machine = 0; machine < MACHINES; machine++)
+    for (int machine = 0; machine < MACHINES; machine++) {
         model_release(&analyser->models[machine]);
+        for (int worker = 0; worker < MOST_ANALYSING_WORKERS; worker++)
+            decoder_release(&analyser->decoders[machine][worker]);
+    }
 }
 
 void analyser_free(struct analyser *analyser)

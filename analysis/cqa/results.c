@@ -65,7 +65,8 @@ const struct column advice_columns[ADVICE_COLUMNS] = {
     {"line", VALUE_ID, "where to look"},
     {"kind", VALUE_TEXT, "optimise, vectorise, instruction_set, reduction, accumulators, recurrence, "
                          "aliasing, call, stride, indirect, branch, division or threads"},
-    {"gain", VALUE_REAL, "times as fast, with data in the first cache and nothing else in the way", COLUMN_FACT},
+    {"gain", VALUE_REAL, "times as fast, with data in the first cache", COLUMN_FACT},
+    {"enough", VALUE_TEXT, "yes; or no, if the gain comes only once other things have changed too", COLUMN_FACT},
     {"saving_s", VALUE_TIME, "the most that it would take off a run"},
     {"advice", VALUE_TEXT, "what to change", COLUMN_NOTE},
     WHICH_LOOP_COLUMNS(""),

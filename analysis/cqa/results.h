@@ -70,6 +70,7 @@ enum advice_column {
     ADVICE_LINE,
     ADVICE_KIND,
     ADVICE_GAIN,
+    ADVICE_IS_ENOUGH,
     ADVICE_SAVING,
     ADVICE_TEXT,
     ADVICE_MODULE,
@@ -140,6 +141,11 @@ GHashTable *table_rows_by_loop(const struct table *table);
 static inline const char *text_or(struct value value, const char *otherwise)
 {
     return value.type == VALUE_TEXT ? value.text : otherwise;
+}
+
+static inline bool advice_is_enough(const struct value *advice)
+{
+    return g_str_equal(text_or(advice[ADVICE_IS_ENOUGH], ""), "yes");
 }
 
 static inline struct value value_real(double real)

@@ -9,6 +9,7 @@ static const unsigned changes_of[SCENARIOS] = {
     [IF_MEMORY_ONLY] = NO_ARITHMETIC,
     [IF_CONTIGUOUS] = VECTORISED | UNIT_STRIDES,
     [IF_OPTIMISED] = NO_STACK,
+    [IF_OPTIMISED_TO_VECTORS] = NO_STACK | VECTORISED,
     [IF_HOISTED] = HOISTED_DIVISIONS,
 };
 
@@ -17,14 +18,13 @@ static uint32_t index_of(const struct surveyor *surveyor, const struct step *ste
     return (uint32_t)(step->instruction - surveyor->graph->instructions.items);
 }
 
-static void add_amounts(double *amounts, const struct pass *pass, const struct step *step,
-                        double share)
+static void add_amounts(double *amounts, const struct step *step, double share)
 {
     const struct instruction *instruction = step->instruction;
     enum instruction_op operation = instruction->operation;
     bool is_flop = instruction->is_float && operation >= OP_ADD && operation <= OP_ROOT;
     bool walks = step_walks_memory(step);
-    double width = step_width_share(pass, step);
+    double width = step->width_share;
     const double own[AMOUNTS] = {
         [AMOUNT_INSTRUCTIONS] = 1,
         [AMOUNT_FLOPS] = is_flop * instruction->lanes * (operation == OP_FUSED ? 2 : 1),
@@ -132,6 +132,14 @@ static uint32_t follow_chain(struct surveyor *surveyor, int which, bool marks)
     return slowest;
 }
 
+/* By the paths so far, of which the latest is the one in question. */
+static bool may_apply(const struct loop_survey *survey, enum scenario scenario)
+{
+    if (changes_of[scenario] & NO_STACK)
+        return survey->amounts[AMOUNT_SPILLS];
+    return scenario == IF_HOISTED ? survey->signs[SIGN_HOISTABLE] != NOWHERE : scenario != AS_BUILT;
+}
+
 static void add_path(struct surveyor *surveyor, uint32_t loop, const struct path *path,
                      double *heaviest)
 {
@@ -141,17 +149,17 @@ static void add_path(struct surveyor *surveyor, uint32_t loop, const struct path
     pass_build(pass, surveyor->model, surveyor->graph, surveyor->reader,
                surveyor->paths.blocks.items + path->first, path->count);
     EACH_STEP (step, pass) {
-        add_amounts(survey->amounts, pass, step, path->share);
+        add_amounts(survey->amounts, step, path->share);
         note_signs(surveyor, survey, step, loop);
     }
     struct estimate estimate = estimate_pass(pass, 0);
     *VECTOR_ADD(surveyor->estimates) =
         (struct path_estimate){estimate, (uint32_t)pass->steps.count};
-    for (int scenario = 0; scenario < SCENARIOS; scenario++)
+    for (int scenario = 0; scenario < SCENARIOS; scenario++) {
+        bool differs = is_innermost && may_apply(survey, scenario);
         survey->cycles[scenario] +=
-            path->share *
-            (scenario && is_innermost ? estimate_pass(pass, changes_of[scenario]) : estimate)
-                .cycles;
+            path->share * (differs ? estimate_pass(pass, changes_of[scenario]) : estimate).cycles;
+    }
     survey->least_cycles = fmin(survey->least_cycles, estimate.cycles);
     survey->most_cycles = fmax(survey->most_cycles, estimate.cycles);
 

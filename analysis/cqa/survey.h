@@ -34,6 +34,7 @@ enum scenario {
     IF_MEMORY_ONLY,
     IF_CONTIGUOUS,
     IF_OPTIMISED,
+    IF_OPTIMISED_TO_VECTORS,
     IF_HOISTED,
     SCENARIOS,
 };

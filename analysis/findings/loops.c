@@ -1,4 +1,4 @@
-/* Loops that could be much faster. Each is named once, with its best advice. */
+/* Loops that one option or a small change could make much faster. Each is named once. */
 #include "analysis/cqa/notes.h"
 #include "analysis/findings/review.h"
 #include "analysis/loops/profile.h"
@@ -36,10 +36,15 @@ void find_slow_loops(struct review *review)
     quiet.observer = NULL;
     if (!loop_profile_make(&profile, review->timeline, &quiet, false, NULL))
         return;
+    static const char *const need_new_methods[] = {"recurrence", "indirect", NULL};
+    uint32_t named_loop = NO_LOOP;
     for (size_t index = 0; index < profile.changes.count; index++) {
-        bool is_best =
-            !index || profile.changes.items[index - 1].loop != profile.changes.items[index].loop;
-        if (is_best && profile.savings_ns[index] >= review->least_saving_ns)
-            add_finding(review, &profile, index);
+        const struct loop_change *change = &profile.changes.items[index];
+        if (change->loop == named_loop || profile.savings_ns[index] < review->least_saving_ns ||
+            !advice_is_enough(change->advice) ||
+            g_strv_contains(need_new_methods, text_or(change->advice[ADVICE_KIND], "")))
+            continue;
+        add_finding(review, &profile, index);
+        named_loop = change->loop;
     }
 }

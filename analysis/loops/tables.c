@@ -40,9 +40,16 @@ static void add_change(struct table *table, const struct loop_profile *profile, 
                        : advice_on_threads(text_or(loop[LOOP_COMPILER], ""),
                                            text_or(loop[LOOP_FILE], NULL), profile->core_count);
     const struct value threading[ADVICE_COLUMNS] = {
-        loop[LOOP_FUNCTION],   loop[LOOP_FILE],          loop[LOOP_FIRST_LINE],
-        value_text("threads"), value_real(change->gain), {0},
-        value_text(text),      loop[LOOP_MODULE],        loop[LOOP_ID],
+        loop[LOOP_FUNCTION],
+        loop[LOOP_FILE],
+        loop[LOOP_FIRST_LINE],
+        value_text("threads"),
+        value_real(change->gain),
+        value_text("yes"),
+        {0},
+        value_text(text),
+        loop[LOOP_MODULE],
+        loop[LOOP_ID],
     };
     table_add_copy(table, change->advice ? change->advice : threading)[ADVICE_SAVING] =
         value_number(VALUE_TIME, profile->savings_ns[index]);

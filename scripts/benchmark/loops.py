@@ -70,7 +70,8 @@ def time_build(bench: Bench, compiler: str, flags: str) -> list[Timed]:
         header = max((address for address in reached[name] if address in loops),
                      key=reached[name].__getitem__)
         passes, loop = reached[name][header], loops[header]
-        usual = [texts[address] for address, count in reached[name].items() if 2 * count >= passes]
+        usual = [texts[address] for address, count in reached[name].items()
+                 if 2 * count >= passes and address in texts]
         timed.append(Timed(f"{name}, {compiler} {flags.replace(NATIVE, 'native')}", index % 3 == 2,
                            float(cycles) / passes, float(loop["cycles_per_iteration"]),
                            simulate(bench, loop["cpu"], usual)))
