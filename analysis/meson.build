@@ -5,7 +5,7 @@ analysis_sources = files(
   'export/inbox.c', 'export/mark_queue.c', 'export/row_walk.c', 'export/typed_events.c',
   'nearest.c', 'registry.c', 'selection.c', 'units.c',
   'picture/details.c', 'picture/message_lines.c', 'picture/step.c', 'picture/stretch.c',
-  'picture/strip.c',
+  'picture/loop_annotation.c', 'picture/loop_spans.c', 'picture/strip.c',
   'machine/facts.c', 'machine/machine.c', 'machine/modules.c', 'machine/topology.c',
   'table/reshape.c', 'table/write_folded.c',
   'table/write_csv.c', 'table/write_json.c', 'table/write_text.c', 'table/writers.c',

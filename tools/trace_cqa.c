@@ -106,9 +106,9 @@ static bool ask_run(const struct timeline *timeline, void *data, GError **error)
 
 static bool ask_binary(const char *input, struct question *question, GError **error)
 {
-    struct cqa_request request = {core_of_host(), chosen.cpu, RESULT_BIT(question->table), function,
-                                  (unsigned)chosen.core_count};
-    if (chosen.cpu && !(request.core = (struct core_choice){core_find(chosen.cpu, error)}).core)
+    struct cqa_request request = {
+        .tables = RESULT_BIT(question->table), function, (unsigned)chosen.core_count};
+    if (!cqa_request_choose_cpu(&request, chosen.cpu, error))
         return false;
     if (narrowing.from || narrowing.to || narrowing.ranks)
         return fail(error, "--from, --to and --ranks are for a run, and %s is a file", input);
@@ -154,6 +154,8 @@ static bool answer(const char *input, GError **error)
                              question.output.stream);
     else
         write_batch(&question.results.tables[question.table], &question);
+    if (!output_finish(&question.output, error))
+        return false;
     if (question.results.skipped_count)
         observer_note(
             &command_observer,
@@ -161,7 +163,7 @@ static bool answer(const char *input, GError **error)
             question.results.skipped_count);
     if (!question.is_report && question.table <= RESULT_PATHS)
         observer_note(&command_observer, ALIAS_NOTE);
-    return output_finish(&question.output, error);
+    return true;
 }
 
 int main(int argc, char **argv)

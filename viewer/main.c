@@ -1,5 +1,7 @@
 /* trace-view: browses and plays a run, or saves a picture of it. */
+#include "analysis/loops/profile.h"
 #include "formats/error.h"
+#include "merger/progress.h"
 #include "tools/command.h"
 #include "viewer/screenshot.h"
 #include "viewer/window/window.h"
@@ -87,6 +89,11 @@ static bool show(const struct timeline *timeline, void *data, GError **error)
                     "the window showed a damaged timeline; open it again for a true picture");
     if (!selection_parse(&selection, &arguments->selection, timeline, error))
         return false;
+    CLEANUP(loop_profile_release) struct loop_profile loops = {0};
+    g_autoptr(GError) cause = NULL;
+    if (!loop_profile_make(&loops, timeline, &selection, false, &cause))
+        observer_note(&command_observer, "warning: no loops are shown: %s", cause->message);
+    selection.loops = !cause && loops.hot.loops.count ? &loops : NULL;
     if (arguments->screenshot)
         return save_screenshot(timeline, &selection, &showing->look, arguments->screenshot, error);
     showing->had_window = true;

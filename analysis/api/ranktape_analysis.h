@@ -196,6 +196,11 @@ const char *ranktape_table_name(int index);
 ranktape_table *ranktape_run(const ranktape_trace *trace, const char *name);
 void ranktape_close_table(ranktape_table *table);
 
+/* A table of trace-cqa, for any file that it takes: "functions", "loops", "blocks", "instructions",
+ * "paths" or "advice". `function` and `cpu` are as its options, or NULL. */
+ranktape_table *ranktape_analyse(const char *binary, const char *name, const char *function,
+                                 const char *cpu);
+
 /* The first returns the number of columns, and the third a column's index. */
 int ranktape_table_columns(const ranktape_table *table, const struct ranktape_column **columns);
 int64_t ranktape_table_rows(const ranktape_table *table);

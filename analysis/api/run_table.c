@@ -1,5 +1,6 @@
-/* Any table of the registry, as cells. */
+/* Any table of the registry or of a binary, as cells. */
 #include "analysis/api/trace.h"
+#include "analysis/cqa/request.h"
 #include "analysis/registry.h"
 
 #include <inttypes.h>
@@ -16,7 +17,7 @@ _Static_assert(SAME_TYPE(UNKNOWN) && SAME_TYPE(TEXT) && SAME_TYPE(ID) && SAME_TY
                "users' programs hold these numbers");
 
 struct ranktape_table {
-    ranktape_trace *trace; /* whose timeline has most of the texts */
+    ranktape_trace *trace; /* whose timeline has most of the texts; NULL for a binary's */
     struct table table;
     struct ranktape_column *columns;
 };
@@ -43,6 +44,17 @@ static bool run(ranktape_table *result, const char *name, GError **error)
     return is_done;
 }
 
+static ranktape_table *with_columns(ranktape_table *result)
+{
+    result->columns = g_new(struct ranktape_column, result->table.column_count);
+    for (size_t index = 0; index < result->table.column_count; index++) {
+        const struct column *column = &result->table.columns[index];
+        result->columns[index] =
+            (struct ranktape_column){column->name, (enum ranktape_type)column->type, column->help};
+    }
+    return result;
+}
+
 ranktape_table *ranktape_run(const ranktape_trace *trace, const char *name)
 {
     if (!trace_timeline(trace))
@@ -55,13 +67,26 @@ ranktape_table *ranktape_run(const ranktape_trace *trace, const char *name)
         ranktape_close_table(result);
         return NULL;
     }
-    result->columns = g_new(struct ranktape_column, result->table.column_count);
-    for (size_t index = 0; index < result->table.column_count; index++) {
-        const struct column *column = &result->table.columns[index];
-        result->columns[index] =
-            (struct ranktape_column){column->name, (enum ranktape_type)column->type, column->help};
+    return with_columns(result);
+}
+
+ranktape_table *ranktape_analyse(const char *binary, const char *name, const char *function,
+                                 const char *cpu)
+{
+    g_autoptr(GError) error = NULL;
+    CLEANUP(results_release) struct results results;
+    results_init(&results);
+    enum result_table which = result_table_find(name ? name : "", &error);
+    struct cqa_request request = {.tables = RESULT_BIT(which), function};
+    if (which == RESULT_TABLES || !cqa_request_choose_cpu(&request, cpu, &error) ||
+        !analyse_file(binary ? binary : "", &request, &results, &error)) {
+        api_fail(error);
+        return NULL;
     }
-    return result;
+    ranktape_table *result = g_new0(ranktape_table, 1);
+    result->table = results.tables[which];
+    results.tables[which] = (struct table){0};
+    return with_columns(result);
 }
 
 void ranktape_close_table(ranktape_table *table)
@@ -76,7 +101,7 @@ void ranktape_close_table(ranktape_table *table)
 
 static bool is_usable(const ranktape_table *table)
 {
-    return trace_timeline(table ? table->trace : NULL) && table;
+    return (table && !table->trace) || (trace_timeline(table ? table->trace : NULL) && table);
 }
 
 int ranktape_table_columns(const ranktape_table *table, const struct ranktape_column **columns)

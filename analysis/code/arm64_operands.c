@@ -67,7 +67,8 @@ static void read_register(struct reading *reading)
                                                 : kind == 'p'              ? FIRST_MASK + id % 16
                                                                            : FIRST_VECTOR + id);
     if (*end == '.') {
-        operand->lanes = (uint8_t)MAX(strtol(end + 1, &end, 10), 1);
+        long lanes = strtol(end + 1, &end, 10);
+        operand->lanes = (uint8_t)MAX(lanes, 1);
         operand->element_bits = (uint8_t)arm64_letter_bits(*end);
         end += *end != '\0';
     }

@@ -36,7 +36,9 @@ static struct origin origin_of_load(struct search *search, uint32_t at, int dept
     if (search->binary->machine == MACHINE_X86 && load->place.base &&
         (!binary_region(search->binary, place.constant) || load->place.index))
         place.constant = search->binary->offset_table + (uint64_t)load->place.constant;
-    return binary_region(search->binary, place.constant)
+    /* An object file's code starts at 0, where any small offset would point. */
+    const struct region *region = binary_region(search->binary, place.constant);
+    return region && !(region->is_code && search->binary->is_object)
                ? (struct origin){0, 1, place.constant, load}
                : (struct origin){.has_unknown = true};
 }
@@ -68,8 +70,7 @@ static struct origin origin_of_sum(struct search *search, const struct sum *sum,
     struct origin index = origin_of(search, sum->index, at, depth);
     bool is_address = sum == &search->graph->instructions.items[at].place;
     /* Whatever scales into a table is its index, even if it once was a constant. */
-    if (is_address && sum->index &&
-        (sum->scale > 1 || binary_region(search->binary, base.constant)))
+    if (is_address && sum->index && (sum->scale > 1 || !base.has_unknown))
         index = (struct origin){.has_unknown = true};
     index.scale *= (uint64_t)sum->scale;
     struct origin total = index.load ? index : base;

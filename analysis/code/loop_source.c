@@ -2,6 +2,10 @@
  * machine loop is. The branch that decides on another pass comes nearest. */
 #include "analysis/code/sources.h"
 
+enum {
+    NEARBY_INSTRUCTIONS = 512,
+};
+
 struct census {
     uint32_t count;
     uint32_t in_scope_count;
@@ -53,6 +57,29 @@ static struct census take_census(const struct sources *sources, const struct gra
     return census;
 }
 
+/* A DO statement has a line to itself, but gfortran gives a vectorised loop only the body's. */
+static uint32_t line_of_do(const struct sources *sources, const struct graph *graph, uint32_t loop,
+                           struct loop_source source)
+{
+    bool starts_in_body = false;
+    EACH_MEMBER (block, graph, loop) {
+        for (uint32_t at = graph->blocks.items[*block].first; at < graph->blocks.items[*block].end;
+             at++)
+            starts_in_body |= graph->instructions.items[at].lanes > 1 &&
+                              graph->instructions.items[at].operation <= OP_EXTREME &&
+                              sources_line_in(sources, at, source.scope).line == source.first_line;
+    }
+    uint32_t nearest = 0, header = graph->blocks.items[graph->loops.items[loop].header].first;
+    for (uint32_t at = header - MIN(header, NEARBY_INSTRUCTIONS);
+         starts_in_body && at < MIN(graph->instructions.count, header + NEARBY_INSTRUCTIONS);
+         at++) {
+        struct source_line seen = sources_line_in(sources, at, source.scope);
+        if (seen.line < source.first_line && !g_strcmp0(seen.file, source.file))
+            nearest = MAX(nearest, seen.line);
+    }
+    return nearest ? nearest : source.first_line;
+}
+
 struct loop_source sources_of_loop(const struct sources *sources, const struct graph *graph,
                                    uint32_t loop)
 {
@@ -64,8 +91,11 @@ struct loop_source sources_of_loop(const struct sources *sources, const struct g
         if (scope && 2 * census.in_scope_count <= census.count)
             continue;
         /* With nothing after it, the branch is that of a loop that tests last. */
-        return (struct loop_source){scope, branch.line ? branch.file : NULL,
-                                    census.later_count ? branch.line : census.first_line,
-                                    census.last_line};
+        struct loop_source source = {scope, branch.line ? branch.file : NULL,
+                                     census.later_count ? branch.line : census.first_line,
+                                     census.last_line};
+        if (g_str_has_prefix(sources->producer, "GNU Fortran") && loop_is_innermost(graph, loop))
+            source.first_line = line_of_do(sources, graph, loop, source);
+        return source;
     }
 }

@@ -4,6 +4,10 @@
 #include "analysis/code/decoder.h"
 #include "merger/function_names.h"
 
+enum {
+    LONGEST_PADDING = 64,
+};
+
 static int compare_routines(const void *left, const void *right)
 {
     const struct routine *one = left, *other = right;
@@ -69,7 +73,7 @@ static bool add_call_targets(const struct binary *binary, RoutineVector *starts,
     return true;
 }
 
-/* One without a size reaches to the next. */
+/* One without a size reaches to the next, and a gap is one without a name. */
 static void keep_outermost(struct binary *binary, const RoutineVector *starts)
 {
     uint64_t covered_end = 0;
@@ -81,6 +85,9 @@ static void keep_outermost(struct binary *binary, const RoutineVector *starts)
         if (is_open) {
             struct routine *last = &binary->routines.items[binary->routines.count - 1];
             last->end = MIN(last->end, next.address);
+        } else if (covered_end + LONGEST_PADDING < next.address &&
+                   binary_region(binary, covered_end) == binary_region(binary, next.address)) {
+            *VECTOR_ADD(binary->routines) = (struct routine){covered_end, next.address};
         }
         const struct region *region = binary_region(binary, next.address);
         uint64_t region_end = region->address + region->size_bytes;

@@ -54,11 +54,9 @@ static void add(struct adviser *adviser, const char *kind, enum scenario scenari
 
 static bool is_unoptimised(const struct adviser *adviser)
 {
-    const double *amounts = adviser->survey->amounts;
     if (adviser->compiler.tells_options)
         return adviser->compiler.is_unoptimised;
-    return shows(adviser, SIGN_COUNTER_ON_STACK) &&
-           4 * amounts[AMOUNT_SPILLS] >= amounts[AMOUNT_INSTRUCTIONS] &&
+    return shows(adviser, SIGN_COUNTER_ON_STACK) && !shows(adviser, SIGN_KEPT_IN_REGISTER) &&
            graph_has_frame_pointer(adviser->surveyor->graph, adviser->surveyor->model->machine);
 }
 

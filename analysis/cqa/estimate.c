@@ -114,7 +114,7 @@ static void add_access(struct demand *demand, const struct step *step, double sh
     if (!(demand->changes & VECTORISED) || !walks) {
         add_uses(demand, step->cost, units, walks ? 1 + crossing_share(model, step) : share);
     } else if (step->access == ACCESS_UNIT || demand->changes & UNIT_STRIDES) {
-        share = step->width_share;
+        share = step->width_share * (1 + crossing_share(model, step));
         add_uses(demand, model_typical(model, TYPICAL_LOAD, 64), units,
                  share * step->instruction->loads);
         add_uses(demand, model_typical(model, TYPICAL_STORE, 64), units,
@@ -221,6 +221,8 @@ static double chain_cycles(const struct demand *demand, int which)
 static void add_queueing(double *cycles)
 {
     enum bound units = cycles[BOUND_DIVIDER] >= cycles[BOUND_PORTS] ? BOUND_DIVIDER : BOUND_PORTS;
+    if (3 * cycles[BOUND_WINDOW] < cycles[units])
+        return;
     double both = cbrt(pow(cycles[units], 3) + pow(cycles[BOUND_WINDOW], 3));
     cycles[cycles[BOUND_WINDOW] > cycles[units] ? BOUND_WINDOW : units] = both;
 }
@@ -237,8 +239,11 @@ struct estimate estimate_pass(const struct pass *pass, unsigned changes)
     EACH_STEP (step, pass)
         add_step(&demand, step);
     weigh_ports(&demand, cycles, &estimate);
-    cycles[BOUND_FRONT_END] = front_end_cycles(pass, demand.slots, demand.overhead_share, !changes);
-    cycles[BOUND_WINDOW] = changes ? 0 : window_cycles(pass);
+    cycles[BOUND_FRONT_END] = front_end_cycles(pass, demand.slots, demand.overhead_share,
+                                               !(changes & (NO_MEMORY | NO_ARITHMETIC | NO_STACK)));
+    cycles[BOUND_WINDOW] = changes & (NO_ARITHMETIC | NO_STACK | HOISTED_DIVISIONS)
+                               ? 0
+                               : pass->window_cycles * demand.overhead_share;
     add_queueing(cycles);
     cycles[BOUND_CALLS] = demand.call_cycles ? demand.call_cycles + cycles[BOUND_FRONT_END] : 0;
     for (int which = 0; which < CHAINS; which++) {

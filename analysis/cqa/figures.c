@@ -64,6 +64,8 @@ char *figure_key(const struct instruction *instruction)
         return figure_key_of_access(instruction, instruction->stores);
     if (instruction_is_copy(instruction))
         return g_strdup(instruction->in_vectors ? "copy.v" : "copy.i");
+    if (instruction->is_old && *name == 'f' && operation >= OP_ADD && operation <= OP_ROOT)
+        return g_strconcat(kinds[operation], ".x87", NULL);
     bool is_usual =
         operation && operation < G_N_ELEMENTS(kinds) && !(instruction->is_old && *name == 'f') &&
         !pattern_matches("(add|max|min|nm)[pva]$|addsub|adc|sb[bc]|comi|^fcmp|test[p]|ptest", name,

@@ -3,7 +3,8 @@
 
 #include "analysis/cqa/pass.h"
 
-/* `branch_share` is what a change leaves of the branches. Only unchanged code has a known layout.
+/* `branch_share` is what a change leaves of the branches. Code that loses instructions has no known
+ * layout.
  */
 double front_end_cycles(const struct pass *pass, double slots, double branch_share,
                         bool has_layout);

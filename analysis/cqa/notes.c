@@ -123,6 +123,12 @@ GStrv loop_notes(const struct value *loop)
     return g_strv_builder_end(lines);
 }
 
+char *loop_model_note(const struct value *loop)
+{
+    const char *model = text_or(loop[LOOP_MODEL], "");
+    return g_strdup_printf("Model: %.*s. " ALIAS_NOTE, (int)strcspn(model, ";"), model);
+}
+
 char *advice_lead(const struct value *advice)
 {
     GString *text = g_string_new(NULL);
@@ -195,8 +201,7 @@ void results_write_report(const struct results *results, size_t most_loops, FILE
         fputs("No loops were found.\n", out);
         return;
     }
-    const char *model = text_or(table_row(loops, 0)[LOOP_MODEL], "");
-    fprintf(out, "%sModel: %.*s.\n" ALIAS_NOTE "\n",
-            g_hash_table_size(instructions) ? "* marks the slowest chain.\n" : "",
-            (int)strcspn(model, ";"), model);
+    g_autofree char *model = loop_model_note(table_row(loops, 0));
+    fputs(g_hash_table_size(instructions) ? "* marks the slowest chain.\n" : "", out);
+    write_wrapped(out, "", model);
 }

@@ -9,6 +9,9 @@ char *loop_title(const struct value *loop);
 /* Lines of plain text, without the advice. Free them with g_strfreev(). */
 GStrv loop_notes(const struct value *loop);
 
+/* What the figures rest on. The caller frees it. */
+char *loop_model_note(const struct value *loop);
+
 /* One advice's gain and line, to go before its text. The caller frees it. */
 char *advice_lead(const struct value *advice);
 

@@ -1,6 +1,7 @@
 #include "analysis/cqa/pass.h"
 
 #include "analysis/code/callees.h"
+#include "analysis/cqa/front_end.h"
 
 void x87_begin(uint64_t *by_register, const struct instruction *instruction)
 {
@@ -159,6 +160,7 @@ void pass_build(struct pass *pass, const struct model *model, const struct graph
         step->width_share = (float)step_width_share(pass, step);
         step->is_fused = step_fuses_with_next(pass, step);
     }
+    pass->window_cycles = window_cycles(pass);
     pass->is_reduction = only_accumulates(pass);
 }
 

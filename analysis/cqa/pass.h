@@ -67,6 +67,7 @@ struct pass {
     VECTOR(struct step) steps;
     VECTOR(struct dependence) dependences; /* in the order of the steps that they lead to */
     struct chain chains[CHAINS];
+    double window_cycles;
     bool is_reduction; /* the chain of data only accumulates */
     struct int_map memory;
     struct int_map streams;

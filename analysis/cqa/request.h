@@ -18,6 +18,15 @@ struct cqa_request {
     struct int_map *addresses;
 };
 
+/* With NULL, this machine's. */
+MUST_USE static inline bool cqa_request_choose_cpu(struct cqa_request *request, const char *name,
+                                                   GError **error)
+{
+    request->insists_on_core = name;
+    request->core = name ? (struct core_choice){core_find(name, error)} : core_of_host();
+    return request->core.core;
+}
+
 /* For any file that inputs_visit() takes. `results` has been initialised. */
 MUST_USE bool analyse_file(const char *path, const struct cqa_request *request,
                            struct results *results, GError **error);

@@ -152,6 +152,13 @@ static void add_path(struct surveyor *surveyor, uint32_t loop, const struct path
         add_amounts(survey->amounts, step, path->share);
         note_signs(surveyor, survey, step, loop);
     }
+    for (size_t index = 0; index < pass->dependences.count; index++) {
+        const struct dependence *link = &pass->dependences.items[index];
+        const struct step *writer = pass_step_of(pass, link->from);
+        if (link->distance && link->link != LINK_MEMORY &&
+            (writer->is_counter || writer->computes) && !writer->instruction->in_vectors)
+            survey->signs[SIGN_KEPT_IN_REGISTER] = index_of(surveyor, writer);
+    }
     struct estimate estimate = estimate_pass(pass, 0);
     *VECTOR_ADD(surveyor->estimates) =
         (struct path_estimate){estimate, (uint32_t)pass->steps.count};

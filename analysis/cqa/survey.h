@@ -51,6 +51,7 @@ enum sign {
     SIGN_STORE,
     SIGN_HOISTABLE,
     SIGN_COUNTER_ON_STACK,
+    SIGN_KEPT_IN_REGISTER, /* from one pass to the next */
     SIGN_OLD,
     SIGNS,
 };

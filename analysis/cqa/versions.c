@@ -23,7 +23,8 @@ static bool are_versions(const struct loop_survey *one, const struct loop_survey
 {
     if (one->source.first_line || other->source.first_line)
         return one->source.scope == other->source.scope &&
-               one->source.first_line == other->source.first_line &&
+               (one->source.first_line == other->source.first_line ||
+                one->source.last_line == other->source.last_line) &&
                !g_strcmp0(one->source.file, other->source.file);
     if (!one->elements || !other->elements || one->elements == other->elements)
         return false;
@@ -60,14 +61,17 @@ static void name_versions(struct surveyor *surveyor, const uint32_t *group, size
 {
     const struct graph *graph = surveyor->graph;
     struct loop_survey *surveys = surveyor->loops.items;
-    uint32_t main = group[0];
-    for (size_t index = 1; index < count; index++)
+    uint32_t main = group[0], first_line = UINT32_MAX;
+    for (size_t index = 0; index < count; index++) {
         main = work_of(&surveys[group[index]]) > work_of(&surveys[main]) ? group[index] : main;
+        first_line = MIN(first_line, surveys[group[index]].source.first_line);
+    }
     for (size_t index = 0; index < count; index++) {
         uint32_t loop = group[index];
         enum version version =
             work_of(&surveys[loop]) >= work_of(&surveys[main]) ? VERSION_MAIN : VERSION_ALTERNATIVE;
         surveys[loop].version = version;
+        surveys[loop].source.first_line = first_line;
     }
     for (size_t index = 0; index < count * count; index++) {
         uint32_t loop = group[index / count], other = group[index % count];

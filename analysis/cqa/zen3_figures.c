@@ -38,6 +38,10 @@ const struct figure zen3_figures[] = {
 
     /* Cycles of the first cache for each access, in loops that walk through several arrays. */
     {"shared.load", -1, 0.4F}, {"shared.store.i", -1, 0.5F}, {"shared.store.v", -1, 0.7F},
-    {"shared.wide", -1, 0.1F}, {0},
+    {"shared.wide", -1, 0.1F},
+
+    /* Published. */
+    {"add.x87", 6.5F, 1}, {"multiply.x87", 6.5F, 1}, {"divide.x87", 15, 6}, {"root.x87", 23, 10},
+    {0},
 };
 /* clang-format on */

@@ -129,6 +129,7 @@ static double saved_share(double gain)
 static void weigh_row(const struct summing *sums, double *lefts_ns)
 {
     const struct loop_profile *profile = sums->profile;
+    uint32_t advised_loop = NO_LOOP;
     double saved_ns[OUTLOOKS] = {0}, *by_outlook = lefts_ns + profile->changes.count;
     for (size_t index = 0; index < profile->changes.count; index++) {
         const struct loop_change *change = &profile->changes.items[index];
@@ -138,8 +139,12 @@ static void weigh_row(const struct summing *sums, double *lefts_ns)
                                                                  ? own->total_ns - own->waiting_ns
                                                                  : own->self_ns);
         lefts_ns[index] = fmax(lefts_ns[index], (double)sums->work_ns - own_ns);
-        if (change->is_threading || !index || change[-1].loop != change->loop)
-            saved_ns[change->is_threading ? OUTLOOK_THREADS : OUTLOOK_ADVICE] += own_ns;
+        if (change->is_threading) {
+            saved_ns[OUTLOOK_THREADS] += own_ns;
+        } else if (change->loop != advised_loop && advice_is_enough(change->advice)) {
+            saved_ns[OUTLOOK_ADVICE] += own_ns;
+            advised_loop = change->loop;
+        }
     }
     for (size_t loop = 0; loop < profile->hot.loops.count; loop++) {
         for (int outlook = OUTLOOK_VECTORISED; outlook <= OUTLOOK_MEMORY; outlook++)

@@ -53,5 +53,10 @@ void loop_profile_release(struct loop_profile *profile);
 MUST_USE bool loop_profile_results(struct results *results, const struct timeline *timeline,
                                    const struct selection *selection, const char *function,
                                    GError **error);
-void loop_profile_fill(const struct loop_profile *profile, struct results *results,
-                       const char *function);
+
+static inline void loop_row_add_times(struct value *row, const struct loop_times *times)
+{
+    row[LOOP_SELF] = value_number(VALUE_TIME, times->self_ns);
+    row[LOOP_TOTAL] = value_number(VALUE_TIME, times->total_ns);
+    row[LOOP_MPI] = value_number(VALUE_TIME, times->mpi_ns);
+}

@@ -93,17 +93,15 @@ static void add_listings(struct results *results, const struct loop_profile *pro
     }
 }
 
-void loop_profile_fill(const struct loop_profile *profile, struct results *results,
-                       const char *function)
+static void fill_results(const struct loop_profile *profile, struct results *results,
+                         const char *function)
 {
     for (uint32_t loop = 0; loop < profile->hot.loops.count; loop++) {
         if (!is_shown(profile, loop, function))
             continue;
-        struct value *row =
-            table_add_copy(&results->tables[RESULT_LOOPS], profile->hot.loops.items[loop].row);
-        row[LOOP_SELF] = value_number(VALUE_TIME, profile->times[loop].self_ns);
-        row[LOOP_TOTAL] = value_number(VALUE_TIME, profile->times[loop].total_ns);
-        row[LOOP_MPI] = value_number(VALUE_TIME, profile->times[loop].mpi_ns);
+        loop_row_add_times(
+            table_add_copy(&results->tables[RESULT_LOOPS], profile->hot.loops.items[loop].row),
+            &profile->times[loop]);
     }
     for (size_t index = 0; index < profile->changes.count; index++) {
         if (is_shown(profile, profile->changes.items[index].loop, function))
@@ -120,7 +118,7 @@ bool loop_profile_results(struct results *results, const struct timeline *timeli
     CLEANUP(loop_profile_release) struct loop_profile profile = {0};
     if (!loop_profile_make(&profile, timeline, selection, true, error))
         return false;
-    loop_profile_fill(&profile, results, function);
+    fill_results(&profile, results, function);
     return true;
 }
 

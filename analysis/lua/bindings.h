@@ -7,6 +7,9 @@
 int define_table(lua_State *lua);
 int define_function(lua_State *lua);
 
+/* ranktape.analyse() */
+int analyse_code(lua_State *lua);
+
 /* These make the metatables. The second adds its loops to the methods of the first. */
 void open_traces(lua_State *lua);
 void open_events(lua_State *lua);

@@ -88,7 +88,7 @@ static void narrow_debug(lua_State *lua)
 static int run_script(lua_State *lua)
 {
     static const luaL_Reg definers[] = {
-        {"table", define_table}, {"semantic", define_function}, {0}};
+        {"table", define_table}, {"semantic", define_function}, {"analyse", analyse_code}, {0}};
     const struct interpreter *interpreter = interpreter_of(lua);
     luaL_openlibs(lua);
     keep_absolute_paths(lua, "path");

@@ -140,14 +140,16 @@ static int close_result(lua_State *lua)
     return 0;
 }
 
-static int run_table(lua_State *lua)
+static ranktape_table **push_result(lua_State *lua)
 {
-    const struct script_trace *self = check_trace(lua);
-    const char *name = luaL_checkstring(lua, 2);
     ranktape_table **result = lua_newuserdatauv(lua, sizeof *result, 0);
     *result = NULL;
     luaL_setmetatable(lua, RESULT_TYPE);
-    *result = ranktape_run(self->trace, name);
+    return result;
+}
+
+static int push_rows(lua_State *lua, ranktape_table **result)
+{
     raise_unless(lua, *result);
     const struct ranktape_column *columns;
     int column_count = ranktape_table_columns(*result, &columns);
@@ -164,6 +166,24 @@ static int run_table(lua_State *lua)
     }
     g_clear_pointer(result, ranktape_close_table);
     return 1;
+}
+
+static int run_table(lua_State *lua)
+{
+    const struct script_trace *self = check_trace(lua);
+    const char *name = luaL_checkstring(lua, 2);
+    ranktape_table **result = push_result(lua);
+    *result = ranktape_run(self->trace, name);
+    return push_rows(lua, result);
+}
+
+int analyse_code(lua_State *lua)
+{
+    const char *binary = luaL_checkstring(lua, 1), *name = luaL_checkstring(lua, 2);
+    const char *function = luaL_optstring(lua, 3, NULL), *cpu = luaL_optstring(lua, 4, NULL);
+    ranktape_table **result = push_result(lua);
+    *result = ranktape_analyse(binary, name, function, cpu);
+    return push_rows(lua, result);
 }
 
 void open_traces(lua_State *lua)

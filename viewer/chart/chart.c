@@ -3,6 +3,7 @@
 #include "viewer/chart/call_names.h"
 #include "viewer/chart/captions.h"
 #include "viewer/chart/legend.h"
+#include "viewer/chart/loop_rows.h"
 #include "viewer/chart/rank_axis.h"
 #include "viewer/chart/time_axis.h"
 
@@ -21,6 +22,7 @@ struct chart *chart_new(const struct timeline *timeline, const struct selection 
         .scale = 1,
         .theme = &theme_light,
         .shows_messages = true,
+        .shows_loops = true,
         .timeline = timeline,
         .selection = selection,
         .palette = palette_new(timeline),
@@ -60,6 +62,7 @@ struct scene_request chart_request(struct chart *chart, const struct viewport *v
         .columns = chart->plot.width * chart->scale,
         .band_room = chart->plot.height / LEAST_BAND_PX,
         .message_limit = chart->shows_messages ? MESSAGE_LIMIT : 0,
+        .loop_room = chart->shows_loops ? chart->plot.height / LEAST_LOOP_PITCH_PX : 0,
     };
 }
 
@@ -115,6 +118,7 @@ void chart_paint(struct chart *chart, const struct scene *scene)
     time_axis_paint(&painter);
     rank_axis_paint(&painter);
     rows_paint(&painter, &painted);
+    loop_rows_paint(&painter);
     enum messages_shown messages = messages_paint(&painter);
     call_names_paint(&painter);
     legend_paint(&painter, chart->legend_height_px, &painted, messages);

@@ -18,6 +18,7 @@ struct chart {
     const struct theme *theme;
     bool has_title;
     bool shows_messages;
+    bool shows_loops;
 
     /* Set by chart_request() and chart_paint(). */
     struct plot plot;

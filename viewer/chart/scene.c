@@ -1,8 +1,14 @@
 #include "viewer/chart/scene.h"
 
+#include "analysis/loops/profile.h"
+#include "analysis/picture/loop_spans.h"
 #include "analysis/picture/message_lines.h"
 
 #include <math.h>
+
+enum {
+    COLUMNS_PER_LOOP_BIN = 2,
+};
 
 static void release_strip(void *strip)
 {
@@ -17,6 +23,7 @@ struct scene *scene_new(const struct timeline *timeline, const struct selection 
     scene->bands = g_array_new(FALSE, FALSE, sizeof(struct band));
     scene->band_cells = g_array_new(FALSE, FALSE, sizeof(struct band_cells));
     scene->messages = g_array_new(FALSE, FALSE, sizeof(struct message));
+    scene->loop_spans = g_array_new(FALSE, FALSE, sizeof(struct loop_span));
     scene->strips = g_array_new(FALSE, TRUE, sizeof(struct strip));
     g_array_set_clear_func(scene->strips, release_strip);
     return scene;
@@ -27,6 +34,7 @@ void scene_free(struct scene *scene)
     g_array_unref(scene->bands);
     g_array_unref(scene->band_cells);
     g_array_unref(scene->messages);
+    g_array_unref(scene->loop_spans);
     g_array_unref(scene->strips);
     g_free(scene);
 }
@@ -73,6 +81,27 @@ static void query_strips(struct scene *scene, struct strip_request request)
     }
 }
 
+/* Over budget, it leaves them all to the refinement. */
+static void query_loops(struct scene *scene, uint32_t room, const struct strip_request *strips)
+{
+    g_array_set_size(scene->loop_spans, 0);
+    if (!scene->selection->loops || scene->bands->len > room)
+        return;
+    const struct hot_loops *hot = &scene->selection->loops->hot;
+    struct loop_spans_request request = {bands_at(scene->bands, 0)->first_row, strips->from_ns,
+                                         strips->to_ns, strips->columns / COLUMNS_PER_LOOP_BIN};
+    if (loop_spans_cost(hot, &request) > strips->call_budget / 2 / scene->bands->len) {
+        scene->is_exact = false;
+        return;
+    }
+    for (uint32_t band = 0; band < scene->bands->len && !(strips->cancel && *strips->cancel);
+         band++) {
+        request.row = bands_at(scene->bands, band)->first_row;
+        if (bands_at(scene->bands, band)->row_count == 1)
+            loop_spans_query(hot, &request, scene->loop_spans);
+    }
+}
+
 void scene_slide(struct scene *scene, const struct scene_request *request)
 {
     scene->request = *request;
@@ -113,6 +142,7 @@ static void query(struct scene *scene, const struct scene_request *request, doub
         .cancel = cancel,
     };
     query_strips(scene, strips);
+    query_loops(scene, request->loop_room, &strips);
     scene_slide(scene, request);
 }
 
@@ -130,7 +160,8 @@ void scene_refine(struct scene *scene, const struct scene_request *request,
 static bool has_same_grid(const struct scene_request *one, const struct scene_request *other)
 {
     return range_equal(&one->viewport.places, &other->viewport.places) &&
-           one->columns == other->columns && one->band_room == other->band_room;
+           one->columns == other->columns && one->band_room == other->band_room &&
+           one->loop_room == other->loop_room;
 }
 
 bool scene_request_equal(const struct scene_request *one, const struct scene_request *other)

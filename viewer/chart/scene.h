@@ -9,6 +9,7 @@ struct scene_request {
     uint32_t columns;
     uint32_t band_room;
     uint32_t message_limit; /* 0 asks for no messages */
+    uint32_t loop_room;     /* with more bands than this, it asks for no loops */
 };
 
 /* One band's bins. */
@@ -25,6 +26,7 @@ struct scene {
     GArray *band_cells; /* struct band_cells, one for each band, pointing into `strips` */
     GArray *strips;     /* struct strip */
     GArray *messages;   /* struct message */
+    GArray *loop_spans; /* struct loop_span, by band */
     bool is_exact;
     bool has_all_messages;
     const struct timeline *timeline;

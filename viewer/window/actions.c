@@ -54,6 +54,11 @@ static void toggle_messages(RanktapeTape *tape, G_GNUC_UNUSED double amount)
     tape->shows_messages = !tape->shows_messages;
 }
 
+static void toggle_loops(RanktapeTape *tape, G_GNUC_UNUSED double amount)
+{
+    tape->shows_loops = !tape->shows_loops;
+}
+
 static void toggle_theme(G_GNUC_UNUSED RanktapeTape *tape, G_GNUC_UNUSED double amount)
 {
     AdwStyleManager *style = adw_style_manager_get_default();
@@ -95,6 +100,7 @@ static const struct action {
     {"page-down", "Page_Down", pan_rows, 1},
     {"messages", "m", toggle_messages, 0, "mail-send-receive-symbolic",
      "Show or hide messages (M)"},
+    {"loops", "l", toggle_loops, 0, "media-playlist-repeat-symbolic", "Show or hide loops (L)"},
     {"theme", "t", toggle_theme, 0, "weather-clear-night-symbolic", "Light or dark (T)"},
 };
 

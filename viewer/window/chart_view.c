@@ -23,6 +23,7 @@ static struct scene_request chart_view_request(RanktapeSceneView *view)
     chart->height_px = gtk_widget_get_height(GTK_WIDGET(view));
     chart->scale = gtk_widget_get_scale_factor(GTK_WIDGET(view));
     chart->shows_messages = tape->shows_messages;
+    chart->shows_loops = tape->shows_loops;
     return chart_request(chart, &tape->viewport);
 }
 
@@ -81,6 +82,7 @@ static void chart_view_init(RanktapeChartView *self)
 {
     GtkWidget *widget = GTK_WIDGET(self);
     gtk_widget_set_size_request(widget, CHART_LEAST_WIDTH_PX, CHART_LEAST_HEIGHT_PX);
+    gtk_widget_set_hexpand(widget, TRUE);
     gtk_widget_set_vexpand(widget, TRUE);
     gtk_widget_set_has_tooltip(widget, TRUE);
     gtk_widget_set_focusable(widget, TRUE);

@@ -25,7 +25,7 @@ static void tape_class_init(RanktapeTapeClass *class)
 static void tape_init(RanktapeTape *tape)
 {
     tape->views_per_second = usual_views_per_second;
-    tape->shows_messages = true;
+    tape->shows_messages = tape->shows_loops = true;
 }
 
 RanktapeTape *tape_new(const struct timeline *timeline, const struct selection *selection)

@@ -24,6 +24,7 @@ struct _RanktapeTape {
     enum direction direction;
     double views_per_second; /* so that the speed suits any zoom */
     bool shows_messages;
+    bool shows_loops;
 };
 
 /* The timeline and the selection must outlive every use of the tape. */

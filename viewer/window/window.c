@@ -4,6 +4,7 @@
 #include "viewer/chart/captions.h"
 #include "viewer/window/actions.h"
 #include "viewer/window/chart_view.h"
+#include "viewer/window/loop_panel.h"
 #include "viewer/window/transport.h"
 
 #include <adwaita.h>
@@ -44,6 +45,8 @@ static GtkWidget *new_header(const RanktapeTape *tape, const char *title)
     adw_header_bar_pack_start(header, actions_button("show-all"));
     adw_header_bar_pack_end(header, actions_button("theme"));
     adw_header_bar_pack_end(header, actions_button("messages"));
+    if (tape->selection->loops)
+        adw_header_bar_pack_end(header, actions_button("loops"));
     return GTK_WIDGET(header);
 }
 
@@ -53,7 +56,11 @@ static GtkWindow *new_window(RanktapeTape *tape)
     GtkWidget *chart = chart_view_new(tape);
     GtkBox *content = GTK_BOX(gtk_box_new(GTK_ORIENTATION_VERTICAL, 0));
     gtk_box_append(content, new_header(tape, title));
-    gtk_box_append(content, chart);
+    GtkBox *middle = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0));
+    gtk_box_append(middle, chart);
+    if (tape->selection->loops)
+        gtk_box_append(middle, loop_panel_new(tape));
+    gtk_box_append(content, GTK_WIDGET(middle));
     gtk_box_append(content, gtk_separator_new(GTK_ORIENTATION_HORIZONTAL));
     gtk_box_append(content, transport_new(tape));
 
