@@ -60,6 +60,7 @@ class Tools:
     merge: Path = BUILD / "tools/trace-merge"
     stats: Path = BUILD / "tools/trace-stats"
     export: Path = BUILD / "tools/trace-export"
+    cqa: Path = BUILD / "tools/trace-cqa"
     view: Path = BUILD / "viewer/trace-view"
     synthesize: Path = BUILD / "tests/synthesize"
     libtrace: Path = BUILD / "tracer/libtrace.so"
@@ -69,6 +70,12 @@ class Tools:
 
     def table(self, folder, name, *options):
         text = run(self.stats, folder, "--table", name, "--format", "csv", *options).stdout
+        return list(csv.DictReader(io.StringIO(text)))
+
+    def code(self, binary, name="loops", *options):
+        if not self.cqa.exists():
+            pytest.skip("trace-cqa was not built")
+        text = run(self.cqa, binary, "--table", name, "--format", "csv", *options).stdout
         return list(csv.DictReader(io.StringIO(text)))
 
     def summary(self, folder, *options):
@@ -140,6 +147,7 @@ def shared_trace(tmp_path):
 @pytest.fixture(autouse=True)
 def private_cache(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
 
 
 @pytest.fixture(scope="session")

@@ -87,6 +87,24 @@ static bool fail_with_complaint(GError **error, const char *name, const char *co
     return fail(error, "%s%s%.*s", name, has_place ? "" : ": ", (int)strcspn(line, "\n"), line);
 }
 
+/* LLVM's assembler knows nothing of GCC's views of lines, and will not number its main file twice.
+ */
+static char *adapt_to_llvm(const char *text, size_t size_bytes)
+{
+    static const char *const changes[][2] = {
+        {" view (-?\\d+|\\.LVU\\d+)", ""},
+        {"\\.LVU\\d+", "0"},
+        {"(\\.file\\s+0\\s+\"[^\"]*\"\\s+)\"[^\"]*\"(?! md5)", "\\1\"-\""},
+    };
+    char *adapted = g_strndup(text, size_bytes);
+    for (size_t index = 0; index < G_N_ELEMENTS(changes); index++) {
+        g_autoptr(GRegex) pattern = g_regex_new(changes[index][0], G_REGEX_RAW, 0, NULL);
+        g_autofree char *before = adapted;
+        adapted = g_regex_replace(pattern, before, -1, 0, changes[index][1], 0, NULL);
+    }
+    return adapted;
+}
+
 bool inputs_visit_assembly(const char *name, const char *text, size_t size_bytes,
                            enum machine machine, binary_visitor *visitor, void *data,
                            GError **error)
@@ -103,7 +121,8 @@ bool inputs_visit_assembly(const char *name, const char *text, size_t size_bytes
     bool is_narrow =
         pattern_matches("[(\\[]%?e([a-d]x|[sd]i|[sb]p)\\b", text, (gssize)size_bytes) &&
         !memmem(text, size_bytes, "%r", 2);
-    g_autofree char *nearest = NULL;
+    bool has_lines = pattern_matches("(?m)^\\s*\\.loc\\s", text, (gssize)size_bytes);
+    g_autofree char *plain = adapt_to_llvm(text, size_bytes), *nearest = NULL;
     g_autofree char *naming = g_strconcat("--main-file-name=", name, NULL);
     for (size_t index = 0; index < G_N_ELEMENTS(dialects); index++) {
         enum machine tried = dialects[index].machine;
@@ -115,10 +134,11 @@ bool inputs_visit_assembly(const char *name, const char *text, size_t size_bytes
                                llvm_triple(tried),
                                dialects[index].option,
                                "--filetype=obj",
-                               "-g",
+                               "--dwarf-version=5",
+                               has_lines ? NULL : "-g",
                                naming,
                                NULL};
-        if (!llvm_run(words, text, size_bytes, &made, error))
+        if (!llvm_run(words, plain, strlen(plain), &made, error))
             return false;
         if (made.has_succeeded)
             return visit_image(&(struct visit){visitor, data, error}, name,

@@ -9,6 +9,8 @@ enum {
 struct census {
     uint32_t count;
     uint32_t in_scope_count;
+    uint32_t placed_count;
+    uint32_t earlier_count;
     uint32_t later_count; /* after the deciding branch's line */
     uint32_t first_line;
     uint32_t last_line;
@@ -36,6 +38,15 @@ static uint32_t deciding_branch(const struct sources *sources, const struct grap
     return best;
 }
 
+/* Copies, constants and spills carry any line that the compiler had at hand. */
+static bool belongs_to_its_line(const struct instruction *instruction, enum machine machine)
+{
+    uint8_t base = instruction->place.base;
+    if (instruction->operation == OP_MOVE)
+        return base && base != stack_pointer(machine);
+    return instruction->operation < OP_ADDRESS || instruction->operation >= OP_BRANCH;
+}
+
 static struct census take_census(const struct sources *sources, const struct graph *graph,
                                  uint32_t loop, struct source_line branch)
 {
@@ -47,9 +58,11 @@ static struct census take_census(const struct sources *sources, const struct gra
             census.count++;
             census.in_scope_count += seen.scope == branch.scope;
             if (!seen.line || g_strcmp0(seen.file, branch.file) != 0 ||
-                graph->instructions.items[at].operation == OP_NOTHING)
+                !belongs_to_its_line(&graph->instructions.items[at], sources->binary->machine))
                 continue;
             census.later_count += seen.line > branch.line;
+            census.earlier_count += seen.line < branch.line;
+            census.placed_count++;
             census.first_line = MIN(census.first_line, seen.line);
             census.last_line = MAX(census.last_line, seen.line);
         }
@@ -90,9 +103,9 @@ struct loop_source sources_of_loop(const struct sources *sources, const struct g
         struct census census = take_census(sources, graph, loop, branch);
         if (scope && 2 * census.in_scope_count <= census.count)
             continue;
-        /* With nothing after it, the branch is that of a loop that tests last. */
+        bool tests_last = !census.later_count && 3 * census.earlier_count >= census.placed_count;
         struct loop_source source = {scope, branch.line ? branch.file : NULL,
-                                     census.later_count ? branch.line : census.first_line,
+                                     tests_last ? census.first_line : branch.line,
                                      census.last_line};
         if (g_str_has_prefix(sources->producer, "GNU Fortran") && loop_is_innermost(graph, loop))
             source.first_line = line_of_do(sources, graph, loop, source);

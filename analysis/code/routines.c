@@ -47,8 +47,8 @@ static void list_symbols(struct binary *binary)
             continue;
         unsigned type = GELF_ST_TYPE(entry.st_info);
         address -= binary->file.bias;
-        bool is_label =
-            type == STT_NOTYPE && (GELF_ST_BIND(entry.st_info) != STB_LOCAL || !address);
+        bool is_label = type == STT_NOTYPE && (GELF_ST_BIND(entry.st_info) != STB_LOCAL ||
+                                               (!address && !binary->symbols.count));
         if ((type == STT_FUNC || type == STT_GNU_IFUNC || is_label) && holds_code(binary, address))
             *VECTOR_ADD(binary->symbols) = (struct routine){address, address + entry.st_size, name};
     }
@@ -106,6 +106,9 @@ bool binary_find_routines(struct binary *binary, GError **error)
         *VECTOR_ADD(starts) = binary->symbols.items[index];
     for (size_t index = 0; index < binary->regions.count; index++)
         *VECTOR_ADD(starts) = (struct routine){binary->regions.items[index].address};
+    GElf_Ehdr header;
+    if (gelf_getehdr(binary->file.elf, &header) && header.e_entry)
+        *VECTOR_ADD(starts) = (struct routine){header.e_entry};
     uint64_t base;
     const struct frame_table *table = module_file_frame_table(&binary->file, &base);
     for (uint32_t index = 0; table && index < table->entry_count; index++)

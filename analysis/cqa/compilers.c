@@ -9,7 +9,8 @@ static const struct compiler gcc = {
     .vector_maths = "-O3 -ffast-math",
     .speculate = "-fno-trapping-math",
     .full_width = "-mprefer-vector-width=512",
-    .accumulators = "-funroll-loops -fvariable-expansion-in-unroller",
+    .accumulators = "-funroll-loops -fvariable-expansion-in-unroller "
+                    "--param=max-variable-expansions-in-unroller=7",
     .simd_option = "-fopenmp-simd",
 };
 

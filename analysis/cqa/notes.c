@@ -1,12 +1,9 @@
 #include "analysis/cqa/notes.h"
 
+#include "analysis/table/writers.h"
 #include "analysis/units.h"
 
 #include <inttypes.h>
-
-enum {
-    REPORT_WIDTH = 100,
-};
 
 static void append_number(GString *text, const char *before, struct value number, const char *after)
 {
@@ -58,9 +55,12 @@ static void note_cycles(GString *text, const struct value *loop)
         append_number(text, ", ", loop[LOOP_LEAST_CYCLES], "");
         append_number(text, " to ", loop[LOOP_MOST_CYCLES], ")");
     }
+    bool is_by_cache = g_str_equal(text_or(loop[LOOP_BOUND], ""), "ports") &&
+                       g_ascii_islower(*text_or(loop[LOOP_BOUND_BY], ""));
     for (size_t index = 0; index < G_N_ELEMENTS(bounds); index++) {
         if (g_str_equal(text_or(loop[LOOP_BOUND], ""), bounds[index][0]))
-            g_string_append_printf(text, ", set by %s%s", bounds[index][1],
+            g_string_append_printf(text, ", set by %s%s",
+                                   is_by_cache ? "the first cache's " : bounds[index][1],
                                    text_or(loop[LOOP_BOUND_BY], ""));
     }
     if (loop[LOOP_UNMODELLED].type)
@@ -138,19 +138,6 @@ char *advice_lead(const struct value *advice)
     if (advice[ADVICE_LINE].type)
         g_string_append_printf(text, ", line %" PRId64, advice[ADVICE_LINE].number);
     return g_string_free(text, false);
-}
-
-static void write_wrapped(FILE *out, const char *lead, const char *text)
-{
-    size_t indent = strlen(lead), room = REPORT_WIDTH - indent;
-    for (fputs(lead, out); strlen(text) > room;) {
-        const char *space = memrchr(text, ' ', room + 1);
-        if (!space && !(space = strchr(text, ' ')))
-            break;
-        fprintf(out, "%.*s\n%*s", (int)(space - text), text, (int)indent, "");
-        text = space + 1;
-    }
-    fprintf(out, "%s\n", text);
 }
 
 static void write_instruction(FILE *out, const struct value *row)

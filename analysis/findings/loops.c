@@ -5,9 +5,18 @@
 
 #include <inttypes.h>
 
-static void add_finding(struct review *review, const struct loop_profile *profile, size_t index)
+/* The copies of one source loop, each with its best advice. */
+struct copies {
+    const struct loop_change *hottest;
+    uint32_t latest_loop;
+    int64_t time_ns;
+    int64_t saving_ns;
+};
+
+static void add_finding(struct review *review, const struct loop_profile *profile,
+                        const struct copies *copies)
 {
-    const struct loop_change *change = &profile->changes.items[index];
+    const struct loop_change *change = copies->hottest;
     const struct value *advice = change->advice;
     char gain[G_ASCII_DTOSTR_BUF_SIZE];
     g_autofree char *title = loop_title(profile->hot.loops.items[change->loop].row);
@@ -18,11 +27,10 @@ static void add_finding(struct review *review, const struct loop_profile *profil
     review_add(
         review,
         (struct finding){
-            "slow_loop", profile->savings_ns[index],
+            "slow_loop", copies->saving_ns,
             g_strdup_printf("The loop in %s takes %s in all, and could be %s times as fast if its "
                             "data stays in the cache",
-                            title,
-                            review_duration(review, (double)profile->times[change->loop].total_ns),
+                            title, review_duration(review, (double)copies->time_ns),
                             g_ascii_formatd(gain, sizeof gain, "%.1f", change->gain)),
             .advice = g_strdup(text_or(advice[ADVICE_TEXT], "")),
             .site = g_string_chunk_insert(review->texts, site)});
@@ -37,14 +45,22 @@ void find_slow_loops(struct review *review)
     if (!loop_profile_make(&profile, review->timeline, &quiet, false, NULL))
         return;
     static const char *const need_new_methods[] = {"recurrence", "indirect", NULL};
-    uint32_t named_loop = NO_LOOP;
+    g_autofree struct copies *by_source = g_new0(struct copies, profile.sources.count);
     for (size_t index = 0; index < profile.changes.count; index++) {
         const struct loop_change *change = &profile.changes.items[index];
-        if (change->loop == named_loop || profile.savings_ns[index] < review->least_saving_ns ||
+        struct copies *copies = &by_source[profile.source_of[change->loop]];
+        if ((copies->hottest && copies->latest_loop == change->loop) ||
             !advice_is_enough(change->advice) ||
             g_strv_contains(need_new_methods, text_or(change->advice[ADVICE_KIND], "")))
             continue;
-        add_finding(review, &profile, index);
-        named_loop = change->loop;
+        bool is_hottest = !copies->hottest || profile.times[change->loop].self_ns >
+                                                  profile.times[copies->hottest->loop].self_ns;
+        *copies = (struct copies){is_hottest ? change : copies->hottest, change->loop,
+                                  copies->time_ns + profile.times[change->loop].total_ns,
+                                  copies->saving_ns + profile.savings_ns[index]};
+    }
+    for (size_t source = 0; source < profile.sources.count; source++) {
+        if (by_source[source].hottest && by_source[source].saving_ns >= review->least_saving_ns)
+            add_finding(review, &profile, &by_source[source]);
     }
 }

@@ -6,7 +6,7 @@
 
 enum {
     SHOWN_FINDINGS = 3,
-    LINE_COLUMNS = 100,
+    FINDINGS_LINES = 9, /* after which no further one begins */
 };
 
 static bool says_something(const struct value *metric)
@@ -29,20 +29,8 @@ static const struct value *cell(const struct table *table, size_t row, const cha
     return table_row(table, row) + column;
 }
 
-static void write_wrapped(const char *text, FILE *out)
-{
-    g_auto(GStrv) words = g_strsplit(text, " ", -1);
-    long used = 0;
-    for (char **word = words; *word; word++) {
-        long length = g_utf8_strlen(*word, -1) + 1;
-        bool starts_line = !used || used + length > LINE_COLUMNS;
-        fprintf(out, "%s%s", !starts_line ? " " : used ? "\n   " : "   ", *word);
-        used = (starts_line ? 2 : used) + length;
-    }
-    fputc('\n', out);
-}
-
-static void write_finding(const struct table *findings, size_t row, FILE *out)
+/* Returns its lines. */
+static size_t write_finding(const struct table *findings, size_t row, FILE *out)
 {
     const struct value *site = cell(findings, row, "site");
     g_autofree char *saving = units_format_duration(cell(findings, row, "saving_s")->number);
@@ -54,7 +42,7 @@ static void write_finding(const struct table *findings, size_t row, FILE *out)
             100 * cell(findings, row, "share")->real);
     g_autofree char *text = g_strconcat(cell(findings, row, "evidence")->text, ". ",
                                         cell(findings, row, "advice")->text, NULL);
-    write_wrapped(text, out);
+    return 1 + write_wrapped(out, "   ", text);
 }
 
 bool overview_write(const struct timeline *timeline, const struct selection *selection, FILE *out,
@@ -76,9 +64,10 @@ bool overview_write(const struct timeline *timeline, const struct selection *sel
 
     count = table_row_count(&findings);
     fputs(count ? "\n" : "\nNothing was found that would save 5% of the run.\n", out);
-    for (size_t row = 0; row < MIN(count, SHOWN_FINDINGS); row++)
-        write_finding(&findings, row, out);
-    if (count > SHOWN_FINDINGS)
-        fprintf(out, "--table findings has %zu more.\n", count - SHOWN_FINDINGS);
+    size_t shown = 0;
+    for (size_t lines = 0; shown < MIN(count, SHOWN_FINDINGS) && lines < FINDINGS_LINES; shown++)
+        lines += write_finding(&findings, shown, out);
+    if (count > shown)
+        fprintf(out, "--table findings has %zu more.\n", count - shown);
     return true;
 }

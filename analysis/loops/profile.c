@@ -2,6 +2,7 @@
 #include "analysis/loops/profile.h"
 
 #include "analysis/cqa/cores.h"
+#include "analysis/cqa/notes.h"
 #include "analysis/loops/recorded_cpu.h"
 #include "analysis/profile/series_sums.h"
 
@@ -66,6 +67,33 @@ static void sum_row(struct summing *sums, const struct selection *selection, gui
             if (all_frames && type == SERIES_ON_CPU)
                 int_map_get(all_frames, int_map_key(sum))->second += sum->second;
         }
+    }
+}
+
+static int compare_heat(const void *left, const void *right, void *times)
+{
+    const struct loop_times *all = times;
+    return order_of(all[*(const uint32_t *)right].self_ns, all[*(const uint32_t *)left].self_ns);
+}
+
+static void list_sources(struct loop_profile *profile)
+{
+    size_t count = profile->hot.loops.count;
+    g_autofree uint32_t *order = g_new(uint32_t, count);
+    g_autoptr(GHashTable) by_title = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (uint32_t loop = 0; loop < count; loop++)
+        order[loop] = loop;
+    g_qsort_with_data(order, (int)count, sizeof *order, compare_heat, profile->times);
+    profile->source_of = g_new(uint32_t, count);
+    for (size_t index = 0; index < count; index++) {
+        g_autofree char *title = loop_title(profile->hot.loops.items[order[index]].row);
+        size_t known = GPOINTER_TO_SIZE(g_hash_table_lookup(by_title, title));
+        if (!known) {
+            *VECTOR_ADD(profile->sources) = order[index];
+            known = profile->sources.count;
+            g_hash_table_insert(by_title, g_steal_pointer(&title), GSIZE_TO_POINTER(known));
+        }
+        profile->source_of[order[index]] = (uint32_t)known - 1;
     }
 }
 
@@ -178,6 +206,7 @@ bool loop_profile_make(struct loop_profile *profile, const struct timeline *time
         all_work_ns += sums.work_ns;
         most_work_ns = MAX(most_work_ns, sums.work_ns);
     }
+    list_sources(profile);
     list_advice(profile);
     if (with_threads && count) {
         profile->core_count =
@@ -205,6 +234,8 @@ void loop_profile_release(struct loop_profile *profile)
     hot_loops_release(&profile->hot);
     int_map_release(&profile->by_frame);
     g_free(profile->times);
+    g_free(profile->source_of);
+    g_free(profile->sources.items);
     g_free(profile->changes.items);
     g_free(profile->savings_ns);
 }

@@ -36,6 +36,8 @@ enum outlook {
 struct loop_profile {
     struct hot_loops hot;
     struct loop_times *times; /* by loop */
+    uint32_t *source_of;      /* by loop: its place among the next */
+    VECTOR(uint32_t) sources; /* one machine loop of each source loop, the hottest first */
     VECTOR(struct loop_change) changes;
     int64_t *savings_ns; /* by change, and then by outlook */
     unsigned core_count;

@@ -4,6 +4,7 @@
 
 enum {
     COLUMN_GAP = 2,
+    LINE_COLUMNS = 100,
 };
 
 /* Returns the width of what it appended. */
@@ -95,4 +96,22 @@ void table_write_text(const struct table *table, FILE *out)
 {
     CLEANUP(table_release) struct table outline = {0};
     write_columns(table_outline(&outline, table) ? &outline : table, out);
+}
+
+size_t write_wrapped(FILE *out, const char *lead, const char *text)
+{
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    long indent = (long)strlen(lead), used = indent;
+    size_t line_count = 1;
+    fputs(lead, out);
+    for (char **word = words; *word; word++) {
+        long length = g_utf8_strlen(*word, -1);
+        bool starts_line = word > words && used + 1 + length > LINE_COLUMNS;
+        fprintf(out, "%s%*s%s", starts_line ? "\n" : "", starts_line ? (int)indent : word > words,
+                "", *word);
+        used = (starts_line ? indent : used + (word > words)) + length;
+        line_count += starts_line;
+    }
+    fputc('\n', out);
+    return line_count;
 }

@@ -30,3 +30,6 @@ void write_pending(GString *pending, FILE *out, bool is_last);
 
 /* Only for the table `stacks`. */
 void table_write_folded(const struct table *table, FILE *out);
+
+/* A paragraph of 100 columns, indented as far as `lead` is long. Returns its lines. */
+size_t write_wrapped(FILE *out, const char *lead, const char *text);

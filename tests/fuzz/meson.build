@@ -12,3 +12,8 @@ executable('fuzz-view', 'view.c',
 executable('synthesize-unchecked', '../synthesize.c',
   dependencies: [support_dep, unchecked], build_by_default: false,
 )
+if has_loops
+  executable('fuzz-code', 'code.c',
+    dependencies: analysis_dep, link_args: '-fsanitize=fuzzer', build_by_default: false,
+  )
+endif

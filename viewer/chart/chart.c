@@ -50,7 +50,8 @@ static void lay_out(struct chart *chart)
     plot->y =
         (chart->has_title + (chart->warning != NULL)) * CHART_HEADLINE_PX + TIME_AXIS_HEIGHT_PX;
     plot->width = chart->width_px - plot->x - MARGIN_PX;
-    chart->legend_height_px = legend_height_px(chart->text, chart->palette, plot->width);
+    chart->legend_height_px =
+        legend_height_px(chart->text, chart->palette, plot->width, chart->selection->loops);
     plot->height = chart->height_px - plot->y - chart->legend_height_px;
 }
 

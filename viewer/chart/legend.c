@@ -1,5 +1,9 @@
 #include "viewer/chart/legend.h"
 
+#include "analysis/cqa/notes.h"
+#include "analysis/loops/profile.h"
+#include "viewer/chart/loop_rows.h"
+
 enum {
     LINE_PX = 22,
     MAX_LINES = 3,
@@ -55,14 +59,14 @@ static GArray *list_kinds(const struct timeline *timeline, const struct kind_set
     return kinds;
 }
 
-int legend_height_px(struct text *text, const struct palette *palette, int width_px)
+int legend_height_px(struct text *text, const struct palette *palette, int width_px, bool has_loops)
 {
     struct flow flow = {text, width_px};
     flow_add(&flow, message_labels[MESSAGES_SOME]);
     g_autoptr(GArray) kinds = list_kinds(palette->timeline, NULL);
     for (uint32_t i = 0; i < kinds->len && flow.line < MAX_LINES - 1; i++)
         flow_add(&flow, palette_name(palette, g_array_index(kinds, uint32_t, i)));
-    return (flow.line + 1) * LINE_PX + 2 * PADDING_PX;
+    return (flow.line + 1 + has_loops) * LINE_PX + 2 * PADDING_PX;
 }
 
 static int middle_y(const struct painter *painter, const struct flow *flow)
@@ -83,15 +87,30 @@ static void paint_label(const struct painter *painter, const struct flow *flow, 
     cairo_move_to(painter->cr, x, placing.middle_y - SWATCH_PX / 2.0);
 }
 
-static void paint_kind(const struct painter *painter, const struct flow *flow, uint32_t kind)
+static void paint_entry(const struct painter *painter, const struct flow *flow, const char *label,
+                        uint32_t colour)
 {
-    paint_label(painter, flow, palette_name(painter->palette, kind));
+    paint_label(painter, flow, label);
     double x, y;
     cairo_get_current_point(painter->cr, &x, &y);
-    uint32_t colour = palette_colour(painter->palette, painter->theme, kind);
     colour_fill(painter->cr, colour_mix(colour, painter->theme->text, 48), x, y, SWATCH_PX,
                 SWATCH_PX);
     colour_fill(painter->cr, colour, x + 1, y + 1, SWATCH_PX - 2, SWATCH_PX - 2);
+}
+
+/* The hottest that fit on the last line. */
+static void paint_loops(const struct painter *painter, int line)
+{
+    const struct loop_profile *profile = painter->scene->selection->loops;
+    struct flow flow = {painter->text, painter->plot.width, line};
+    for (size_t index = 0; index < MIN(profile->sources.count, LOOP_COLOURS); index++) {
+        uint32_t loop = profile->sources.items[index];
+        g_autofree char *title = loop_title(profile->hot.loops.items[loop].row);
+        flow_add(&flow, title);
+        if (flow.line > line || !profile->times[loop].self_ns)
+            return;
+        paint_entry(painter, &flow, title, loop_colour(profile, loop));
+    }
 }
 
 void legend_paint(const struct painter *painter, int height_px, const struct kind_set *painted,
@@ -107,7 +126,10 @@ void legend_paint(const struct painter *painter, int height_px, const struct kin
         cairo_stroke(painter->cr);
     }
 
-    int line_count = (height_px - 2 * PADDING_PX) / LINE_PX;
+    int line_count =
+        (height_px - 2 * PADDING_PX) / LINE_PX - (painter->scene->selection->loops != NULL);
+    if (painter->scene->loop_spans->len)
+        paint_loops(painter, line_count);
     g_autoptr(GArray) kinds = list_kinds(painter->scene->timeline, painted);
     for (uint32_t i = 0; i < kinds->len; i++) {
         uint32_t kind = g_array_index(kinds, uint32_t, i);
@@ -123,6 +145,7 @@ void legend_paint(const struct painter *painter, int height_px, const struct kin
             text_draw(painter->text, painter->cr, rest, placing);
             return;
         }
-        paint_kind(painter, &flow, kind);
+        paint_entry(painter, &flow, palette_name(painter->palette, kind),
+                    palette_colour(painter->palette, painter->theme, kind));
     }
 }

@@ -12,11 +12,11 @@ enum {
     LEAST_NAMED_WIDTH_PX = 60,
 };
 
-uint32_t loop_colour(uint32_t loop)
+uint32_t loop_colour(const struct loop_profile *profile, uint32_t loop)
 {
-    static const uint32_t colours[] = {0x2f7f86, 0xd9a441, 0x7d6bb0, 0x74a85a,
-                                       0xb8607e, 0x5b8fc7, 0xa5713f, 0x8a9199};
-    return colours[loop % G_N_ELEMENTS(colours)];
+    static const uint32_t colours[LOOP_COLOURS + 1] = {0x2f7f86, 0xd9a441, 0x7d6bb0, 0x74a85a,
+                                                       0xb8607e, 0x5b8fc7, 0xa5713f, 0x8a9199};
+    return colours[MIN(profile->source_of[loop], LOOP_COLOURS)];
 }
 
 static void paint_span(const struct painter *painter, const struct loop_span *span, int y,
@@ -28,7 +28,8 @@ static void paint_span(const struct painter *painter, const struct loop_span *sp
         round(fmin(painter_x_of_time(painter, (double)span->end_ns), plot->x + plot->width));
     if (right <= left)
         return;
-    colour_fill(painter->cr, loop_colour(span->loop), left, y, right - left, height);
+    uint32_t colour = loop_colour(painter->scene->selection->loops, span->loop);
+    colour_fill(painter->cr, colour, left, y, right - left, height);
     if (height < TEXT_HEIGHT_PX || right - left < LEAST_NAMED_WIDTH_PX)
         return;
     g_autofree char *title =
@@ -36,7 +37,7 @@ static void paint_span(const struct painter *painter, const struct loop_span *sp
     text_draw(painter->text, painter->cr, title,
               (struct text_placing){left + NAME_PADDING_PX, y + height / 2.0,
                                     .max_width_px = (int)(right - left) - 2 * NAME_PADDING_PX,
-                                    .colour = colour_readable_on(loop_colour(span->loop))});
+                                    .colour = colour_readable_on(colour)});
 }
 
 void loop_rows_paint(const struct painter *painter)

@@ -16,6 +16,7 @@ struct panel {
     GtkWidget *swatch;
     GtkWidget *lines;
     uint32_t loop;
+    uint32_t colour;
 };
 
 /* Labels take plain text, so a name is never read as markup. */
@@ -44,6 +45,7 @@ static void show_loop(struct panel *panel, const struct loop_profile *profile)
     }
     CLEANUP(loop_annotation_release)
     struct loop_annotation annotation = loop_annotation_of(profile, panel->loop);
+    panel->colour = loop_colour(profile, panel->loop);
     add_label(panel->lines, annotation.title, "heading");
     for (char **note = annotation.notes; *note; note++)
         add_label(panel->lines, *note, NULL);
@@ -81,7 +83,7 @@ static void draw_swatch(G_GNUC_UNUSED GtkDrawingArea *area, cairo_t *cr, int wid
 {
     const struct panel *panel = data;
     if (panel->loop != NO_LOOP)
-        colour_fill(cr, loop_colour(panel->loop), 0, 0, width, height);
+        colour_fill(cr, panel->colour, 0, 0, width, height);
 }
 
 GtkWidget *loop_panel_new(RanktapeTape *tape)

@@ -1,0 +1,242 @@
+"""The model of a loop, against hand calculations and a plain simulation; and its advice."""
+
+import csv
+import json
+import os
+import platform
+import random
+from pathlib import Path
+
+import pytest
+from conftest import ROOT, run
+
+KERNELS = ROOT / "scripts/benchmark/kernels"
+X86_END = "add $1, %rax; cmp %rax, %r9; jne 1b; ret"
+ARM_END = "subs x9, x9, #1; b.ne 1b; ret"
+
+
+@pytest.fixture
+def loops_of(tools, tmp_path):
+    def analyse(cpu, *bodies, end=X86_END, table="loops"):
+        (tmp_path / "loops.s").write_text("".join(
+            f".globl f{number}; .p2align 6; f{number}: 1: {body}\n{end}\n"
+            for number, body in enumerate(bodies)))
+        return tools.code(tmp_path / "loops.s", table, "--cpu", cpu)
+
+    return analyse
+
+
+def check(loops, *expected):
+    assert len(loops) == len(expected)
+    for loop, wanted in zip(loops, expected):
+        found = {key: loop[key] if isinstance(value, str) else float(loop[key])
+                 for key, value in wanted.items()}
+        assert found == pytest.approx(wanted, rel=0.02), loop["function"]
+
+
+def cycles(count, bound, **more):
+    return {"cycles_per_iteration": count, "bound": bound, **more}
+
+
+def independent(pattern, count):
+    return ";".join(pattern.format(number) for number in range(count))
+
+
+def test_each_bound_on_zen_3(loops_of):
+    """It adds in 3 cycles, has two units for fused operations, and takes 6 operations a cycle."""
+    check(loops_of("znver3",
+                   "vaddsd %xmm1, %xmm0, %xmm0; vmulsd %xmm1, %xmm0, %xmm0",
+                   independent("vfmadd231pd %ymm14, %ymm15, %ymm{}", 12),
+                   "vdivpd %ymm1, %ymm2, %ymm3; vdivpd %ymm1, %ymm2, %ymm4",
+                   independent("nop", 28),
+                   "vfmadd231sd (%rdi,%rax,8), %xmm1, %xmm0",
+                   "vmovapd %xmm0, %xmm2; vxorpd %xmm0, %xmm0, %xmm0; vaddsd %xmm2, %xmm1, %xmm3",
+                   "vmovapd %xmm0, %xmm2; vaddsd %xmm2, %xmm1, %xmm0",
+                   "mov (%rdi), %rdi"),
+          cycles(6, "chain", gain_unchained=6), cycles(6, "ports", bound_by="FP0/FP1", flops=96),
+          cycles(9, "divider", divisions=2), cycles(5, "front_end"), cycles(4, "chain"),
+          {"cycles_per_iteration": 1}, cycles(3, "chain"), cycles(4, "chain", indirect=1))
+
+
+def test_dependences_through_memory(loops_of):
+    """A store reaches a load in 9 cycles, and the addition takes 3."""
+    step = "vmovsd {}, %xmm0; vaddsd %xmm1, %xmm0, %xmm0; vmovsd %xmm0, {}"
+    check(loops_of("znver3", step.format("(%rdi)", "(%rdi)"),
+                   step.format("(%rdi,%rax,8)", "8(%rdi,%rax,8)"),
+                   step.format("(%rdi,%rax,8)", "24(%rdi,%rax,8)"),
+                   "lea 8(%rdi), %rsi;" + step.format("(%rdi,%rax,8)", "(%rsi,%rax,8)"),
+                   step.format("8(%rdi,%rax,8)", "(%rdi,%rax,8)"),
+                   step.format("(%rdi,%rax,8)", "8(%rsi,%rax,8)"), step.format("-8(%rsp)", "-8(%rsp)")),
+          cycles(12, "chain"), cycles(12, "chain"), cycles(4, "chain"), cycles(12, "chain"),
+          {"gain_unchained": 1}, {"gain_unchained": 1}, cycles(12, "chain", spills=2))
+
+
+def test_counts_and_strides(loops_of):
+    check(loops_of("skylake-avx512",
+                   "vmovupd (%rsi), %zmm0; vfmadd213pd (%rdx), %zmm1, %zmm0; vmovupd %zmm0, (%rdi);"
+                   "add $64, %rsi; add $64, %rdx; add $64, %rdi",
+                   "vaddps (%rsi), %xmm1, %xmm0; vmulss %xmm0, %xmm0, %xmm2; add $16, %rsi",
+                   "vmovsd (%rsi), %xmm0; vandpd %xmm0, %xmm1, %xmm0; vmovsd %xmm0, (%rdi);"
+                   "add $24, %rsi; add %rcx, %rdi",
+                   "movslq (%rsi,%rax,4), %rcx; shl $3, %rcx; vcvtps2pd (%rdi,%rcx), %ymm0",
+                   "kxnorw %k0, %k0, %k1; vpxor %xmm0, %xmm0, %xmm0;"
+                   "vgatherdpd (%rsi,%ymm1,8), %zmm0 {%k1}",
+                   "vmovups (%rsi), %ymm0; vmovups %ymm0, (%rdi); add $32, %rsi; add $32, %rdi"),
+          {"flops": 16, "loaded_bytes": 128, "stored_bytes": 64, "intensity": 1 / 12, "elements": 8,
+           "vector_ratio": 1, "width_share": 1, "strides": "64", "strided": 0},
+          {"flops": 5, "vector_ratio": 0.5, "width_share": (128 + 32) / 2 / 512},
+          {"flops": 0, "vector_ratio": 0, "strides": "24 ?", "strided": 2},
+          {"vector_ratio": 1, "indirect": 1, "conversions": 1, "loaded_bytes": 20},
+          {"gathers": 1, "loaded_bytes": 64}, {"vector_ratio": 1, "width_share": 0.5})
+
+
+def test_the_gains(loops_of):
+    """Eight divisions of 4.5 cycles become two; eight loads take 4 cycles."""
+    body = ";".join(f"vmovsd {8 * at}(%rsi), %xmm{at}; vdivsd %xmm{at}, %xmm15, %xmm{at}"
+                    for at in range(8)) + "; add $64, %rsi"
+    check(loops_of("znver3", body), cycles(36, "divider", gain_vectorised=4, gain_unchained=1,
+                                           gain_arithmetic_only=1, gain_memory_only=9))
+
+
+def test_arm(loops_of):
+    """Neoverse V1 adds in 2 cycles; A64FX in 9, on 512 bits."""
+    check(loops_of("neoverse-v1", "ldr q1, [x0], #16; fadd v0.2d, v0.2d, v1.2d",
+                   "ldp d1, d2, [x0, #16]!; fmadd d3, d1, d2, d4; str d3, [x1, x9, lsl #3]",
+                   end=ARM_END),
+          cycles(2, "chain", flops=2, strides="16", vector_ratio=1, width_share=0.5),
+          {"flops": 2, "loaded_bytes": 16, "stored_bytes": 8, "strides": "16 -8", "vector_ratio": 0})
+    check(loops_of("a64fx", "ld1d {z1.d}, p0/z, [x0, x2, lsl #3]; fmla z0.d, p0/m, z1.d, z1.d;"
+                   "incd x2; whilelo p0.d, x2, x3",
+                   "ld1w {z1.s}, p0/z, [x0, z2.s, sxtw #2]", end="b.ne 1b; ret"),
+          cycles(9, "chain", flops=16, strides="64", elements=8, vector_ratio=1, width_share=1),
+          {"gathers": 1, "loaded_bytes": 64})
+
+
+def test_the_stack_of_x87(loops_of):
+    """Haswell adds in 3 cycles and multiplies in 5. Only the addition is carried on."""
+    check(loops_of("haswell", "fldl (%esi,%eax,8); fmull (%edi,%eax,8); faddp",
+                   "fxch; fmul %st(2), %st", end="inc %eax; cmp %eax, %ecx; jne 1b; ret"),
+          cycles(3, "chain", flops=2, strides="8"), cycles(2.5, "chain"))
+
+
+def test_random_chains_take_what_a_simulation_does(loops_of):
+    generator, bodies, expected = random.Random(11), [], []
+    for _ in range(150):
+        steps = [(generator.choice([("add", 3), ("max", 1), ("mul", 3)]),
+                  *(generator.randrange(6) for _ in range(3))) for _ in range(generator.randint(2, 9))]
+        bodies.append(";".join(f"v{name}sd %xmm{one}, %xmm{other}, %xmm{result}"
+                               for (name, _), one, other, result in steps))
+        ready, latest = [0] * 6, []
+        for _ in range(121):
+            for (_, latency), one, other, result in steps:
+                ready[result] = max(ready[one], ready[other]) + latency
+            latest.append(max(ready))
+        expected.append((latest[120] - latest[60]) / 60)
+    loops = loops_of("znver3", *bodies)
+    assert sum(loop["bound"] == "chain" for loop in loops) > 80
+    for loop, chain in zip(loops, expected):
+        found = float(loop["cycles_per_iteration"])
+        assert found == pytest.approx(chain, abs=0.001) if loop["bound"] == "chain" else found >= chain
+
+
+def test_the_chain_and_the_ports_of_each_instruction(loops_of):
+    rows = loops_of("znver3", "vmulsd %xmm1, %xmm2, %xmm3; vaddsd %xmm3, %xmm0, %xmm0",
+                    table="instructions")
+    assert [(row["instruction"], row["on_chain"], row["ports"]) for row in rows[:2]] == [
+        ("vmulsd %xmm1, %xmm2, %xmm3", "", "1 FP0/FP1"),
+        ("vaddsd %xmm3, %xmm0, %xmm0", "yes", "1 FP2/FP3")]
+
+
+def test_what_cannot_be_modelled_is_listed_and_marked(loops_of):
+    check(loops_of("znver3", "vaddpd %zmm0, %zmm1, %zmm1; vaddpd %ymm2, %ymm3, %ymm3",
+                   "rep movsb; lock incl (%rdx)", "call unknown", ".byte 0x06", "nop"),
+          {"estimate": "at_least", "unmodelled": "vaddpd", "cycles_per_iteration": 3},
+          {"estimate": "at_least", "unmodelled": "movsb lock"}, {"estimate": "at_least", "calls": 1},
+          {"estimate": "at_least", "unmodelled": "(unknown)"}, {"estimate": "whole"})
+
+
+def test_every_cpu_has_a_model_and_says_what_it_rests_on(tools, loops_of):
+    listed = run(tools.cqa, "--list").stdout.split("\n\n")[0].splitlines()[1:]
+    assert len(listed) > 20
+    for line in listed:
+        is_arm = "Arm" in line or "Fujitsu" in line
+        (loop,) = loops_of(line.split()[0], "ldr q1, [x0], #16; fdiv v0.2d, v0.2d, v1.2d" if is_arm
+                           else "vdivpd (%rdi,%rax,8), %ymm0, %ymm0", end=ARM_END if is_arm else X86_END)
+        assert loop["estimate"] == "whole" and 7 <= float(loop["cycles_per_iteration"]) <= 64, line
+        assert ("borrowed" in loop["model"]) == ("borrowed" in line)
+        assert ("not checked" in loop["model"]) == ("Zen 3" not in line)
+
+
+def test_the_report_and_wrong_choices(tools, loops_of, tmp_path):
+    loops_of("haswell", "vaddsd (%rdi,%rax,8), %xmm0, %xmm0")
+    source = tmp_path / "loops.s"
+    report = run(tools.cqa, source, "--cpu", "Haswell", "--function", "f0").stdout
+    for words in ("3 cycles a pass", "* ", "not checked on hardware", "assumed not to alias"):
+        assert words in " ".join(report.split())
+    done = run(tools.cqa, source, "-f", "json")
+    assert json.loads(done.stdout)[0]["self_s"] is None and "not to alias" in done.stderr
+    for options, cause in ((["--cpu", "skylak"], "nearest are skylake,"),
+                           (["--cpu", "a64fx"], "holds x86 code"), (["-t", "lops"], "loops, advice"),
+                           (["--cores", "-1"], "not a number of cores"), (["--to", "1s"], "for a run")):
+        assert cause in run(tools.cqa, source, *options, status=2).stderr
+
+
+@pytest.mark.parametrize("row", csv.DictReader((KERNELS / "advice.csv").read_text().splitlines()),
+                         ids=lambda row: row["kind"])
+def test_following_advice_takes_its_finding_away(tools, tmp_path, row):
+    def advice_for(flags):
+        run("gcc", "-g", "-c", *flags.split(), KERNELS / "advised.c", "-o", tmp_path / "sample.o")
+        return [own for own in tools.code(tmp_path / "sample.o", "advice", "--cpu", "znver3",
+                                          "--cores", "4", "--function", "d_" + row["kind"])
+                if own["kind"] == row["kind"]]
+
+    before, added = (row[key].replace("CPU", "znver3") for key in ("built with", "advice adds"))
+    advice = advice_for(before)[0]
+    assert float(advice["gain"]) > 1.5 and advice["file"].endswith("advised.c")
+    source = (KERNELS / "advised.c").read_text().splitlines()
+    assert any(f"(d_{row['kind']}," in line for line in source[:int(advice["line"])][-6:])
+    assert [flag for flag in added.split() if flag not in advice["advice"]] == []
+    assert ("omp " in advice["advice"]) == ("not proven" in advice["advice"])
+    assert advice_for(f"{before} {added} -DADVISED") == []
+
+
+def test_advice_suits_the_compiler_and_the_language(tools, tmp_path):
+    run("clang", "-O2", "-g", "-c", KERNELS / "advised.c", "-o", tmp_path / "clang.o")
+    advice = tools.code(tmp_path / "clang.o", "advice", "--function", "d_call", "--cpu", "znver3")
+    assert "-fveclib=libmvec" in advice[0]["advice"]
+    (tmp_path / "a.f90").write_text("subroutine s(n, a)\nreal(8) a(n, n)\ndo j = 1, n\n"
+                                    "a(1, j) = 2 * a(1, j)\nend do\nend\n")
+    run("gfortran", "-O2", "-g", "-c", "a.f90", cwd=tmp_path)
+    advice = tools.code(tmp_path / "a.o", "advice", "--cores", "8", "--cpu", "znver3")
+    assert [(row["kind"], row["line"]) for row in advice] == [("threads", "3"), ("stride", "4")]
+    assert "!$omp parallel do" in advice[0]["advice"] and "the first index" in advice[1]["advice"]
+
+
+def test_an_unoptimised_build_is_told_by_its_code_alone(tools, tmp_path):
+    for level, is_told in (("-O0", True), ("-O2", False)):
+        run("gcc", level, "-fno-omit-frame-pointer", "-c", KERNELS / "kernels.c", cwd=tmp_path)
+        kinds = {row["kind"] for row in tools.code(tmp_path / "kernels.o", "advice")}
+        assert kinds == {"optimise"} if is_told else "optimise" not in kinds
+
+
+@pytest.mark.parametrize("text, status", [
+    (b"add.f64x1 7 0.5\n", 0), (b"\xef\xbb\xbf# mine\r\n\r\n  ADD.F64\t7  - \r\n", 0),
+    (b"\nadd.f64x1 7,5 0.5\n", 2)])
+def test_a_users_figures_override_ours(tools, loops_of, tmp_path, text, status):
+    loops_of("haswell", "vaddsd %xmm1, %xmm0, %xmm0")
+    figures = Path(os.environ["XDG_CONFIG_HOME"], "ranktape/haswell.txt")
+    figures.parent.mkdir()
+    figures.write_bytes(text)
+    done = run(tools.cqa, tmp_path / "loops.s", "--cpu", "haswell", status=status)
+    assert "haswell.txt:2: expected" in done.stderr if status else "7 cycles a pass" in done.stdout
+
+
+@pytest.mark.alone
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the expected figures are x86's")
+def test_calibration_finds_what_every_core_does(tools, loops_of, tmp_path):
+    """All that have a model multiply integers in 3 cycles, and add them in one."""
+    path = run(tools.cqa, "--calibrate").stderr.split(" to ")[1].strip()
+    figures = {line.split()[0]: line.split()[1:] for line in Path(path).read_text().splitlines()[1:]}
+    assert (figures["imul.64x1"][0], figures["integer"][0]) == ("3", "1")
+    assert 8 < float(figures["divide.f64x1"][0]) < 25 and len(figures) > 150
+    assert "calibrated here" in loops_of(Path(path).stem, "nop")[0]["model"]
