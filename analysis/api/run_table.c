@@ -60,6 +60,7 @@ ranktape_table *ranktape_run(const ranktape_trace *trace, const char *name)
     if (!trace_timeline(trace))
         return NULL;
     g_autoptr(GError) error = NULL;
+    HIDE_DEBUG_SERVERS;
     ranktape_table *result = g_new0(ranktape_table, 1);
     result->trace = trace_copy(trace);
     if (!run(result, name ? name : "", &error)) {
@@ -74,6 +75,7 @@ ranktape_table *ranktape_analyse(const char *binary, const char *name, const cha
                                  const char *cpu)
 {
     g_autoptr(GError) error = NULL;
+    HIDE_DEBUG_SERVERS;
     CLEANUP(results_release) struct results results;
     results_init(&results);
     enum result_table which = result_table_find(name ? name : "", &error);

@@ -65,16 +65,19 @@ int trace_check(const ranktape_trace *trace)
     return timeline_check(trace->run->timeline, &error) ? 0 : api_fail(error);
 }
 
-/* With that variable, elfutils would tell a server which binaries the user runs. */
-static struct timeline *open_privately(const char *input, GError **error)
+char *debug_servers_hide(void)
 {
-    g_autofree char *servers = g_strdup(g_getenv("DEBUGINFOD_URLS"));
+    char *servers = g_strdup(g_getenv("DEBUGINFOD_URLS"));
     if (servers)
         g_unsetenv("DEBUGINFOD_URLS");
-    struct timeline *timeline = merger_open(input, MERGE_IF_NEEDED, &api_observer, error);
-    if (servers)
-        g_setenv("DEBUGINFOD_URLS", servers, true);
-    return timeline;
+    return servers;
+}
+
+void debug_servers_restore(char **servers)
+{
+    if (*servers)
+        g_setenv("DEBUGINFOD_URLS", *servers, true);
+    g_free(*servers);
 }
 
 ranktape_trace *ranktape_open(const char *input)
@@ -85,7 +88,8 @@ ranktape_trace *ranktape_open(const char *input)
     }
     g_autoptr(GError) error = NULL;
     CLEANUP(selection_release) struct selection whole = {0};
-    g_autoptr(Timeline) timeline = open_privately(input, &error);
+    HIDE_DEBUG_SERVERS;
+    g_autoptr(Timeline) timeline = merger_open(input, MERGE_IF_NEEDED, &api_observer, &error);
     if (!timeline || !selection_parse(&whole, &(struct selection_text){0}, timeline, &error)) {
         api_fail(error);
         return NULL;

@@ -32,3 +32,10 @@ const struct timeline *trace_timeline(const ranktape_trace *trace);
 
 /* 0, or -1 with the API's error set if a read has met damage. */
 int trace_check(const ranktape_trace *trace);
+
+/* For the rest of a scope. Otherwise elfutils would tell a server which binaries the user runs. */
+#define HIDE_DEBUG_SERVERS                                                                         \
+    G_GNUC_UNUSED CLEANUP(debug_servers_restore)                                                   \
+    char *servers = debug_servers_hide()
+char *debug_servers_hide(void);
+void debug_servers_restore(char **servers);

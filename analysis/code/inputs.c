@@ -94,7 +94,7 @@ static char *adapt_to_llvm(const char *text, size_t size_bytes)
     static const char *const changes[][2] = {
         {" view (-?\\d+|\\.LVU\\d+)", ""},
         {"\\.LVU\\d+", "0"},
-        {"(\\.file\\s+0\\s+\"[^\"]*\"\\s+)\"[^\"]*\"(?! md5)", "\\1\"-\""},
+        {"\\.file\\s+0\\s+\"[^\"]*\"\\s+\"[^\"]*\"(?! md5)", ""},
     };
     char *adapted = g_strndup(text, size_bytes);
     for (size_t index = 0; index < G_N_ELEMENTS(changes); index++) {
@@ -134,7 +134,7 @@ bool inputs_visit_assembly(const char *name, const char *text, size_t size_bytes
                                llvm_triple(tried),
                                dialects[index].option,
                                "--filetype=obj",
-                               "--dwarf-version=5",
+
                                has_lines ? NULL : "-g",
                                naming,
                                NULL};
