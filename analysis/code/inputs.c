@@ -92,6 +92,7 @@ static bool fail_with_complaint(GError **error, const char *name, const char *co
 static char *adapt_to_llvm(const char *text, size_t size_bytes)
 {
     static const char *const changes[][2] = {
+        {"\\r\\n?", "\n"},
         {" view (-?\\d+|\\.LVU\\d+)", ""},
         {"\\.LVU\\d+", "0"},
         {"\\.file\\s+0\\s+\"[^\"]*\"\\s+\"[^\"]*\"(?! md5)", ""},
