@@ -149,10 +149,12 @@ def test_an_inlined_function_can_be_named(tools, compile_to):
 
 def test_the_versions_of_a_source_loop(tools, compile_to, tmp_path):
     text = "void add(long n, double *a, double *b) {\nfor (long i = 0; i < n; i++)\na[i] += b[i];}"
-    for command, other in (("gcc -O3", "alternative"), ("clang -O2 -fno-unroll-loops", "remainder")):
+    for command, other in (("gcc -O3", "alternative"),
+                           ("clang -O2 -fno-unroll-loops", "remainder")):
         for debug in ("-g", ""):
             loops = tools.code(compile_to(f"{command} -c {debug}", text, "add.o"))
-            assert sorted(cells(loops, "version", "elements")) == sorted([("main", "2"), (other, "1")])
+            assert sorted(cells(loops, "version", "elements")) == sorted(
+                [("main", "2"), (other, "1")])
     scalar = "movsd (%rsi,%rax), %xmm0; addsd %xmm1, %xmm0; movsd %xmm0, (%rdi,%rax); add $8, %rax"
     vector = scalar.replace("movsd", "movupd").replace("addsd", "addpd").replace("$8", "$16")
     (tmp_path / "three.s").write_text(
@@ -222,7 +224,8 @@ def test_the_decoding_agrees_with_objdump(tools):
         first, end = int(row["address"], 16), int(row["end"], 16)
         own = starts[place[first]:place[end]] if starts[0] <= first and end <= starts[-1] else []
         # objdump joins a wait with the x87 instruction after it.
-        if own and not any(theirs[at].startswith(("fstcw", "fstsw", "fstenv", "fclex")) for at in own):
+        if own and not any(theirs[at].startswith(("fstcw", "fstsw", "fstenv", "fclex"))
+                           for at in own):
             assert len(own) == int(row["instructions"]), row
             checked += len(own)
             if target := re.match(r"j\w+ +([0-9a-f]+) ", theirs[own[-1]]):
@@ -271,7 +274,8 @@ def test_cut_off_and_damaged_binaries_never_crash(tools, compile_to, tmp_path):
 
 
 def test_the_file_is_neither_run_nor_overwritten(tools, compile_to, tmp_path):
-    text = NEST + '#include <stdio.h>\n__attribute__((constructor)) void f(void) {fopen("ran","w");}'
+    text = NEST + ('#include <stdio.h>\n'
+                   '__attribute__((constructor)) void f(void) {fopen("ran","w");}')
     library = compile_to("gcc -O2 -shared -fPIC", text, "./-lib.so")
     before = library.read_bytes()
     assert "sweep" in run(tools.cqa, "--", "-lib.so", cwd=tmp_path).stdout
@@ -284,3 +288,44 @@ def test_all_cores_give_the_rows_of_one(tools):
     alone = subprocess.run(["taskset", "-c", "0", tools.cqa, library, "-f", "csv"],
                            capture_output=True, text=True, check=True).stdout
     assert run(tools.cqa, library, "-f", "csv").stdout == alone and alone.count("\n") > 300
+
+
+@pytest.mark.parametrize("command", ["clang -O2 -g", "clang -O2", "gcc -O3 -masm=intel",
+                                     "gcc -O3 -m32 -masm=intel"])
+def test_a_compilers_assembly_has_the_loops_of_its_object(tools, compile_to, command):
+    """Clang's comments quote the bytes of a constant, null bytes too."""
+    text = NEST + "double twice(double x) { const double k = 2; return k * x; }"
+    found = [[(row["version"], row["flops"]) for row in
+              tools.code(compile_to(f"{command} {option}", text, name))]
+             for option, name in (("-S", "a.s"), ("-c", "a.o"))]
+    assert found[0] == found[1] and len(found[0]) >= 2
+
+
+def test_fortran_array_statements_and_copied_nests(tools, compile_to):
+    text = """subroutine whole(n, a, b, s)
+        real(8) :: a(n), b(n), s
+        a = a + 2 * b
+        s = sum(a * b)
+        b = b / s
+    end subroutine
+    subroutine shaped(a, b)
+        real(8) :: a(:, :), b(:, :)
+        do j = 2, size(a, 2)
+            do i = 2, size(a, 1)
+                b(i, j) = a(i - 1, j) + a(i, j - 1)
+            end do
+        end do
+    end subroutine
+    """
+    loops = tools.code(compile_to("gfortran -O3 -g -c", text, "a.o", ".f90"), "loops")
+    assert sorted((int(row["first_line"]), int(row["last_line"]), row["version"])
+                  for row in loops if row["innermost"] == "yes") == [
+        (3, 3, "only"), (4, 4, "only"), (5, 5, "only"), (10, 11, "alternative"), (10, 11, "main")]
+
+
+def test_sections_that_overlap(tools, compile_to):
+    text = 'const char mark[1] __attribute__((section("marks"))) = {1};' + NEST
+    path = compile_to("gcc -O2 -shared -nostdlib", text, "a.so")
+    start = int(tools.code(path, "functions")[0]["address"], 16)
+    run("objcopy", "--change-section-vma", f"marks={start + 8}", path)
+    assert all(int(row["address"], 16) <= start + 8 for row in tools.code(path, "instructions"))

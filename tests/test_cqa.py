@@ -5,6 +5,7 @@ import json
 import os
 import platform
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -66,7 +67,8 @@ def test_dependences_through_memory(loops_of):
                    step.format("(%rdi,%rax,8)", "24(%rdi,%rax,8)"),
                    "lea 8(%rdi), %rsi;" + step.format("(%rdi,%rax,8)", "(%rsi,%rax,8)"),
                    step.format("8(%rdi,%rax,8)", "(%rdi,%rax,8)"),
-                   step.format("(%rdi,%rax,8)", "8(%rsi,%rax,8)"), step.format("-8(%rsp)", "-8(%rsp)")),
+                   step.format("(%rdi,%rax,8)", "8(%rsi,%rax,8)"),
+                   step.format("-8(%rsp)", "-8(%rsp)")),
           cycles(12, "chain"), cycles(12, "chain"), cycles(4, "chain"), cycles(12, "chain"),
           {"gain_unchained": 1}, {"gain_unchained": 1}, cycles(12, "chain", spills=2))
 
@@ -104,7 +106,8 @@ def test_arm(loops_of):
                    "ldp d1, d2, [x0, #16]!; fmadd d3, d1, d2, d4; str d3, [x1, x9, lsl #3]",
                    end=ARM_END),
           cycles(2, "chain", flops=2, strides="16", vector_ratio=1, width_share=0.5),
-          {"flops": 2, "loaded_bytes": 16, "stored_bytes": 8, "strides": "16 -8", "vector_ratio": 0})
+          {"flops": 2, "loaded_bytes": 16, "stored_bytes": 8, "strides": "16 -8",
+           "vector_ratio": 0})
     check(loops_of("a64fx", "ld1d {z1.d}, p0/z, [x0, x2, lsl #3]; fmla z0.d, p0/m, z1.d, z1.d;"
                    "incd x2; whilelo p0.d, x2, x3",
                    "ld1w {z1.s}, p0/z, [x0, z2.s, sxtw #2]", end="b.ne 1b; ret"),
@@ -123,7 +126,8 @@ def test_random_chains_take_what_a_simulation_does(loops_of):
     generator, bodies, expected = random.Random(11), [], []
     for _ in range(150):
         steps = [(generator.choice([("add", 3), ("max", 1), ("mul", 3)]),
-                  *(generator.randrange(6) for _ in range(3))) for _ in range(generator.randint(2, 9))]
+                  *(generator.randrange(6) for _ in range(3)))
+                 for _ in range(generator.randint(2, 9))]
         bodies.append(";".join(f"v{name}sd %xmm{one}, %xmm{other}, %xmm{result}"
                                for (name, _), one, other, result in steps))
         ready, latest = [0] * 6, []
@@ -136,7 +140,8 @@ def test_random_chains_take_what_a_simulation_does(loops_of):
     assert sum(loop["bound"] == "chain" for loop in loops) > 80
     for loop, chain in zip(loops, expected):
         found = float(loop["cycles_per_iteration"])
-        assert found == pytest.approx(chain, abs=0.001) if loop["bound"] == "chain" else found >= chain
+        assert (found == pytest.approx(chain, abs=0.001) if loop["bound"] == "chain"
+                else found >= chain)
 
 
 def test_the_chain_and_the_ports_of_each_instruction(loops_of):
@@ -151,7 +156,8 @@ def test_what_cannot_be_modelled_is_listed_and_marked(loops_of):
     check(loops_of("znver3", "vaddpd %zmm0, %zmm1, %zmm1; vaddpd %ymm2, %ymm3, %ymm3",
                    "rep movsb; lock incl (%rdx)", "call unknown", ".byte 0x06", "nop"),
           {"estimate": "at_least", "unmodelled": "vaddpd", "cycles_per_iteration": 3},
-          {"estimate": "at_least", "unmodelled": "movsb lock"}, {"estimate": "at_least", "calls": 1},
+          {"estimate": "at_least", "unmodelled": "movsb lock"},
+          {"estimate": "at_least", "calls": 1},
           {"estimate": "at_least", "unmodelled": "(unknown)"}, {"estimate": "whole"})
 
 
@@ -161,7 +167,8 @@ def test_every_cpu_has_a_model_and_says_what_it_rests_on(tools, loops_of):
     for line in listed:
         is_arm = "Arm" in line or "Fujitsu" in line
         (loop,) = loops_of(line.split()[0], "ldr q1, [x0], #16; fdiv v0.2d, v0.2d, v1.2d" if is_arm
-                           else "vdivpd (%rdi,%rax,8), %ymm0, %ymm0", end=ARM_END if is_arm else X86_END)
+                           else "vdivpd (%rdi,%rax,8), %ymm0, %ymm0",
+                           end=ARM_END if is_arm else X86_END)
         assert loop["estimate"] == "whole" and 7 <= float(loop["cycles_per_iteration"]) <= 64, line
         assert ("borrowed" in loop["model"]) == ("borrowed" in line)
         assert ("not checked" in loop["model"]) == ("Zen 3" not in line)
@@ -176,8 +183,10 @@ def test_the_report_and_wrong_choices(tools, loops_of, tmp_path):
     done = run(tools.cqa, source, "-f", "json")
     assert json.loads(done.stdout)[0]["self_s"] is None and "not to alias" in done.stderr
     for options, cause in ((["--cpu", "skylak"], "nearest are skylake,"),
-                           (["--cpu", "a64fx"], "holds x86 code"), (["-t", "lops"], "loops, advice"),
-                           (["--cores", "-1"], "not a number of cores"), (["--to", "1s"], "for a run")):
+                           (["--cpu", "a64fx"], "holds x86 code"),
+                           (["-t", "lops"], "loops, advice"),
+                           (["--cores", "-1"], "not a number of cores"),
+                           (["--to", "1s"], "for a run")):
         assert cause in run(tools.cqa, source, *options, status=2).stderr
 
 
@@ -212,11 +221,83 @@ def test_advice_suits_the_compiler_and_the_language(tools, tmp_path):
     assert "!$omp parallel do" in advice[0]["advice"] and "the first index" in advice[1]["advice"]
 
 
+CARRIED = {
+    "s += x[i] * x[i];": {"reduction"},
+    "s -= x[i]; c *= x[i];": {"reduction"},
+    "s = x[i] - s;": {"recurrence"},
+    "s = s + s + x[i];": {"recurrence"},
+    "double y = x[i] - c, t = s + y; c = (t - s) - y; s = t;": {"recurrence"},
+    "h = h * 33 + k[i];": {"recurrence"},
+    "h = h * 5 + 1; s += h * x[i]; s += x[i];": {"recurrence"},
+    "h += 2 * k[i] + 1;": {"vectorise"},
+    "s += other(x[i]);": {"reduction", "call"},
+}
+
+
+@pytest.mark.parametrize("compiler, cpu", [
+    ("gcc", "skylake"), ("clang --target=aarch64-linux-gnu", "a64fx")])
+def test_reductions_are_told_from_recurrences(tools, tmp_path, compiler, cpu):
+    (tmp_path / "a.c").write_text("double other(double);\n" + "".join(
+        f"double f{number}(long n, double *x, long *k) {{ double s = 0, c = 1; unsigned long h = 1;"
+        f"for (long i = 0; i < n; i++) {{ {body} }} return s + c + h; }}\n"
+        for number, body in enumerate(CARRIED)))
+    run(*compiler.split(), "-O2", "-fno-unroll-loops", "-fno-tree-vectorize", "-g", "-c", "a.c",
+        cwd=tmp_path)
+    advice = tools.code(tmp_path / "a.o", "advice", "--cpu", cpu)
+    assert {body: {row["kind"] for row in advice if row["function"] == f"f{number}"}
+            for number, body in enumerate(CARRIED)} == CARRIED
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("element, body", [("double", "x[i] = __builtin_sqrt(x[i])"),
+                                           ("_Complex double", "x[i] *= y[i]")])
+def test_the_named_options_remove_a_hidden_call(tools, tmp_path, compiler, element, body):
+    (tmp_path / "a.c").write_text(f"void f(int n, {element} *restrict x, {element} *y) {{"
+                                  f"for (int i = 0; i < n; i++) {body}; }}")
+    run(compiler, "-O2", "-g", "-c", "a.c", cwd=tmp_path)
+    (advice,) = tools.code(tmp_path / "a.o", "advice", "--cpu", "haswell")
+    assert (advice["kind"], advice["enough"]) == ("call", "yes")
+    run(compiler, *re.findall(r" (-[\w=-]+)", advice["advice"]), "-c", "a.c", cwd=tmp_path)
+    assert re.search(r"(sqrt|mul)pd.*ymm", run("objdump", "-d", tmp_path / "a.o").stdout)
+
+
+def test_no_advice_that_cannot_work(loops_of):
+    """A long double has no vectors, a search no count, and skipped stores are no stride."""
+    skips = "".join(f"test %rcx, %rcx; je 2f; movsd %xmm0, {at}(%rdi); 2:" for at in (0, 8))
+    advice = loops_of("haswell", "fldt (%rdi); faddp; add $16, %rdi; dec %rax",
+                      "add $1, %rdi; cmpb $9, (%rdi)", skips + "add $16, %rdi; dec %rax",
+                      end="jne 1b; ret", table="advice")
+    assert sorted((row["function"], row["kind"]) for row in advice) == [
+        ("f1", "branch"), ("f2", "branch")]
+
+
+def test_idioms_of_vector_code(loops_of):
+    """A mask of ones waits for nothing, a horizontal sum adds, and a vector's exp takes time."""
+    gather, across, call = loops_of(
+        "skylake", "vpcmpeqd %ymm2, %ymm2, %ymm2; vxorpd %xmm0, %xmm0, %xmm0;"
+        "vgatherdpd %ymm2, (%rdi,%xmm1,8), %ymm0", "vhaddpd %ymm1, %ymm2, %ymm0",
+        "call _ZGVdN4v_exp")
+    assert (gather["gain_unchained"], across["flops"], call["bound"]) == ("1", "4", "calls")
+    check(loops_of("a64fx", "nop; rdvl x3, #1; lsr x3, x3, #4; and x3, x3, #0xffffffff;"
+                   "add x1, x0, x3, lsl #4; 1: ld1d {z0.d}, p0/z, [x0, x2, lsl #3];"
+                   "ld1d {z1.d}, p0/z, [x1, x2, lsl #3]; incw x2", end=ARM_END),
+          {"strides": "128", "strided": 0})
+
+
 def test_an_unoptimised_build_is_told_by_its_code_alone(tools, tmp_path):
     for level, is_told in (("-O0", True), ("-O2", False)):
         run("gcc", level, "-fno-omit-frame-pointer", "-c", KERNELS / "kernels.c", cwd=tmp_path)
         kinds = {row["kind"] for row in tools.code(tmp_path / "kernels.o", "advice")}
         assert kinds == {"optimise"} if is_told else "optimise" not in kinds
+
+
+def test_one_spilled_counter_is_no_unoptimised_build(loops_of):
+    spilled = ("push %rbp; mov %rsp, %rbp; 1: mov -8(%rbp), %rdx; mov (%rsi,%rdx,8), %rcx;"
+               "mov %rcx, -16(%rbp); mov -16(%rbp), %rcx; mov %rcx, (%rdi,%rdx,8); incq -8(%rbp);"
+               "jne 1b;")
+    advice = loops_of("haswell", spilled, spilled + "1: dec %rax; jne 1b", end="ret",
+                      table="advice")
+    assert [row["function"] for row in advice if row["kind"] == "optimise"] == ["f0"]
 
 
 @pytest.mark.parametrize("text, status", [
@@ -236,7 +317,8 @@ def test_a_users_figures_override_ours(tools, loops_of, tmp_path, text, status):
 def test_calibration_finds_what_every_core_does(tools, loops_of, tmp_path):
     """All that have a model multiply integers in 3 cycles, and add them in one."""
     path = run(tools.cqa, "--calibrate").stderr.split(" to ")[1].strip()
-    figures = {line.split()[0]: line.split()[1:] for line in Path(path).read_text().splitlines()[1:]}
+    figures = {line.split()[0]: line.split()[1:]
+               for line in Path(path).read_text().splitlines()[1:]}
     assert (figures["imul.64x1"][0], figures["integer"][0]) == ("3", "1")
     assert 8 < float(figures["divide.f64x1"][0]) < 25 and len(figures) > 150
     assert "calibrated here" in loops_of(Path(path).stem, "nop")[0]["model"]

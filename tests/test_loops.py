@@ -41,7 +41,8 @@ def test_times_are_the_programs_own(tools, recorded, job):
     (sum_s, _, waited_s), (other_sum_s, quotient_s, _) = recorded[1]
     loops = by_line(tools.table(job, "loops"))
     inner, steps = loops[SUM_LINE - 1], loops[line_of(SOURCE, "int step")]
-    assert (inner["function"], inner["last_line"], inner["bound"]) == ("sum", str(SUM_LINE), "chain")
+    assert (inner["function"], inner["last_line"], inner["bound"]) == (
+        "sum", str(SUM_LINE), "chain")
     assert float(inner["self_s"]) == pytest.approx(sum_s + other_sum_s, rel=0.05)
     rounds = loops[line_of(SOURCE, "round < 5000")]
     assert float(rounds["total_s"]) == pytest.approx(quotient_s, rel=0.08)
@@ -59,6 +60,8 @@ def test_times_are_the_programs_own(tools, recorded, job):
 def test_savings_follow_the_busiest_rank(tools, recorded, job):
     _, (sum_s, quotient_s, _) = recorded[1]
     advice = {row["kind"]: row for row in tools.table(job, "loop_advice", "--cores", "4")[::-1]}
+    sampled = {row["loop"] for row in tools.table(job, "loops") if float(row["self_s"])}
+    assert all(row["loop"] in sampled for kind, row in advice.items() if kind != "threads")
     gain = float(advice["reduction"]["gain"])
     assert float(advice["reduction"]["saving_s"]) == pytest.approx(sum_s * (1 - 1 / gain), rel=0.1)
     assert float(advice["threads"]["gain"]) == 4 and "not proven" in advice["threads"]["advice"]
@@ -66,8 +69,8 @@ def test_savings_follow_the_busiest_rank(tools, recorded, job):
     assert gains["best_advice"] == pytest.approx(
         float(advice["reduction"]["saving_s"]) + float(advice["recurrence"]["saving_s"]), rel=0.05)
     assert gains["best_advice"] < sum_s + quotient_s
-    assert [row["site"] for row in tools.table(job, "findings") if row["finding"] == "slow_loop"] == [
-        f"loops.c:{SUM_LINE}"]
+    assert [row["site"] for row in tools.table(job, "findings")
+            if row["finding"] == "slow_loop"] == [f"loops.c:{SUM_LINE}"]
 
 
 def test_the_recorded_cpu_unless_another_is_named(tools, recorded, job):
@@ -90,7 +93,8 @@ def test_results_outlive_the_binary_and_the_timeline(tools, recorded, job):
 def test_a_rebuilt_binary_is_never_taken_for_the_recorded_one(tools, recorded, job):
     build(recorded[0], "-O2")
     done = run(tools.stats, job, "-t", "loops", "-f", "csv")
-    assert len(done.stdout.splitlines()) == 1 and "rebuilt since the run, so its loops" in done.stderr
+    assert len(done.stdout.splitlines()) == 1
+    assert "rebuilt since the run, so its loops" in done.stderr
 
 
 def test_nor_is_one_without_a_build_id(tools, record, tmp_path):
@@ -126,7 +130,8 @@ def test_saved_loops_of_version_1_still_open(tools, tmp_path):
 
 def test_lua_reaches_functions_loops_blocks_and_instructions(tools, recorded, job, tmp_path):
     (tmp_path / "walk.lua").write_text("""
-        ranktape.table{name = "walk", help = "h", columns = {{"what", "text", "h"}, {"n", "count", "h"}},
+        ranktape.table{name = "walk", help = "h",
+            columns = {{"what", "text", "h"}, {"n", "count", "h"}},
             fill = function(trace, add)
                 local hottest = trace:table("loops")[1]
                 for _, name in ipairs{"functions", "loops", "blocks", "instructions"} do

@@ -84,6 +84,11 @@ bool binary_read(struct binary *binary, const char *name, GError **error)
         return fail(error, "%s: is cut off after %zu bytes", name, size_bytes);
     if (binary->regions.count)
         qsort(binary->regions.items, binary->regions.count, sizeof(struct region), compare_regions);
+    /* Only a damaged file's overlap, and an address must have one meaning. */
+    for (size_t index = 1; index < binary->regions.count; index++) {
+        struct region *earlier = &binary->regions.items[index - 1];
+        earlier->size_bytes = MIN(earlier->size_bytes, earlier[1].address - earlier->address);
+    }
     binary_relocate(binary);
     return binary_find_routines(binary, error);
 }

@@ -244,7 +244,9 @@ bool decode_arm64(struct decoder *decoder, const uint8_t *bytes, struct instruct
     out->has_sum = take_sum(&in, out);
     if (out->operation == OP_BRANCH && out->has_constant)
         out->target = out->address + (uint64_t)last->constant;
-    if (out->operation == OP_DIVIDE)
+    bool subtracts = out->operation == OP_ADD && strstr(text, "sub");
+    out->negates_key = subtracts || (out->operation == OP_FUSED && text[1] == 'n');
+    if (out->operation == OP_DIVIDE || subtracts)
         out->key_input = g_str_has_suffix(text, "r") ? in.at->number : last->number;
     if (out->operation == OP_FUSED)
         out->key_input = strstr(text, "ml") || !in.at[3].number ? in.at->number : last->number;

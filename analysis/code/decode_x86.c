@@ -17,7 +17,7 @@ static const struct mnemonic_rule rules[] = {
     {"sys|cpuid|rdtsc|[lms]fence|pause|rdrand|rdseed|int$|xsave|xrstor|v?ldmxcsr|clflush|"
      "f(sin|cos|p|yl2x|2xm1|scale|xtract)",
      OP_OPAQUE},
-    {"v?p?xor|sub$|v?psub[bwdq]$|v?pcmpgt|kxn?or", OP_OTHER, CANCELS},
+    {"v?p?xor|sub$|v?psub[bwdq]$|v?pcmp(gt|eq)|kxn?or", OP_OTHER, CANCELS},
     {"vp?(gather|scatter)[dq]", OP_MOVE, GATHERS},
     {"vfn?m(add|sub)", OP_FUSED},
     {"fxch", OP_SWAP},
@@ -33,7 +33,7 @@ static const struct mnemonic_rule rules[] = {
     {"f[iu]?comi?p", OP_COMPARE, POPS},
     {"v?div|idiv|fi?div", OP_DIVIDE},
     {"[vf]?sqrt", OP_ROOT},
-    {"v?p?(add|sub)|adc|sbb|inc$|dec$|neg|fi?(add|sub)", OP_ADD},
+    {"v?p?h?(add|sub)|adc|sbb|inc$|dec$|neg|fi?(add|sub)", OP_ADD},
     {"v?p?mul|imul|fi?mul|v?pmadd", OP_MULTIPLY},
     {"v?p?(min|max)", OP_EXTREME},
     {"cmpxchg", OP_OTHER},
@@ -246,8 +246,9 @@ static bool take_sum(const struct decoded *in, struct instruction *out)
 static uint8_t key_input_of(const struct decoded *in, const struct instruction *out)
 {
     int last = in->whole.operand_count_visible - 1;
-    if (out->operation == OP_DIVIDE)
-        return strstr(out->name, "divr") ? out->writes[0] : in->numbers[MAX(last, 0)];
+    if (out->operation == OP_DIVIDE || (out->operation == OP_ADD && out->negates_key))
+        return strstr(out->name, "divr") || strstr(out->name, "subr") ? out->writes[0]
+                                                                      : in->numbers[MAX(last, 0)];
     if (out->operation != OP_FUSED || last < 1)
         return NO_REGISTER;
     return in->numbers[strstr(out->name, "231") ? 0 : strstr(out->name, "132") ? last - 1 : last];
@@ -354,6 +355,8 @@ bool decode_x86(struct decoder *decoder, const uint8_t *bytes, size_t size_bytes
             take_flags(in.whole.cpu_flags, out);
         take_shape(&in, out);
         out->has_sum = take_sum(&in, out);
+        out->negates_key =
+            (out->operation == OP_ADD || out->operation == OP_FUSED) && strstr(out->name, "sub");
         out->key_input = key_input_of(&in, out);
     }
     if (out->operation == OP_ZERO) {

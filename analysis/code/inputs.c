@@ -13,6 +13,7 @@
 
 enum {
     MAX_ASSEMBLY_BYTES = 1 << 30,
+    WIDE_TEXT_SIGN_BYTES = 64, /* UTF-16 has a null byte among these */
 };
 
 struct visit {
@@ -87,21 +88,25 @@ static bool fail_with_complaint(GError **error, const char *name, const char *co
     return fail(error, "%s%s%.*s", name, has_place ? "" : ": ", (int)strcspn(line, "\n"), line);
 }
 
-/* LLVM's assembler knows nothing of GCC's views of lines, and will not number its main file twice.
- */
+/* LLVM's assembler knows nothing of GCC's views of lines, spells some of Intel's syntax otherwise,
+ * and will not number its main file twice. Clang's comments may hold null bytes. */
 static char *adapt_to_llvm(const char *text, size_t size_bytes)
 {
     static const char *const changes[][2] = {
+        {"\\x00", " "},
+        {"OFFSET FLAT:", "OFFSET "},
+        {"\\bmovsx(\\s+r\\w+, *(e[a-z]{2}|r\\d+d|DWORD)\\b)", "movsxd\\1"},
         {"\\r\\n?", "\n"},
         {" view (-?\\d+|\\.LVU\\d+)", ""},
         {"\\.LVU\\d+", "0"},
         {"\\.file\\s+0\\s+\"[^\"]*\"\\s+\"[^\"]*\"(?! md5)", ""},
     };
-    char *adapted = g_strndup(text, size_bytes);
+    char *adapted = NULL;
     for (size_t index = 0; index < G_N_ELEMENTS(changes); index++) {
         g_autoptr(GRegex) pattern = g_regex_new(changes[index][0], G_REGEX_RAW, 0, NULL);
         g_autofree char *before = adapted;
-        adapted = g_regex_replace(pattern, before, -1, 0, changes[index][1], 0, NULL);
+        adapted = g_regex_replace(pattern, before ? before : text, before ? -1 : (gssize)size_bytes,
+                                  0, changes[index][1], 0, NULL);
     }
     return adapted;
 }
@@ -184,7 +189,7 @@ bool inputs_visit(const char *path, binary_visitor *visitor, void *data, GError 
                     starts_with(bytes, size_bytes, "#!") ? ", but a script" : "");
     if (size_bytes > MAX_ASSEMBLY_BYTES)
         return fail(error, "%s: is larger than the limit of 1 GiB", path);
-    if (memchr(bytes, 0, size_bytes))
+    if (memchr(bytes, 0, MIN(size_bytes, WIDE_TEXT_SIGN_BYTES)))
         return fail(error, "%s: is not UTF-8 text; save it as that", path);
     size_t skipped = starts_with(bytes, size_bytes, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
     return inputs_visit_assembly(path, bytes + skipped, size_bytes - skipped, MACHINES, visitor,

@@ -86,8 +86,8 @@ struct instruction {
     uint8_t operation;
     uint8_t flow;
     uint8_t element_bits;
-    uint8_t lanes;             /* 1 for a scalar */
-    uint8_t key_input;         /* a divisor, or what a fused operation adds to */
+    uint8_t lanes;     /* 1 for a scalar */
+    uint8_t key_input; /* a divisor, what is subtracted, or what a fused operation adds to */
     uint8_t reads[MOST_READS]; /* apart from the place; both lists end at NO_REGISTER */
     uint8_t writes[MOST_WRITES];
     int8_t x87_growth;
@@ -95,6 +95,7 @@ struct instruction {
     bool stores : 1;
     bool has_sum : 1;
     bool has_constant : 1;
+    bool negates_key : 1;
     bool is_signed : 1;  /* of a load that widens */
     bool is_float : 1;   /* by its name: a move may carry either kind */
     bool in_vectors : 1; /* it uses the floating-point or vector registers */

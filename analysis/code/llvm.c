@@ -39,7 +39,7 @@ static bool start_target(void *library, enum machine machine)
 struct llvm_printer *llvm_printer_new(enum machine machine, GError **error)
 {
     static GMutex lock;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
     void *library = dlopen(LLVM_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
     if (!library || !start_target(library, machine)) {
         fail(error, MISSING "%s", dlerror());

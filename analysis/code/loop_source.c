@@ -70,7 +70,8 @@ static struct census take_census(const struct sources *sources, const struct gra
     return census;
 }
 
-/* A DO statement has a line to itself, but gfortran gives a vectorised loop only the body's. */
+/* A DO statement has a line to itself, but gfortran gives a vectorised loop only the body's. Before
+ * an array statement, the nearest line is the procedure's own or one that does other work. */
 static uint32_t line_of_do(const struct sources *sources, const struct graph *graph, uint32_t loop,
                            struct loop_source source)
 {
@@ -83,14 +84,21 @@ static uint32_t line_of_do(const struct sources *sources, const struct graph *gr
                               sources_line_in(sources, at, source.scope).line == source.first_line;
     }
     uint32_t nearest = 0, header = graph->blocks.items[graph->loops.items[loop].header].first;
+    bool does_work = false;
     for (uint32_t at = header - MIN(header, NEARBY_INSTRUCTIONS);
          starts_in_body && at < MIN(graph->instructions.count, header + NEARBY_INSTRUCTIONS);
          at++) {
         struct source_line seen = sources_line_in(sources, at, source.scope);
-        if (seen.line < source.first_line && !g_strcmp0(seen.file, source.file))
-            nearest = MAX(nearest, seen.line);
+        if (seen.line >= source.first_line || seen.line < nearest ||
+            g_strcmp0(seen.file, source.file) != 0)
+            continue;
+        const struct instruction *instruction = &graph->instructions.items[at];
+        does_work = (does_work && seen.line == nearest) || !at || instruction->flow == FLOW_CALL ||
+                    (instruction->is_float && instruction->operation <= OP_EXTREME) ||
+                    (instruction->stores && instruction->place.index);
+        nearest = seen.line;
     }
-    return nearest ? nearest : source.first_line;
+    return nearest && !does_work ? nearest : source.first_line;
 }
 
 struct loop_source sources_of_loop(const struct sources *sources, const struct graph *graph,

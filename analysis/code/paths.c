@@ -17,14 +17,29 @@ struct search {
     uint32_t header;
 };
 
-static bool is_rare(const struct graph *graph, struct code_reader *reader, uint32_t block)
+static const struct instruction *rare_call_in(const struct graph *graph, struct code_reader *reader,
+                                              uint32_t block)
 {
     const struct block *record = &graph->blocks.items[block];
     for (uint32_t at = record->first; at < record->end; at++) {
         const struct instruction *call = &graph->instructions.items[at];
         const char *name = call->flow == FLOW_CALL ? callee_symbol(reader, call) : NULL;
         if (name && pattern_starts("(sqrt[fl]?|__(mul|div)[sdx]c3)$", name))
-            return true;
+            return call;
+    }
+    return NULL;
+}
+
+/* Clang looks at the second part of a complex product only if the first is not a number. */
+static bool is_second_check(const struct graph *graph, struct code_reader *reader, uint32_t block)
+{
+    const struct block *record = &graph->blocks.items[block];
+    if (record->end - record->first != 2 || record->edge_count != 2 || record->entrance == NOWHERE)
+        return false;
+    const uint32_t *nexts = graph->edges.items + record->first_edge;
+    EACH_SUCCESSOR (other, graph, record->entrance) {
+        if (*other == nexts[0] || *other == nexts[1])
+            return rare_call_in(graph, reader, nexts[*other == nexts[0]]);
     }
     return false;
 }
@@ -48,17 +63,19 @@ static size_t count_ways(const struct search *search, struct code_reader *reader
     struct paths *paths = search->paths;
     size_t instruction_count = 0;
     paths->exit_count = 0;
-    paths->has_rare = false;
+    paths->rare_call = NULL;
     for (uint32_t member = loop->member_count; member--;) {
         uint32_t block = graph->members.items[loop->first_member + member];
-        bool is_left_out = reader && is_rare(graph, reader, block), leaves = false;
+        const struct instruction *rare_call = reader ? rare_call_in(graph, reader, block) : NULL;
+        bool is_left_out = rare_call || (reader && is_second_check(graph, reader, block));
+        bool leaves = false;
         double count = 0;
         EACH_SUCCESSOR (next, graph, block) {
             count += ways_by_edge(search, block, *next);
             leaves |= !loop_holds(graph, search->loop, *next);
         }
         paths->counts.items[block] = is_left_out ? 0 : MIN(count, MOST_PATHS);
-        paths->has_rare |= is_left_out;
+        paths->rare_call = rare_call ? rare_call : paths->rare_call;
         paths->exit_count += leaves && !is_left_out;
         instruction_count += graph->blocks.items[block].end - graph->blocks.items[block].first;
     }

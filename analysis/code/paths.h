@@ -16,7 +16,8 @@ struct path {
 /* A zeroed one is empty, and keeps its memory from one loop to the next. */
 struct paths {
     double total_count;
-    bool has_rare; /* those through a compiler's slow case, as of a negative root, are left out */
+    /* Those through a compiler's slow case, as of a negative root, are left out. May be NULL. */
+    const struct instruction *rare_call;
     uint32_t exit_count;
     VECTOR(struct path) chosen; /* all, or a sample */
     IndexVector blocks;

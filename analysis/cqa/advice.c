@@ -1,5 +1,6 @@
 #include "analysis/cqa/advice.h"
 
+#include "analysis/code/callees.h"
 #include "analysis/code/patterns.h"
 #include "analysis/cqa/compilers.h"
 #include "merger/function_names.h"
@@ -56,7 +57,9 @@ static bool is_unoptimised(const struct adviser *adviser)
 {
     if (adviser->compiler.tells_options)
         return adviser->compiler.is_unoptimised;
+    /* An optimiser may spill one loop's counter, but not those of a whole function. */
     return shows(adviser, SIGN_COUNTER_ON_STACK) && !shows(adviser, SIGN_KEPT_IN_REGISTER) &&
+           3 * adviser->surveyor->keeping_count < adviser->surveyor->loops.count &&
            graph_has_frame_pointer(adviser->surveyor->graph, adviser->surveyor->model->machine);
 }
 
@@ -79,6 +82,22 @@ static void advise_on_call(struct adviser *adviser)
         adviser->blocker_count++;
 }
 
+static void advise_on_rare_call(struct adviser *adviser)
+{
+    const char *symbol =
+        callee_symbol(adviser->surveyor->reader, instruction_of(adviser, SIGN_RARE_CALL));
+    if (g_str_has_prefix(symbol, "sqrt"))
+        add(adviser, "call", IF_VECTORISED, SIGN_RARE_CALL,
+            "It calls %s for a negative number, only to set errno, and that keeps it scalar. Build "
+            "with %s -fno-math-errno.",
+            symbol, adviser->options);
+    else
+        add(adviser, "call", IF_VECTORISED, SIGN_RARE_CALL,
+            "Its complex arithmetic calls %s for special values, and that keeps it scalar. Build "
+            "with %s %s, which changes the results for infinite and very large numbers.",
+            symbol, adviser->options, adviser->compiler.plain_complex);
+}
+
 static void advise_on_accesses(struct adviser *adviser)
 {
     int64_t stride = adviser->survey->odd_stride_bytes;
@@ -88,8 +107,12 @@ static void advise_on_accesses(struct adviser *adviser)
     if (shows(adviser, SIGN_STRIDE))
         add(adviser, "stride", IF_CONTIGUOUS, SIGN_STRIDE,
             "It goes through memory in %s, so vectors cannot be loaded whole. Make the innermost "
-            "loop run over the %s index, or give each field its own array; then build with %s.",
-            steps, adviser->compiler.is_fortran ? "first" : "last", adviser->options);
+            "loop run over the %s index, or %s; then build with %s.",
+            steps, adviser->compiler.is_fortran ? "first" : "last",
+            adviser->compiler.is_fortran && stride == INT64_MAX
+                ? "declare its pointers and assumed-shape arrays `contiguous` if they are"
+                : "give each field its own array",
+            adviser->options);
     if (shows(adviser, SIGN_INDIRECT))
         add(adviser, "indirect", IF_CONTIGUOUS, SIGN_INDIRECT,
             "An address depends on data, so elements are fetched one by one. If they are used "
@@ -102,8 +125,8 @@ static void advise_on_aliasing(struct adviser *adviser)
     const struct compiler *compiler = &adviser->compiler;
     add(adviser, "aliasing", IF_VECTORISED, shows(adviser, SIGN_RELOAD) ? SIGN_RELOAD : SIGN_STORE,
         "The compiler may fear that a store changes what the loop reads. %s, or put `%s` before "
-        "the "
-        "loop and build with %s; use %s. That is safe only if the arrays never overlap, which is "
+        "the loop and build with %s; use %s. That is safe only if the arrays never overlap, which "
+        "is "
         "not proven here.",
         compiler->is_fortran ? "Pass the arrays as plain arguments, not as pointers"
                              : "Declare the pointers `restrict`",
@@ -120,32 +143,34 @@ static void advise_on_scalars(struct adviser *adviser)
         adviser->blocker_count++;
         add(adviser, "recurrence", IF_UNCHAINED, SIGN_RECURRENCE,
             "Each pass needs a result of an earlier one, so it can be neither vectorised nor "
-            "overlapped. "
-            "Interleave independent cases, as by making another loop the innermost, or choose a "
+            "overlapped. Interleave independent cases, as by making another loop the innermost, or "
+            "choose a "
             "method without the recurrence.");
         return;
     }
+    if (shows(adviser, SIGN_LONG_DOUBLE))
+        return;
+    if (shows(adviser, SIGN_RARE_CALL))
+        advise_on_rare_call(adviser);
     if (shows(adviser, SIGN_BRANCH))
         add(adviser, "branch", IF_VECTORISED, SIGN_BRANCH,
             adviser->survey->path_count > 1
                 ? "A branch keeps it scalar. Compute both cases and choose the value, with no "
-                  "store "
-                  "under the condition, or move the test out of the loop; then build with %s %s."
-                : "A second way out keeps it scalar. Note the condition in a variable, and test "
-                  "that "
-                  "after the loop; then build with %s %s.",
+                  "store under the condition, or move the test out of the loop; then build with %s "
+                  "%s."
+                : "It may end at any pass, which keeps it scalar. Give it a fixed count, note the "
+                  "condition in a variable, and test that after the loop; then build with %s %s.",
             adviser->options, compiler->speculate);
     advise_on_accesses(adviser);
     if (shows(adviser, SIGN_REDUCTION) && instruction_of(adviser, SIGN_REDUCTION)->is_float)
         add(adviser, "reduction", IF_VECTORISED, SIGN_REDUCTION,
             "Its reduction is done in the written order, one element after another. Allow another "
             "order with `%s reduction(...)` and %s, or with %s; use %s. That changes the rounding, "
-            "and "
-            "the directive is safe only if the passes are otherwise independent, which is not "
+            "and the directive is safe only if the passes are otherwise independent, which is not "
             "proven here.",
             compiler->simd, compiler->simd_option,
-            instruction_of(adviser, SIGN_REDUCTION)->operation == OP_EXTREME ? "-ffast-math"
-                                                                             : compiler->reorder,
+            instruction_of(adviser, SIGN_REDUCTION)->operation > OP_FUSED ? "-ffast-math"
+                                                                          : compiler->reorder,
             adviser->options);
     bool may_alias =
         shows(adviser, SIGN_STORE) && (shows(adviser, SIGN_RELOAD) || compiler->may_vectorise);
@@ -156,8 +181,8 @@ static void advise_on_scalars(struct adviser *adviser)
     if (!adviser->blocker_count && (walks || adviser->survey->amounts[AMOUNT_FLOPS]))
         add(adviser, "vectorise", IF_VECTORISED, SIGNS,
             "Nothing in its code stands against vectors. Build with %s. If it stays scalar, put "
-            "`%s` "
-            "before it and add %s, which is safe only if its arrays never overlap; that is not "
+            "`%s` before it and add %s, which is safe only if its arrays never overlap; that is "
+            "not "
             "proven here.",
             adviser->options, compiler->simd, compiler->simd_option);
 }
@@ -203,8 +228,7 @@ static void advise(struct adviser *adviser)
     if (shows(adviser, SIGN_HOISTABLE))
         add(adviser, "division", IF_HOISTED, SIGN_HOISTABLE,
             "It divides by the same number in every pass. Multiply by the reciprocal, computed "
-            "before "
-            "the loop, or build with %s. That changes the rounding.",
+            "before the loop, or build with %s. That changes the rounding.",
             adviser->compiler.reciprocals);
     double ratio = survey_vector_ratio(survey);
     bool is_in_order =

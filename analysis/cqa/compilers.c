@@ -7,6 +7,7 @@ static const struct compiler gcc = {
     .reorder = "-fassociative-math -fno-signed-zeros -fno-trapping-math",
     .reciprocals = "-funsafe-math-optimizations",
     .vector_maths = "-O3 -ffast-math",
+    .plain_complex = "-fcx-limited-range",
     .speculate = "-fno-trapping-math",
     .full_width = "-mprefer-vector-width=512",
     .accumulators = "-funroll-loops -fvariable-expansion-in-unroller "
@@ -19,6 +20,7 @@ static const struct compiler clang = {
     .reorder = "-fassociative-math -fno-signed-zeros",
     .reciprocals = "-freciprocal-math",
     .vector_maths = "-O3 -fno-math-errno -fveclib=libmvec",
+    .plain_complex = "-ffast-math",
     .speculate = "-fno-trapping-math",
     .full_width = "-mprefer-vector-width=512",
     .accumulators = "-mllvm -force-vector-interleave=8",
@@ -30,6 +32,7 @@ static const struct compiler intel = {
     .reorder = "-fp-model=fast",
     .reciprocals = "-fp-model=fast",
     .vector_maths = "-O3 -fp-model=fast",
+    .plain_complex = "-fp-model=fast=2",
     .speculate = "-fp-speculation=fast",
     .full_width = "-qopt-zmm-usage=high",
     .accumulators = "-unroll=8",
@@ -65,7 +68,8 @@ char *advice_on_threads(const char *producer, const char *source_file, unsigned 
 {
     return g_strdup_printf(
         "It runs on one thread. On %u cores it could be at most %u times as fast: put `%s` "
-        "before it, and build with -fopenmp. That is safe only if its passes are "
+        "before it, with a `reduction` clause for any sum, and build with -fopenmp. That is safe "
+        "only if its passes are otherwise "
         "independent, which is not proven here.",
         core_count, core_count, compiler_of(producer, source_file, false).parallel);
 }

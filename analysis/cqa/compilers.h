@@ -13,6 +13,7 @@ struct compiler {
     const char *reorder;
     const char *reciprocals;
     const char *vector_maths;
+    const char *plain_complex;
     const char *speculate;
     const char *target; /* takes a CPU's name */
     const char *full_width;

@@ -48,7 +48,7 @@ static void take_units(struct units *units, JsonArray *names)
     *units = (struct units){MIN(OWN_UNITS + json_array_get_length(names), MOST_UNITS),
                             .of_memory = (UNIT_BIT(OWN_UNITS) - 1) & ~DIVIDERS};
     memcpy(units->names, own, sizeof own);
-    size_t kinds[MOST_UNITS];
+    size_t kinds[MOST_UNITS] = {0};
     for (unsigned unit = OWN_UNITS, copy = 0; unit < units->count; unit++) {
         const char *name = json_array_get_string_element(names, unit - OWN_UNITS);
         const char *before =

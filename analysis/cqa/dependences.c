@@ -1,5 +1,5 @@
 /* Which step waits for which, through registers and through memory. */
-#include "analysis/cqa/pass.h"
+#include "analysis/cqa/estimate.h"
 
 enum {
     /* Further back, a store is long done. */
@@ -91,8 +91,9 @@ static void link_step(struct linking *work, uint32_t node)
                  (struct dependence){0, node, is_early ? model->accumulate_latency : latency, 0,
                                      is_key ? LINK_KEY : LINK_VALUE});
     }
-    /* A call's result depends on its first argument, at least. */
-    if (instruction->flow == FLOW_CALL)
+    /* A call's result depends on its first argument, if it is known to have one or is given one. */
+    if (instruction->flow == FLOW_CALL &&
+        (maths_call_cycles(step->callee) || !(work->writers[FIRST_VECTOR] & IS_FROM_ENTRY)))
         add_link(work, FIRST_VECTOR, (struct dependence){0, node, 1});
     if (!instruction_accesses(instruction))
         return;

@@ -39,6 +39,13 @@ double maths_call_cycles(const char *symbol)
     return 0;
 }
 
+/* Of a vector function such as _ZGVdN4v_exp, or else NULL. */
+static const char *scalar_version(const char *symbol)
+{
+    const char *end = g_str_has_prefix(symbol, "_ZGV") ? strchr(symbol + 1, '_') : NULL;
+    return end ? end + 1 : NULL;
+}
+
 static void add_uses(struct demand *demand, const struct cost *cost, uint64_t units, double share)
 {
     for (const struct use *use = cost->uses; use < cost->uses + cost->use_count; use++) {
@@ -153,9 +160,10 @@ static void add_step(struct demand *demand, const struct step *step)
         add_uses(demand, cost, step->access ? ~model->units.of_memory : UINT64_MAX, share);
         demand->slots += share * cost->slots;
     }
-    /* A vector's call takes about twice a scalar's. */
+    /* A vector's call takes about twice a scalar's, and never less than one. */
     if (step->callee && !(demand->changes & NO_ARITHMETIC))
-        demand->call_cycles += maths_call_cycles(step->callee) * fmin(2 * share, 1);
+        demand->call_cycles += maths_call_cycles(step->callee) * fmin(2 * share, 1) +
+                               maths_call_cycles(scalar_version(step->callee)) * share;
 }
 
 /* However the work is shared out, a set of units must do all that only they can. */
@@ -210,7 +218,7 @@ static double chain_cycles(const struct demand *demand, int which)
             own -= step->cost->latency;
         if (step->callee && !(demand->changes & NO_ARITHMETIC))
             own += 2 * maths_call_cycles(step->callee);
-        latency += fmax(own, 0) * (is_data && !pass->is_reduction ? 1 : share_of(demand, step));
+        latency += fmax(own, 0) * (is_data && pass->recurrence ? 1 : share_of(demand, step));
         distance += link->distance;
     }
     return latency / fmax(distance, 1);

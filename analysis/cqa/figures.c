@@ -68,8 +68,9 @@ char *figure_key(const struct instruction *instruction)
         return g_strconcat(kinds[operation], ".x87", NULL);
     bool is_usual =
         operation && operation < G_N_ELEMENTS(kinds) && !(instruction->is_old && *name == 'f') &&
-        !pattern_matches("(add|max|min|nm)[pva]$|addsub|adc|sb[bc]|comi|^fcmp|test[p]|ptest", name,
-                         -1);
+        !pattern_matches(
+            "(add|max|min|nm)[pva]$|addsub|h(add|sub)|adc|sb[bc]|comi|^fcmp|test[p]|ptest", name,
+            -1);
     bool is_simple = operation == OP_ADD || operation == OP_LOGIC || operation == OP_COMPARE;
     if (is_usual && !instruction->in_vectors && is_simple)
         return g_strdup("integer");

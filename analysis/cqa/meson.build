@@ -25,7 +25,7 @@ analysis_options += [
 ]
 analysis_needs += [zydis, cc.find_library('dl')]
 analysis_sources += files(
-  'advice.c', 'analyser.c', 'calibrate.c', 'chains.c', 'code_rows.c', 'corrections.c', 'costs.c',
+  'advice.c', 'analyser.c', 'calibrate.c', 'carried.c', 'chains.c', 'code_rows.c', 'corrections.c', 'costs.c',
   'dependences.c', 'estimate.c', 'front_end.c', 'function_rows.c', 'loop_rows.c',
   'model.c', 'pass.c', 'probes.c',
   'request.c', 'survey.c', 'values.c', 'versions.c',

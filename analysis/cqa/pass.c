@@ -13,7 +13,7 @@ void x87_begin(uint64_t *by_register, const struct instruction *instruction)
 void x87_end(uint64_t *by_register, const struct instruction *instruction)
 {
     uint64_t *top = by_register + FIRST_X87;
-    for (int count = instruction->x87_growth; count < 0; count++)
+    for (int count = -instruction->x87_growth; count > 0; count--)
         memmove(top, top + 1, (X87_DEPTH - 1) * sizeof *top);
     if (instruction->operation == OP_SWAP) {
         uint64_t *other = by_register + MAX(instruction->reads[0], instruction->reads[1]),
@@ -56,6 +56,18 @@ static void find_control(struct pass *pass)
     }
 }
 
+static void find_followers(struct pass *pass)
+{
+    EACH_STEP (step, pass)
+        step->follows_arrays = step->instruction->loads && step_walks_memory(step);
+    for (size_t index = 0; index < pass->dependences.count; index++) {
+        const struct dependence *link = &pass->dependences.items[index];
+        if (!link->distance && link->from < pass->steps.count)
+            pass_step_of(pass, link->to)->follows_arrays |=
+                pass->steps.items[link->from].follows_arrays;
+    }
+}
+
 /* Scalar code uses whole registers to copy, to change a sign and to choose. */
 static bool is_packed_by_input(const struct instruction *instruction)
 {
@@ -77,38 +89,6 @@ static void find_packed(struct pass *pass)
             is_packed_by_input(user->instruction))
             user->is_packed |= pass_step_of(pass, link->from)->is_packed;
     }
-}
-
-/* Additions, multiplications or extremes alone, whose partial results nothing else needs. */
-static bool only_accumulates(const struct pass *pass)
-{
-    const IndexVector *chain = &pass->chains[CHAIN_OF_DATA].dependences;
-    g_autofree bool *is_member = g_new0(bool, 2 * pass->steps.count);
-    unsigned operations = 0, distance = 0;
-    for (size_t index = 0; index < chain->count; index++) {
-        const struct dependence *link = &pass->dependences.items[chain->items[index]];
-        const struct step *step = pass_step_of(pass, link->to);
-        enum instruction_op operation = step->instruction->operation;
-        if (link->link == LINK_ADDRESS ||
-            (step_walks_memory(step) && (link->link == LINK_MEMORY || step->instruction->stores)))
-            return false;
-        operation = operation == OP_FUSED && link->link == LINK_KEY ? OP_ADD : operation;
-        operation = operation == OP_SELECT || operation == OP_COMPARE ? OP_EXTREME : operation;
-        operations |= operation == OP_MOVE ? 0 : 1U << operation;
-        is_member[link->to] = true;
-        distance += link->distance;
-    }
-    for (size_t index = 0; index < pass->dependences.count; index++) {
-        const struct dependence *link = &pass->dependences.items[index];
-        const struct step *user = pass_step_of(pass, link->to);
-        enum instruction_op use = user->instruction->operation;
-        bool is_harmless =
-            use == OP_COMPARE || use == OP_SELECT || (use == OP_MOVE && !step_walks_memory(user));
-        if (is_member[link->from] && !is_member[link->to] && !is_harmless)
-            return false;
-    }
-    return distance == 1 && (operations == 1U << OP_ADD || operations == 1U << OP_MULTIPLY ||
-                             operations == 1U << OP_EXTREME || operations == 1U << OP_LOGIC);
 }
 
 static double step_width_share(const struct pass *pass, const struct step *step)
@@ -155,13 +135,14 @@ void pass_build(struct pass *pass, const struct model *model, const struct graph
     pass_find_dependences(pass);
     pass_find_chains(pass);
     find_control(pass);
+    find_followers(pass);
     find_packed(pass);
     EACH_STEP (step, pass) {
         step->width_share = (float)step_width_share(pass, step);
         step->is_fused = step_fuses_with_next(pass, step);
     }
     pass->window_cycles = window_cycles(pass);
-    pass->is_reduction = only_accumulates(pass);
+    pass_find_carried(pass);
 }
 
 void pass_release(struct pass *pass)

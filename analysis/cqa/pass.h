@@ -13,6 +13,10 @@ enum access {
     ACCESS_INDIRECT,
 };
 
+enum {
+    LONG_DOUBLE_BYTES = 10, /* of x87, before padding */
+};
+
 /* A stride of more than this is one that only the running program knows. */
 #define LONGEST_KNOWN_STRIDE (INT64_C(1) << 31)
 
@@ -30,7 +34,8 @@ struct step {
     bool is_control;    /* it serves only addresses, counters and branches */
     bool computes;      /* on data */
     bool is_packed;
-    bool is_fused; /* a comparison that is one operation with its branch */
+    bool follows_arrays; /* it depends on what this pass loaded from them */
+    bool is_fused;       /* a comparison that is one operation with its branch */
 };
 
 enum link {
@@ -68,7 +73,8 @@ struct pass {
     VECTOR(struct dependence) dependences; /* in the order of the steps that they lead to */
     struct chain chains[CHAINS];
     double window_cycles;
-    bool is_reduction; /* the chain of data only accumulates */
+    const struct step *reduction;  /* a step of a result that only accumulates, or NULL */
+    const struct step *recurrence; /* a step of any other that a later pass needs, or NULL */
     struct int_map memory;
     struct int_map streams;
 };
@@ -100,3 +106,4 @@ void x87_end(uint64_t *by_register, const struct instruction *instruction);
 void pass_follow_values(struct pass *pass, const struct graph *graph, uint32_t header);
 void pass_find_dependences(struct pass *pass);
 void pass_find_chains(struct pass *pass);
+void pass_find_carried(struct pass *pass);

@@ -48,17 +48,36 @@ static void add_amounts(double *amounts, const struct step *step, double share)
         amounts[amount] += share * own[amount];
 }
 
-static void note_stride(struct loop_survey *survey, const struct step *step)
+static int64_t known_stride(const struct step *step)
 {
     int64_t stride = step->stride_bytes;
-    stride = stride < -LONGEST_KNOWN_STRIDE || stride > LONGEST_KNOWN_STRIDE ? INT64_MAX : stride;
+    return stride < -LONGEST_KNOWN_STRIDE || stride > LONGEST_KNOWN_STRIDE ? INT64_MAX : stride;
+}
+
+static void note_stride(struct loop_survey *survey, const struct step *step)
+{
+    int64_t stride = known_stride(step);
     int at = 0;
     while (at < LISTED_STRIDES - 1 && survey->strides_bytes[at] &&
            survey->strides_bytes[at] != stride)
         at++;
     survey->strides_bytes[at] = stride;
-    if (step->access == ACCESS_STRIDED && survey->signs[SIGN_STRIDE] == NOWHERE)
-        survey->odd_stride_bytes = stride;
+}
+
+/* A path that skips some accesses of an unrolled loop leaves gaps, so the fullest one decides. */
+static void note_gaps(const struct surveyor *surveyor, struct loop_survey *survey)
+{
+    const struct step *strided = NULL;
+    uint32_t walking_count = 0;
+    EACH_STEP (step, &surveyor->pass) {
+        walking_count += step_walks_memory(step);
+        strided = !strided && step->access == ACCESS_STRIDED ? step : strided;
+    }
+    if (walking_count < survey->most_walking_count + !strided)
+        return;
+    survey->most_walking_count = walking_count;
+    survey->signs[SIGN_STRIDE] = strided ? index_of(surveyor, strided) : NOWHERE;
+    survey->odd_stride_bytes = strided ? known_stride(strided) : 0;
 }
 
 static void note_unmodelled(struct loop_survey *survey, const char *name)
@@ -77,17 +96,22 @@ static void note_signs(const struct surveyor *surveyor, struct loop_survey *surv
     const struct instruction *instruction = step->instruction;
     bool forks = false;
     if (instruction->flow == FLOW_BRANCH || instruction->flow == FLOW_JUMP) {
-        uint32_t staying_count = 0;
-        EACH_SUCCESSOR (next, surveyor->graph,
-                        graph_block_of(surveyor->graph, index_of(surveyor, step)))
+        uint32_t staying_count = 0,
+                 block = graph_block_of(surveyor->graph, index_of(surveyor, step));
+        EACH_SUCCESSOR (next, surveyor->graph, block)
             staying_count += loop_holds(surveyor->graph, loop, *next);
-        forks = survey->path_count > 1 ? staying_count > 1
-                                       : survey->exit_count > 1 && instruction->flow == FLOW_BRANCH;
+        bool may_leave = staying_count < surveyor->graph->blocks.items[block].edge_count;
+        forks = survey->path_count > 1
+                    ? staying_count > 1
+                    : may_leave && (survey->exit_count > 1 || step->follows_arrays);
     }
     const bool shows[SIGNS] = {
         [SIGN_CALL] = instruction->flow == FLOW_CALL,
         [SIGN_BRANCH] = forks,
-        [SIGN_STRIDE] = step->access == ACCESS_STRIDED,
+        [SIGN_REDUCTION] = step == surveyor->pass.reduction,
+        [SIGN_RECURRENCE] = step == surveyor->pass.recurrence,
+        [SIGN_LONG_DOUBLE] =
+            instruction->access_bytes == LONG_DOUBLE_BYTES && step_walks_memory(step),
         [SIGN_INDIRECT] = step->access == ACCESS_INDIRECT,
         [SIGN_RELOAD] = step->access == ACCESS_FIXED &&
                         (instruction->stores || instruction->place.base) &&
@@ -106,7 +130,7 @@ static void note_signs(const struct surveyor *surveyor, struct loop_survey *surv
         if (shows[sign] && survey->signs[sign] == NOWHERE)
             survey->signs[sign] = index_of(surveyor, step);
     }
-    if (step->access == ACCESS_UNIT) {
+    if (step->access == ACCESS_UNIT && !shows[SIGN_LONG_DOUBLE]) {
         unsigned element_bytes =
             step->is_packed ? instruction->element_bits / 8U : instruction->access_bytes;
         double elements = fabs((double)step->stride_bytes) / MAX(element_bytes, 1);
@@ -176,8 +200,7 @@ static void add_path(struct surveyor *surveyor, uint32_t loop, const struct path
         survey->usual = estimate;
         survey->chain_instruction = link;
     }
-    uint32_t *sign = &survey->signs[pass->is_reduction ? SIGN_REDUCTION : SIGN_RECURRENCE];
-    *sign = *sign == NOWHERE ? follow_chain(surveyor, CHAIN_OF_DATA, false) : *sign;
+    note_gaps(surveyor, survey);
 }
 
 static void survey_loop(struct surveyor *surveyor, uint32_t loop)
@@ -190,6 +213,8 @@ static void survey_loop(struct surveyor *surveyor, uint32_t loop)
                                    .least_cycles = INFINITY, .path_count = paths->total_count,
                                    .exit_count = paths->exit_count};
     memset(survey->signs, 0xff, sizeof survey->signs);
+    if (paths->rare_call)
+        survey->signs[SIGN_RARE_CALL] = (uint32_t)(paths->rare_call - graph->instructions.items);
     surveyor->estimates.count = 0;
     double heaviest = -1;
     for (size_t index = 0; index < paths->chosen.count; index++)
@@ -217,8 +242,11 @@ void survey_function(struct surveyor *surveyor, void (*on_paths)(uint32_t loop, 
     forget_loops(surveyor);
     VECTOR_RESERVE(surveyor->is_on_chain, graph->instructions.count + 1);
     memset(surveyor->is_on_chain.items, 0, graph->instructions.count);
+    surveyor->keeping_count = 0;
     for (uint32_t loop = 0; loop < graph->loops.count; loop++) {
         survey_loop(surveyor, loop);
+        surveyor->keeping_count +=
+            surveyor->loops.items[loop].signs[SIGN_KEPT_IN_REGISTER] != NOWHERE;
         if (on_paths)
             on_paths(loop, data);
     }

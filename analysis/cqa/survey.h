@@ -49,6 +49,8 @@ enum sign {
     SIGN_INDIRECT,
     SIGN_RELOAD, /* of what a store may have changed, as far as the compiler knew */
     SIGN_STORE,
+    SIGN_RARE_CALL,
+    SIGN_LONG_DOUBLE,
     SIGN_HOISTABLE,
     SIGN_COUNTER_ON_STACK,
     SIGN_KEPT_IN_REGISTER, /* from one pass to the next */
@@ -87,6 +89,7 @@ struct loop_survey {
     const char *callee;         /* of SIGN_CALL, or NULL */
     int64_t strides_bytes[LISTED_STRIDES]; /* the different ones, until a 0 */
     int64_t odd_stride_bytes;              /* of SIGN_STRIDE */
+    uint32_t most_walking_count;           /* the accesses of the path that SIGN_STRIDE is from */
     uint32_t exit_count;
     enum version version;
     char *unmodelled; /* the names of such instructions, or NULL */
@@ -103,6 +106,7 @@ struct surveyor {
     struct pass pass;
     VECTOR(bool) is_on_chain; /* by instruction, in its innermost loop */
     VECTOR(struct loop_survey) loops;
+    size_t keeping_count; /* of the loops, those with SIGN_KEPT_IN_REGISTER */
 };
 
 /* `on_paths` may be NULL. It is called after each loop's paths have been estimated. */

@@ -83,6 +83,21 @@ static struct outcome execute(struct state *state, const struct instruction *ins
     return outcome;
 }
 
+/* Clang finds the length of an SVE vector with these, from a number that is known. */
+static void execute_exactly(struct state *state, const struct instruction *instruction)
+{
+    uint64_t input = state->registers[instruction->reads[0]],
+             constant = (uint64_t)instruction->value.constant;
+    execute(state, instruction);
+    if (!instruction->has_constant || !instruction->writes[0] || instruction->in_vectors ||
+        state->machine != MACHINE_ARM64 || instruction->reads[1] || input > LONGEST_KNOWN_STRIDE)
+        return;
+    if (g_str_equal(instruction->name, "lsr"))
+        state->registers[instruction->writes[0]] = input >> constant % 64;
+    else if (g_str_equal(instruction->name, "and"))
+        state->registers[instruction->writes[0]] = input & constant;
+}
+
 /* The code that must come before the loop may say how its pointers are related. */
 static void execute_lead(struct state *state, const struct graph *graph, uint32_t header)
 {
@@ -102,7 +117,7 @@ static void execute_lead(struct state *state, const struct graph *graph, uint32_
         const struct block *block = &graph->blocks.items[lead[count]];
         for (uint32_t at = block->end - MIN(block->end - block->first, LEADING_INSTRUCTIONS);
              at < block->end; at++)
-            execute(state, &graph->instructions.items[at]);
+            execute_exactly(state, &graph->instructions.items[at]);
     }
 }
 
@@ -136,7 +151,10 @@ static void find_unit_strides(struct pass *pass)
             bool is_new =
                 !is_judging && !int_map_get(&pass->streams, stream_key(step, true))->first++;
             int64_t *covered_bytes = &int_map_get(&pass->streams, stream_key(step, false))->second;
-            *covered_bytes += is_new ? step->instruction->access_bytes : 0;
+            unsigned size_bytes = step->instruction->access_bytes;
+            if (size_bytes == LONG_DOUBLE_BYTES)
+                size_bytes = pass->model->machine == MACHINE_X86 ? 12 : 16;
+            *covered_bytes += is_new ? size_bytes : 0;
             if (is_judging && *covered_bytes >= ABS(step->stride_bytes))
                 step->access = ACCESS_UNIT;
         }

@@ -2,6 +2,8 @@
  * pass. A peeled one comes before it and a remainder after it; an alternative runs in its place. */
 #include "analysis/cqa/survey.h"
 
+#include "analysis/code/patterns.h"
+
 #include <math.h>
 
 enum {
@@ -18,10 +20,17 @@ static double work_of(const struct loop_survey *survey)
                                  : amounts[AMOUNT_WALKING_WIDTH];
 }
 
+/* In an assembly file, each machine loop has lines of its own. */
+static bool has_source(const struct loop_survey *survey)
+{
+    return survey->source.first_line &&
+           !(survey->source.file && pattern_matches("(?i)\\.(s|asm)$", survey->source.file, -1));
+}
+
 /* Without lines, by doing the same to more elements. */
 static bool are_versions(const struct loop_survey *one, const struct loop_survey *other)
 {
-    if (one->source.first_line || other->source.first_line)
+    if (has_source(one) || has_source(other))
         return one->source.scope == other->source.scope &&
                (one->source.first_line == other->source.first_line ||
                 one->source.last_line == other->source.last_line) &&
@@ -71,7 +80,8 @@ static void name_versions(struct surveyor *surveyor, const uint32_t *group, size
         enum version version =
             work_of(&surveys[loop]) >= work_of(&surveys[main]) ? VERSION_MAIN : VERSION_ALTERNATIVE;
         surveys[loop].version = version;
-        surveys[loop].source.first_line = first_line;
+        if (has_source(&surveys[loop]))
+            surveys[loop].source.first_line = first_line;
     }
     for (size_t index = 0; index < count * count; index++) {
         uint32_t loop = group[index / count], other = group[index % count];
@@ -82,6 +92,16 @@ static void name_versions(struct surveyor *surveyor, const uint32_t *group, size
         else if (leads_to(graph, loop, other))
             surveys[loop].version = VERSION_PEELED;
     }
+}
+
+/* A compiler may copy a whole nest, as for arrays whose stride turns out to be 1. */
+static bool have_same_nest(const struct surveyor *surveyor, uint32_t one, uint32_t other)
+{
+    const struct loop_survey *surveys = surveyor->loops.items;
+    one = surveyor->graph->loops.items[one].parent;
+    other = surveyor->graph->loops.items[other].parent;
+    return one == other || (one != NOWHERE && other != NOWHERE && has_source(&surveys[one]) &&
+                            are_versions(&surveys[one], &surveys[other]));
 }
 
 void survey_versions(struct surveyor *surveyor)
@@ -95,12 +115,12 @@ void survey_versions(struct surveyor *surveyor)
         size_t count = 1;
         for (uint32_t other = loop + 1; other < MIN(graph->loops.count, loop + MAX_SEARCHED_LOOPS);
              other++) {
-            bool is_neighbour =
-                graph->loops.items[other].parent == graph->loops.items[loop].parent &&
-                (surveys[loop].source.first_line || other == group[count - 1] + 1);
+            bool is_neighbour = have_same_nest(surveyor, loop, other) &&
+                                (has_source(&surveys[loop]) || other == group[count - 1] + 1);
             if (is_neighbour && loop_is_innermost(graph, other) &&
                 surveys[other].version == VERSION_ONLY &&
-                are_versions(&surveys[loop], &surveys[other]))
+                are_versions(&surveys[has_source(&surveys[loop]) ? loop : other - 1],
+                             &surveys[other]))
                 group[count++] = other;
         }
         if (count > 1)

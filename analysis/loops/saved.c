@@ -98,15 +98,11 @@ bool saved_loops_read(SavedLoops *saved, const char *path, GError **error)
     return json_file_read(path, format, read_module, saved, error);
 }
 
-static JsonObject *table_to_json(const struct table *table)
+static JsonArray *row_to_json(const struct value *values, size_t count)
 {
-    JsonArray *names = json_array_new(), *rows = json_array_new(), *row = NULL;
-    for (size_t column = 0; column < table->column_count; column++)
-        json_array_add_string_element(names, table->columns[column].name);
-    for (size_t index = 0; index < table->values.count; index++) {
-        struct value value = table->values.items[index];
-        if (index % table->column_count == 0)
-            json_array_add_array_element(rows, row = json_array_new());
+    JsonArray *row = json_array_new();
+    for (size_t column = 0; column < count; column++) {
+        struct value value = values[column];
         if (!value.type)
             json_array_add_null_element(row);
         else if (value.type == VALUE_TEXT)
@@ -116,6 +112,17 @@ static JsonObject *table_to_json(const struct table *table)
         else
             json_array_add_int_element(row, value.number);
     }
+    return row;
+}
+
+static JsonObject *table_to_json(const struct table *table)
+{
+    JsonArray *names = json_array_new(), *rows = json_array_new();
+    for (size_t column = 0; column < table->column_count; column++)
+        json_array_add_string_element(names, table->columns[column].name);
+    for (size_t index = 0; index < table_row_count(table); index++)
+        json_array_add_array_element(rows,
+                                     row_to_json(table_row(table, index), table->column_count));
     JsonObject *saved = json_object_new();
     json_object_set_array_member(saved, "columns", names);
     json_object_set_array_member(saved, "rows", rows);

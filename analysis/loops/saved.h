@@ -18,7 +18,7 @@ typedef GHashTable SavedLoops;
 
 SavedLoops *saved_loops_new(void);
 struct module_loops *module_loops_new(const char *stamp);
-void module_loops_free(void *loops);
+void module_loops_free(void *data);
 
 /* Adds the modules that it lacks. A file that does not exist adds nothing. */
 MUST_USE bool saved_loops_read(SavedLoops *saved, const char *path, GError **error);

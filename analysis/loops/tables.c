@@ -104,7 +104,10 @@ static void fill_results(const struct loop_profile *profile, struct results *res
             &profile->times[loop]);
     }
     for (size_t index = 0; index < profile->changes.count; index++) {
-        if (is_shown(profile, profile->changes.items[index].loop, function))
+        const struct loop_change *change = &profile->changes.items[index];
+        bool has_time =
+            change->is_threading || change->takes_callees || profile->times[change->loop].self_ns;
+        if (has_time && is_shown(profile, change->loop, function))
             add_change(&results->tables[RESULT_ADVICE], profile, index);
     }
     table_sort_rows(&results->tables[RESULT_LOOPS], compare_loops, NULL);
