@@ -156,3 +156,28 @@ def test_the_picture_has_a_row_of_loops_under_each_rank(tools, job, tmp_path):
     loops = tools.table(job, "loops", "--ranks", "1")
     assert sum(y > 200 for y in hottest) / len(second) == pytest.approx(
         float(loops[0]["self_s"]) / float(loops[1]["self_s"]), rel=0.25)
+
+
+def test_the_version_that_ran_gets_the_advice(tools, record, tmp_path):
+    """gfortran vectorises a copy for a stride of 1, but this array has a stride of 2."""
+    (tmp_path / "a.f90").write_text("""program rows
+        use mpi
+        real(8) :: a(2, 1000) = 1
+        call mpi_init(ierror)
+        do i = 1, 200000
+            call add(a(1, :))
+        end do
+        call mpi_finalize(ierror)
+        print *, a(1, 1)
+    contains
+        subroutine add(x)
+            real(8) :: x(:)
+            x = 0.5 * x + 1
+        end subroutine
+    end program""")
+    run("mpif90", "-O3", "-g", "-fno-inline", "-fno-ipa-cp", "-fno-ipa-sra", "a.f90", cwd=tmp_path)
+    record([tmp_path / "a.out"], 1, tmp_path)
+    hottest, *_ = tools.table(tmp_path / "run", "loops")
+    assert (hottest["first_line"], hottest["version"]) == ("13", "alternative")
+    assert [row["kind"] for row in tools.table(tmp_path / "run", "loop_advice", "--cores", "1")
+            if row["loop"] == hottest["loop"]] == ["stride"]

@@ -223,6 +223,8 @@ static void advise(struct adviser *adviser)
             adviser->options);
         return;
     }
+    if (survey->version == VERSION_ALTERNATIVE && adviser->surveyor->is_for_run)
+        advise_on_accesses(adviser);
     if (survey->version > VERSION_MAIN)
         return;
     if (shows(adviser, SIGN_HOISTABLE))

@@ -12,7 +12,8 @@ void function_rows_start(struct function_rows *work, const struct binary *binary
 {
     work->reader = (struct code_reader){binary, decoder};
     work->sources.binary = binary;
-    work->surveyor = (struct surveyor){model, NULL, &work->reader, &work->sources};
+    work->surveyor =
+        (struct surveyor){model, NULL, &work->reader, &work->sources, work->request->addresses};
     work->rows =
         (struct row_source){.surveyor = &work->surveyor, .core_count = work->request->core_count};
 }

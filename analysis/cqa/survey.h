@@ -95,12 +95,13 @@ struct loop_survey {
     char *unmodelled; /* the names of such instructions, or NULL */
 };
 
-/* What the loops of one function share. It starts zeroed but for the first four members. */
+/* What the loops of one function share. It starts zeroed but for the first five members. */
 struct surveyor {
     const struct model *model;
     const struct graph *graph;
     struct code_reader *reader;
     struct sources *sources;
+    bool is_for_run;                        /* so the loops that are wanted are known to run */
     struct paths paths;                     /* the latest loop's */
     VECTOR(struct path_estimate) estimates; /* for each of those paths */
     struct pass pass;
