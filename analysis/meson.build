@@ -3,11 +3,10 @@ analysis_options = []
 analysis_sources = files(
   'export/export.c',
   'export/inbox.c', 'export/mark_queue.c', 'export/row_walk.c', 'export/typed_events.c',
-  'nearest.c', 'registry.c', 'selection.c', 'units.c',
-  'picture/details.c', 'picture/message_lines.c', 'picture/step.c', 'picture/stretch.c',
-  'picture/loop_annotation.c', 'picture/loop_spans.c', 'picture/strip.c',
+  'keepsakes.c', 'nearest.c', 'registry.c', 'selection.c', 'units.c',
+  'source/find.c', 'source/fingerprints.c',
   'machine/facts.c', 'machine/machine.c', 'machine/modules.c', 'machine/topology.c',
-  'table/reshape.c', 'table/write_folded.c',
+  'table/page.c', 'table/reshape.c', 'table/write_folded.c',
   'table/write_csv.c', 'table/write_json.c', 'table/write_text.c', 'table/writers.c',
 )
 subdir('profile')
@@ -21,6 +20,7 @@ subdir('findings')
 subdir('waits')
 subdir('paraver')
 subdir('views')
+subdir('picture')
 subdir('export/paraver')
 subdir('export/otf2')
 subdir('export/perfetto')

@@ -4,7 +4,6 @@
 #include "formats/timeline.h"
 
 struct loop_options;
-struct loop_profile;
 struct merge_observer;
 struct what_if;
 
@@ -25,7 +24,6 @@ struct selection {
     const struct merge_observer *observer; /* hears of long work */
     const struct what_if *what_if;         /* for a replay */
     const struct loop_options *loop_options;
-    const struct loop_profile *loops; /* for pictures, if there are any */
 };
 
 /* Checks what can be checked without a timeline, so that a typing error need not wait for a merge.

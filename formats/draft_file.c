@@ -2,15 +2,40 @@
 
 #include "formats/file_io.h"
 
-#include "formats/file_io.h"
-
 #include <fcntl.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define RANDOM_PART "XXXXXX"
+
+static char *_Atomic unfinished_paths[16];
+
+static void replace_unfinished(char *old_path, char *new_path)
+{
+    for (size_t at = 0; at < G_N_ELEMENTS(unfinished_paths); at++) {
+        if (atomic_compare_exchange_strong(&unfinished_paths[at], &(char *){old_path}, new_path))
+            return;
+    }
+}
+
+void draft_files_abandon(G_GNUC_UNUSED int signal_number)
+{
+    for (size_t at = 0; at < G_N_ELEMENTS(unfinished_paths); at++) {
+        const char *path = unfinished_paths[at];
+        if (path)
+            unlink(path);
+    }
+    _exit(0);
+}
+
+static void forget_draft(struct draft_file *draft)
+{
+    replace_unfinished(draft->draft_path, NULL);
+    g_clear_pointer(&draft->draft_path, g_free);
+}
 
 char *draft_name_for(const char *path, void (*remove_if_abandoned)(const char *draft_path))
 {
@@ -47,7 +72,7 @@ bool draft_file_create(struct draft_file *draft, const char *path, GError **erro
     if (draft->fd < 0)
         return fail_with_errno(error, path);
     flock(draft->fd, LOCK_EX | LOCK_NB);
-    draft->draft_path = g_steal_pointer(&draft_path);
+    replace_unfinished(NULL, draft->draft_path = g_steal_pointer(&draft_path));
     return true;
 }
 
@@ -56,7 +81,7 @@ bool draft_file_commit(struct draft_file *draft, GError **error)
     /* A network file system reports a failed write when a descriptor is closed. */
     if (close(dup(draft->fd)) != 0 || rename(draft->draft_path, draft->path) != 0)
         return fail_with_errno(error, draft->path);
-    g_clear_pointer(&draft->draft_path, g_free);
+    forget_draft(draft);
     return true;
 }
 
@@ -64,7 +89,7 @@ void draft_file_unlink(struct draft_file *draft)
 {
     if (draft->draft_path)
         unlink(draft->draft_path);
-    g_clear_pointer(&draft->draft_path, g_free);
+    forget_draft(draft);
 }
 
 void draft_file_release(struct draft_file *draft)

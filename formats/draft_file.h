@@ -25,3 +25,6 @@ void draft_file_unlink(struct draft_file *draft);
 
 /* Removes the file unless it was committed. Accepts a zeroed draft. */
 void draft_file_release(struct draft_file *draft);
+
+/* Removes all drafts and exits. It may be a signal's handler. */
+G_NORETURN void draft_files_abandon(int signal_number);

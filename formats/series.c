@@ -130,6 +130,7 @@ struct walk {
     struct int_map *sums; /* NULL to visit every event */
     void (*visit)(const struct event *event, void *data);
     void *data;
+    bool visits_earlier;
     VECTOR(struct event) events;
     TotalVector totals;
     struct renumbering subjects;
@@ -154,7 +155,9 @@ static void take_events(struct walk *walk, struct table_input *in)
         int64_t amount = amount_before(event, range->to_ns) - amount_before(event, range->from_ns);
         if (walk->sums && (starts_here || amount))
             add_sum(walk->sums, event->subject, starts_here, amount);
-        else if (starts_here && walk->visit)
+        else if (walk->visit &&
+                 (starts_here || (walk->visits_earlier && event->begin_ns < range->from_ns &&
+                                  event->begin_ns + event->length_ns > range->from_ns)))
             walk->visit(event, walk->data);
     }
 }
@@ -208,6 +211,12 @@ void series_visit(struct series_range range, void (*visit)(const struct event *e
                   void *data)
 {
     take_root((struct walk){range, NULL, visit, data});
+}
+
+void series_visit_overlapping(struct series_range range,
+                              void (*visit)(const struct event *event, void *data), void *data)
+{
+    take_root((struct walk){range, NULL, visit, data, true});
 }
 
 bool series_repeats_another(const struct timeline *timeline, const struct timeline_row *row,

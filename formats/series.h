@@ -69,6 +69,10 @@ struct series_range {
  * falls in it. So the sums of adjoining ranges add up exactly. */
 void series_sum(struct series_range range, struct int_map *sums);
 
+/* Visits the events that last into the range, or start in it. */
+void series_visit_overlapping(struct series_range range,
+                              void (*visit)(const struct event *event, void *data), void *data);
+
 /* Visits the events that start in the range, in the order in which they were added. */
 void series_visit(struct series_range range, void (*visit)(const struct event *event, void *data),
                   void *data);

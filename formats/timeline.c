@@ -39,6 +39,17 @@ static void give_back_slice(struct timeline_mapping *mapping, size_t slice)
             MADV_DONTNEED);
 }
 
+void timeline_limit_residence(const struct timeline *timeline, size_t size_bytes)
+{
+    timeline->mapping->touches_per_slice = (size_bytes >> GRANULE_SHIFT) / SLICES;
+}
+
+void timeline_give_back(const struct timeline *timeline)
+{
+    for (size_t slice = 0; slice < SLICES; slice++)
+        give_back_slice(timeline->mapping, slice);
+}
+
 static void note_use(struct timeline_mapping *mapping, uint64_t offset, size_t size_bytes)
 {
     for (uint64_t at = offset >> GRANULE_SHIFT; at <= (offset + size_bytes) >> GRANULE_SHIFT;

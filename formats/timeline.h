@@ -46,6 +46,10 @@ void timeline_close(struct timeline *timeline);
 typedef struct timeline Timeline;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timeline, timeline_close)
 
+/* For one of several processes that share the file: keeps less of it resident, or none for now. */
+void timeline_limit_residence(const struct timeline *timeline, size_t size_bytes);
+void timeline_give_back(const struct timeline *timeline);
+
 /* False, with `error` filled, once any read has met damage. */
 MUST_USE bool timeline_check(const struct timeline *timeline, GError **error);
 void timeline_mark_damaged(const struct timeline *timeline);

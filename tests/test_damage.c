@@ -73,14 +73,13 @@ static uint64_t hash_of_answers(const struct timeline *timeline)
                     &(struct strip_request){0, timeline->header.duration_ns, 200 << 3 * level,
                                             level, 0, 2, STRIP_NO_BUDGET},
                     &strip);
-        hash =
-            hash_bytes(strip.cells, strip.lane_count * strip.bin_count * sizeof *strip.cells, hash);
+        hash = hash_bytes(strip.cells,
+                          strip.lane_count * strip.grid.bin_count * sizeof *strip.cells, hash);
     }
     for (int64_t time_ns = 0; time_ns < 200000; time_ns += 4999) {
         CLEANUP(details_release) struct details details = details_query(timeline, 1, time_ns);
-        for (guint index = 0; index < details.lines->len; index++)
-            hash = hash_number(g_str_hash(g_array_index(details.lines, struct detail, index).text),
-                               hash);
+        for (size_t line = 0; line < table_row_count(&details.lines); line++)
+            hash = hash_number(g_str_hash(table_row(&details.lines, line)[DETAIL_TEXT].text), hash);
     }
     return hash;
 }

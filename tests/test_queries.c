@@ -118,10 +118,12 @@ static void check_messages(const struct random_run *run, struct range range)
 static void spread(int64_t *times_ns, const struct timeline *timeline, const struct strip *strip,
                    uint32_t kind, int64_t begin_ns, int64_t end_ns)
 {
-    for (int64_t bin = MAX(begin_ns >> strip->shift, strip->first_bin);
-         bin < strip->first_bin + strip->bin_count && bin << strip->shift < end_ns; bin++)
-        times_ns[(bin - strip->first_bin) * timeline->kind_count + kind] += overlap_ns(
-            begin_ns, end_ns, (struct range){bin << strip->shift, (bin + 1) << strip->shift});
+    for (int64_t bin = MAX(begin_ns >> strip->grid.shift, strip->grid.first_bin);
+         bin < strip->grid.first_bin + strip->grid.bin_count && bin << strip->grid.shift < end_ns;
+         bin++)
+        times_ns[(bin - strip->grid.first_bin) * timeline->kind_count + kind] +=
+            overlap_ns(begin_ns, end_ns,
+                       (struct range){bin << strip->grid.shift, (bin + 1) << strip->grid.shift});
 }
 
 static void check_cell(const struct timeline *timeline, struct cell cell, const int64_t *times_ns)
@@ -149,7 +151,8 @@ static void check_lane(const struct random_run *run, const struct strip *strip, 
                        uint32_t lane)
 {
     const struct timeline *timeline = run->scratch.timeline;
-    g_autofree int64_t *times_ns = g_new0(int64_t, (size_t)strip->bin_count * timeline->kind_count);
+    g_autofree int64_t *times_ns =
+        g_new0(int64_t, (size_t)strip->grid.bin_count * timeline->kind_count);
     uint32_t kinds[TAPE_CALL_COUNT];
     for (enum tape_call_id id = 0; id < TAPE_CALL_COUNT; id++)
         kinds[id] = kind_of_call(timeline, id);
@@ -165,8 +168,8 @@ static void check_lane(const struct random_run *run, const struct strip *strip, 
         }
         spread(times_ns, timeline, strip, KIND_UNRECORDED, now_ns, timeline->header.duration_ns);
     }
-    for (size_t bin = 0; bin < strip->bin_count; bin++)
-        check_cell(timeline, strip->cells[lane * strip->bin_count + bin],
+    for (size_t bin = 0; bin < strip->grid.bin_count; bin++)
+        check_cell(timeline, strip->cells[lane * strip->grid.bin_count + bin],
                    times_ns + bin * timeline->kind_count);
 }
 
@@ -181,16 +184,17 @@ static void check_strips(const struct random_run *run, struct range range)
         strip_query(timeline, &request, &exact);
         g_assert_true(exact.is_exact);
         g_assert_cmpuint(exact.lane_count, ==, lane_count_at(timeline->row_count, level));
-        g_assert_cmpuint(exact.bin_count, <=, 301);
-        g_assert_cmpint(exact.first_bin << exact.shift, <=, range.from_ns);
-        g_assert_cmpint((exact.first_bin + exact.bin_count) << exact.shift, >=, range.to_ns);
+        g_assert_cmpuint(exact.grid.bin_count, <=, 301);
+        g_assert_cmpint(exact.grid.first_bin << exact.grid.shift, <=, range.from_ns);
+        g_assert_cmpint((exact.grid.first_bin + exact.grid.bin_count) << exact.grid.shift, >=,
+                        range.to_ns);
         for (uint32_t lane = 0; lane < exact.lane_count; lane++)
             check_lane(run, &exact, level, lane);
 
         /* An answer from the index alone may be wider, but hides nothing. */
         request.call_budget = 0;
         strip_query(timeline, &request, &coarse);
-        for (size_t index = 0; index < (size_t)exact.lane_count * exact.bin_count; index++)
+        for (size_t index = 0; index < (size_t)exact.lane_count * exact.grid.bin_count; index++)
             g_assert_cmphex(exact.cells[index].present & ~(uint64_t)coarse.cells[index].present, ==,
                             0);
     }

@@ -1,6 +1,6 @@
-/* The viewer's arithmetic: zooming, folding rows into bands, and clipping lines. */
-#include "viewer/chart/bands.h"
+/* The viewer's arithmetic: zooming, playing, and clipping lines. */
 #include "viewer/chart/line.h"
+#include "viewer/chart/tape.h"
 
 static struct range thousand(void)
 {
@@ -27,65 +27,48 @@ static void test_view_stays_within_its_limits(void)
     g_assert_cmpfloat(range.length, ==, 1000);
 }
 
-/* Runs of chosen and unchosen rows, of random lengths. */
-static GArray *choose_rows(GRand *random, uint32_t timeline_rows)
+static void test_history_goes_back_and_forth_between_zooms(void)
 {
-    GArray *rows = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    int mean_run = g_rand_int_range(random, 2, 400);
-    bool is_chosen = true;
-    for (uint32_t row = 0; row < timeline_rows; row++) {
-        if (is_chosen)
-            g_array_append_val(rows, row);
-        is_chosen ^= g_rand_int_range(random, 0, mean_run) == 0;
-    }
-    return rows;
+    struct tape tape = tape_over(0, 1000);
+    tape_show(&tape, 100, 300);
+    tape_show(&tape, 150, 250);
+    tape_recall(&tape, BACKWARD);
+    g_assert_cmpfloat(tape.view.start, ==, 100);
+    tape_recall(&tape, BACKWARD);
+    tape_recall(&tape, BACKWARD);
+    g_assert_cmpfloat(tape.view.length, ==, 1000);
+    tape_recall(&tape, FORWARD);
+    tape_recall(&tape, FORWARD);
+    g_assert_cmpfloat(tape.view.start, ==, 150);
+    tape_recall(&tape, BACKWARD);
+    tape_show(&tape, 700, 800);
+    tape_recall(&tape, FORWARD);
+    g_assert_cmpfloat(tape.view.start, ==, 700);
 }
 
-static void check_band(const GArray *bands, uint32_t index, const GArray *rows)
+static void test_a_looping_tape_stays_between_its_marks(void)
 {
-    const struct band *band = bands_at(bands, index);
-    g_assert_cmpuint(band->first_row, ==, band->lane << (GROUP_SHIFT * band->level));
-    for (uint32_t i = 0; i < band->row_count; i++) {
-        g_assert_cmpuint(g_array_index(rows, uint32_t, band->first_place + i), ==,
-                         band->first_row + i);
-        double depth = bands_depth_of_place(bands, band->first_place + i);
-        g_assert_cmpuint(bands_row_at_depth(bands, depth), ==, band->first_row + i);
-    }
-}
-
-static void test_bands_hold_each_chosen_row_once_and_no_other(void)
-{
-    g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    for (int round = 0; round < 300; round++) {
-        uint32_t timeline_rows = g_rand_int_range(random, 1, 3000);
-        g_autoptr(GArray) rows = choose_rows(random, timeline_rows);
-        int count = g_rand_int_range(random, 1, (int)rows->len + 1);
-        int first = g_rand_int_range(random, 0, (int)rows->len - count + 1);
-        g_autoptr(GArray) bands =
-            bands_choose(timeline_rows, rows, &(struct range){first, count}, 100);
-
-        uint32_t place = bands_at(bands, 0)->first_place;
-        g_assert_cmpuint(place, <=, first);
-        for (uint32_t index = 0; index < bands->len; index++) {
-            g_assert_cmpuint(bands_at(bands, index)->first_place, ==, place);
-            check_band(bands, index, rows);
-            place += bands_at(bands, index)->row_count;
-        }
-        g_assert_cmpuint(place, >=, first + count);
+    for (int direction = BACKWARD; direction <= FORWARD; direction += 2) {
+        struct tape tape = tape_over(0, 8000);
+        tape.marks_ns[0] = 3000;
+        tape.marks_ns[1] = 2000;
+        tape.is_looping = true;
+        tape_play(&tape, direction);
+        /* 1,000 ns a second, for 2.25 s. */
+        for (int frame = 0; frame < 18; frame++)
+            tape_advance(&tape, 0.125);
+        g_assert_cmpfloat_with_epsilon(tape.playhead_ns, direction == FORWARD ? 2250 : 2750, 1e-6);
+        g_assert_cmpint(tape.direction, ==, direction);
     }
 }
 
-static void test_rows_fold_only_as_far_as_they_must(void)
+static void test_speed_runs_from_a_nanosecond_to_minutes_a_second(void)
 {
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (uint32_t row = 0; row < 1000; row++)
-        g_array_append_val(rows, row);
-    const uint32_t room_and_bands[][2] = {{1000, 1000}, {999, 250}, {249, 63}, {1, 1}};
-    for (size_t i = 0; i < G_N_ELEMENTS(room_and_bands); i++) {
-        struct range places = thousand();
-        g_autoptr(GArray) bands = bands_choose(1000, rows, &places, room_and_bands[i][0]);
-        g_assert_cmpuint(bands->len, ==, room_and_bands[i][1]);
-    }
+    struct tape tape = tape_over(0, 1e9);
+    tape_scale_speed(&tape, 1e-30);
+    g_assert_cmpfloat_with_epsilon(tape_speed_ns_per_second(&tape), 1, 1e-9);
+    tape_scale_speed(&tape, 1e30);
+    g_assert_cmpfloat_with_epsilon(tape_speed_ns_per_second(&tape), 600e9, 1);
 }
 
 static void test_lines_never_leave_their_pixels(void)
@@ -119,8 +102,9 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/zoom/keeps-its-anchor-still", test_zoom_keeps_its_anchor_still);
     g_test_add_func("/zoom/stays-within-limits", test_view_stays_within_its_limits);
-    g_test_add_func("/bands/hold-chosen-rows", test_bands_hold_each_chosen_row_once_and_no_other);
-    g_test_add_func("/bands/fold-as-needed", test_rows_fold_only_as_far_as_they_must);
+    g_test_add_func("/zoom/history", test_history_goes_back_and_forth_between_zooms);
+    g_test_add_func("/tape/loops", test_a_looping_tape_stays_between_its_marks);
+    g_test_add_func("/tape/speed", test_speed_runs_from_a_nanosecond_to_minutes_a_second);
     g_test_add_func("/lines/stay-inside", test_lines_never_leave_their_pixels);
     return g_test_run();
 }

@@ -1,6 +1,6 @@
 #include "tools/command.h"
 
-#include "analysis/loops/hot_loops.h"
+#include "analysis/keepsakes.h"
 #include "formats/error.h"
 
 #include <locale.h>
@@ -59,7 +59,7 @@ bool command_use_timeline(const char *input,
 {
     g_autoptr(Timeline) timeline = merger_open(input, MERGE_IF_NEEDED, &command_observer, error);
     if (timeline && timeline->is_fresh)
-        hot_loops_save(timeline, &command_observer);
+        keepsakes_save(timeline, &command_observer);
     if (timeline && use(timeline, data, error))
         return true;
     if (!timeline || timeline_check(timeline, NULL))

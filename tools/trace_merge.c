@@ -1,4 +1,4 @@
-#include "analysis/loops/hot_loops.h"
+#include "analysis/keepsakes.h"
 #include "analysis/units.h"
 #include "tools/command.h"
 #include "tools/launch.h"
@@ -77,7 +77,7 @@ int main(int argc, char **argv)
     bool is_done = merger_merge(input, &mergers, mergers.index ? &silent : &command_observer,
                                 &timeline, &error);
     if (timeline) {
-        hot_loops_save(timeline, &command_observer);
+        keepsakes_save(timeline, &command_observer);
         report(timeline);
     }
     if (is_done && wants_traffic)

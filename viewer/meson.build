@@ -1,67 +1,59 @@
+# It needs no GTK, and trace-view finds it beside itself.
+executable('trace-serve', server_sources, dependencies: [wire_dep, script_dep], install: true)
+
 gtk = dependency('gtk4', version: '>= 4.8', required: get_option('viewer'), include_type: 'system')
 adwaita = dependency('libadwaita-1', version: '>= 1.2', required: get_option('viewer'),
   include_type: 'system')
-if not gtk.found() or not adwaita.found()
+source_view = dependency('gtksourceview-5', required: get_option('viewer'), include_type: 'system')
+if not gtk.found() or not adwaita.found() or not source_view.found()
   subdir_done()
 endif
 
-chart_needs = [command_dep, maths, dependency('pangocairo', include_type: 'system')]
-chart_dep = declare_dependency(
-  dependencies: chart_needs,
-  link_with: static_library('chart',
-    'chart/bands.c',
-    'chart/call_names.c',
-    'chart/captions.c',
-    'chart/chart.c',
-    'chart/legend.c',
-    'chart/line.c',
-    'chart/loop_rows.c',
-    'chart/messages.c',
-    'chart/painter.c',
-    'chart/palette.c',
-    'chart/plot.c',
-    'chart/rank_axis.c',
-    'chart/rows.c',
-    'chart/scene.c',
-    'chart/text.c',
-    'chart/theme.c',
-    'chart/time_axis.c',
-    'chart/viewport.c',
+drawing_needs = [wire_dep, maths, dependency('pangocairo', include_type: 'system'),
+  dependency('cairo-pdf', include_type: 'system'), dependency('cairo-svg', include_type: 'system')]
+drawing_dep = declare_dependency(
+  dependencies: drawing_needs,
+  link_with: static_library('drawing',
+    'arguments.c', 'looks.c', 'picture_file.c', 'screenshot.c',
+    'chart/annotations.c', 'chart/chart.c', 'chart/legend.c', 'chart/line.c', 'chart/messages.c',
+    'chart/painter.c', 'chart/palette.c', 'chart/plot.c', 'chart/rank_axis.c', 'chart/rows.c',
+    'chart/scene.c', 'chart/stretches.c', 'chart/tape.c', 'chart/text.c', 'chart/theme.c',
+    'chart/time_axis.c', 'chart/viewport.c', 'chart/words.c',
+    'figures/busy_cores.c', 'figures/event.c', 'figures/figure.c', 'figures/flame.c',
+    'figures/heat_map.c', 'figures/loop.c', 'figures/moment.c', 'figures/overview.c',
+    'figures/table.c',
+    'link/asker.c', 'link/link.c', 'link/session.c',
+    'desk/desk.c', 'desk/saved.c',
     # At -O2, GCC leaves loops of unknown length, such as a line of pixels, scalar.
     c_args: '-ftree-vectorize',
-    dependencies: chart_needs,
+    dependencies: drawing_needs,
   ),
 )
 
 trace_view = executable('trace-view',
   'main.c',
-  'screenshot.c',
-  'window/actions.c',
-  'window/chart_view.c',
-  'window/details_card.c',
-  'window/hover.c',
-  'window/live_scene.c',
-  'window/loop_panel.c',
-  'window/pointer.c',
-  'window/scene_view.c',
-  'window/scrubber.c',
-  'window/tape.c',
-  'window/transport.c',
-  'window/window.c',
+  'pages/compare.c', 'pages/run_pages.c', 'pages/start.c', 'pages/statistics.c',
+  'window/actions.c', 'window/application.c', 'window/chart_view.c', 'window/controls.c',
+  'window/derive_dialog.c',
+  'window/export.c', 'window/figure_view.c', 'window/live_scene.c', 'window/minimap.c',
+  'window/pane_bar.c',
+  'window/pointer.c', 'window/shell.c', 'window/source_view.c', 'window/surface.c',
+  'window/tour.c', 'window/transport.c', 'window/widgets.c',
+  import('gnome').compile_resources('resources', 'data/resources.xml', source_dir: 'data'),
   c_args: [
     '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
     '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
     '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
     '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
   ],
-  dependencies: [chart_dep, gtk, adwaita],
+  dependencies: [drawing_dep, gtk, adwaita, source_view],
   install: true,
 )
-
-executable('frame-bench', 'frame_bench.c', dependencies: chart_dep)
+install_data('data/ranktape.desktop', install_dir: get_option('datadir') / 'applications')
+install_data('data/ranktape.svg', install_dir: get_option('datadir') / 'icons/hicolor/scalable/apps')
 
 test('viewer geometry',
-  executable('viewer-geometry', '../tests/viewer_geometry.c', dependencies: chart_dep),
+  executable('viewer-geometry', '../tests/viewer_geometry.c', dependencies: drawing_dep),
   protocol: 'tap',
 )
 if mpi.found()

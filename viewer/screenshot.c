@@ -1,54 +1,115 @@
 #include "viewer/screenshot.h"
 
-#include "formats/error.h"
-#include "tools/output.h"
+#include "merger/progress.h"
+#include "tools/command.h"
+#include "viewer/link/asker.h"
+#include "viewer/picture_file.h"
+
+#include <math.h>
 
 enum {
-    LONGEST_SIDE_PX = 16384
+    USUAL_WIDTH_PX = 1600,
+    USUAL_HEIGHT_PX = 900,
 };
 
-static bool parse_side(const char *text, int least_px, int *side_px)
+static void hear(void *data, enum frame_type type, GVariant *values)
 {
-    guint64 value;
-    if (!g_ascii_string_to_unsigned(text, 10, least_px, LONGEST_SIDE_PX, &value, NULL))
-        return false;
-    *side_px = (int)value;
-    return true;
+    if (type == FRAME_ANSWER)
+        *(GVariant **)data = g_variant_ref(values);
+    if (type == FRAME_PROGRESS && values)
+        command_observer.progress(get_text(values, "stage"),
+                                  (double)get_number(values, "permille") / 1000, NULL);
 }
 
-bool screenshot_parse_size(const char *text, int *width_px, int *height_px, GError **error)
+static bool await_open(RanktapeSession *session, GError **error)
 {
-    g_auto(GStrv) sides = g_strsplit(text, "x", -1);
-    if (g_strv_length(sides) == 2 && parse_side(sides[0], CHART_LEAST_WIDTH_PX, width_px) &&
-        parse_side(sides[1], CHART_LEAST_HEIGHT_PX, height_px))
-        return true;
-    return fail(error, "--size: '%s' is not a size from %dx%d to %dx%d", text, CHART_LEAST_WIDTH_PX,
-                CHART_LEAST_HEIGHT_PX, LONGEST_SIDE_PX, LONGEST_SIDE_PX);
+    while (session->state == SESSION_OPENING) {
+        g_main_context_iteration(NULL, true);
+        command_observer.progress(session->stage, session->fraction, NULL);
+    }
+    return !session->trouble || fail(error, "%s", session->trouble);
 }
 
-/* The stream remembers a failure, and output_finish() reports it with its cause. */
-static cairo_status_t write_bytes(void *stream, const unsigned char *bytes, unsigned int size_bytes)
+static GVariant *await_answer(RanktapeSession *session, const struct question *question,
+                              GError **error)
 {
-    fwrite(bytes, 1, size_bytes, stream);
-    return CAIRO_STATUS_SUCCESS;
+    GVariant *answer = NULL;
+    CLEANUP(asker_cancel) struct asker asker = {session, hear, &answer};
+    for (asker_ask(&asker, question, AT_ONCE);
+         asker.is_waiting && session->state != SESSION_CLOSED;)
+        g_main_context_iteration(NULL, true);
+    observer_end_progress(&command_observer);
+    if (!answer)
+        fail(error, "%s", asker.failure ? asker.failure : session->trouble);
+    else if (g_str_has_prefix(get_text(answer, "notes"), "warning"))
+        observer_note(&command_observer, "%s", get_text(answer, "notes"));
+    return answer;
 }
 
-bool screenshot_save(struct chart *chart, const char *path, GError **error)
+static bool save_timeline(const struct arguments *arguments, RanktapeSession *session,
+                          struct picture picture, struct look look, GError **error)
 {
-    struct viewport viewport = viewport_whole(chart->selection);
-    struct scene_request request = chart_request(chart, &viewport);
-    g_autoptr(Scene) scene = scene_new(chart->timeline, chart->selection);
-    scene_query(scene, &request, STRIP_NO_BUDGET);
-    chart_paint(chart, scene);
-    if (!timeline_check(chart->timeline, error))
-        return false;
+    if (arguments->view.text) {
+        g_autoptr(GVariant) description = await_answer(
+            session, &(struct question){ASK_VIEW, .look.view = arguments->view}, error);
+        if (!description)
+            return false;
+        look_colour_by_window(&look, arguments->view, description,
+                              (size_t)get_number(description, "shown"));
+        look.style = arguments->style < 0 ? look.style : arguments->style;
+    }
+    struct question question = {.ranks = arguments->ranks, .look = look};
+    struct chart chart = picture_chart(&picture, picture_scale(arguments->screenshot));
+    chart_fit_question(&chart, &question);
+    g_autoptr(GVariant) answer = await_answer(session, &question, error);
+    CLEANUP(scene_release) struct scene scene = {0};
+    if (answer)
+        scene_take(&scene, &question, answer, true);
+    picture.scene = &scene;
+    picture.outline = session->outline;
+    return answer && picture_save(&picture, arguments->screenshot, error);
+}
 
-    CLEANUP(output_release) struct output output = {0};
-    if (!output_open(&output, path, error))
+static bool save_figure(const struct arguments *arguments, RanktapeSession *session,
+                        struct picture picture, const struct tape *tape, GError **error)
+{
+    CLEANUP(figure_release) struct figure figure = figure_named(arguments->figure, arguments->view);
+    struct question question = figure.question;
+    question.ranks = arguments->ranks;
+    question.from_ns = llround(tape->view.lowest);
+    question.to_ns = llround(tape->view.highest);
+    question.time_ns = llround(tape->playhead_ns);
+    if (question.subject == ASK_LOOP && arguments->at_ns) {
+        g_autoptr(GVariant) moment = await_answer(
+            session, &(struct question){ASK_MOMENT, 0, question.ranks, .time_ns = question.time_ns},
+            NULL);
+        question.path = kept_text(get_raw_text(moment, "loop_module"));
+        question.name = kept_text(get_raw_text(moment, "loop_address"));
+    }
+    if (figure.kind->fit_question)
+        figure.kind->fit_question(
+            &figure, &(struct canvas){.width_px = picture.width_px, picture_body_px(&picture)},
+            &question);
+    g_autoptr(GVariant) answer = await_answer(session, &question, error);
+    figure_take(&figure, &question, answer);
+    picture.figure = &figure;
+    picture.outline = session->outline;
+    return answer && picture_save(&picture, arguments->screenshot, error);
+}
+
+bool screenshot_save(const struct arguments *arguments, RanktapeSession *session, GError **error)
+{
+    struct tape tape;
+    struct look look;
+    if (!await_open(session, error) || !arguments_apply(arguments, session, &tape, &look, error))
         return false;
-    cairo_status_t status =
-        cairo_surface_write_to_png_stream(chart->image, write_bytes, output.stream);
-    if (status != CAIRO_STATUS_SUCCESS)
-        return fail(error, "%s: cannot make the picture: %s", path, cairo_status_to_string(status));
-    return output_finish(&output, error);
+    palette_learn_calls(palette_shared(), &session->kinds);
+    struct picture picture = {arguments->width_px ? arguments->width_px : USUAL_WIDTH_PX,
+                              arguments->height_px ? arguments->height_px : USUAL_HEIGHT_PX,
+                              arguments->theme ? arguments->theme : &theme_light,
+                              session->outline,
+                              arguments->ranks,
+                              .time_ns = tape.view};
+    return arguments->figure ? save_figure(arguments, session, picture, &tape, error)
+                             : save_timeline(arguments, session, picture, look, error);
 }

@@ -1,6 +1,6 @@
 #include "analysis/api/trace.h"
 
-#include "analysis/loops/hot_loops.h"
+#include "analysis/keepsakes.h"
 #include <inttypes.h>
 
 static void run_clear(void *data)
@@ -96,7 +96,7 @@ ranktape_trace *ranktape_open(const char *input)
     }
     whole.observer = &api_observer;
     if (timeline->is_fresh)
-        hot_loops_save(timeline, &api_observer);
+        keepsakes_save(timeline, &api_observer);
     ranktape_trace *trace = trace_lend(timeline, &whole);
     trace->run->owned = g_steal_pointer(&timeline);
     return trace;

@@ -138,19 +138,9 @@ char *row_loop_key(const struct value *row, size_t column_count);
 /* From each key to a GPtrArray of its rows. */
 GHashTable *table_rows_by_loop(const struct table *table);
 
-static inline const char *text_or(struct value value, const char *otherwise)
-{
-    return value.type == VALUE_TEXT ? value.text : otherwise;
-}
-
 static inline bool advice_is_enough(const struct value *advice)
 {
     return g_str_equal(text_or(advice[ADVICE_IS_ENOUGH], ""), "yes");
-}
-
-static inline struct value value_real(double real)
-{
-    return (struct value){VALUE_REAL, .real = real};
 }
 
 struct value table_keep_address(struct table *table, uint64_t address);

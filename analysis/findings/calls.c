@@ -25,6 +25,7 @@ static const struct row_facts *row_with_most(const struct review *review, size_t
 static void add_located(struct review *review, struct finding finding, struct whereabouts where)
 {
     finding.place = place_of_site(review->timeline, where.site);
+    finding.rank = value_number(VALUE_ID, where.rank);
     finding.from_ns = where.from_ns;
     finding.to_ns = where.to_ns;
     review_add(review, finding);
@@ -135,7 +136,8 @@ void find_unfinished_calls(struct review *review)
                 review->rows.count),
             place_of_site(timeline, (uint32_t)call.site), call.begin_ns, call.end_ns,
             g_strdup(
-                "Look for a deadlock, or for a rank that died or never made the matching call.")});
+                "Look for a deadlock, or for a rank that died or never made the matching call."),
+            .rank = value_number(VALUE_ID, first->rank)});
 }
 
 void find_polling(struct review *review)
@@ -221,7 +223,8 @@ void find_slow_io(struct review *review)
         g_strdup_printf("Rank %" PRIu32 " spends %s on files", worst->rank,
                         review_duration(review, (double)(plain.time_ns + worst->file_ns))),
         .advice =
-            g_strdup("Read and write less often, in larger pieces, and from more ranks at once.")};
+            g_strdup("Read and write less often, in larger pieces, and from more ranks at once."),
+        .rank = value_number(VALUE_ID, worst->rank)};
     if (is_plain) {
         uint32_t node = context_of_frame(&review->contexts, plain.frame);
         finding.place = frame_caller_place(timeline, plain.frame,

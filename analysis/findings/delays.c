@@ -93,13 +93,15 @@ static void add_finding(struct review *review, const struct group *group, int64_
             ? "The same ones are always late. Give them less of this work, or make it faster."
             : "Ranks take turns to be late. Let them work at the same time: send earlier, "
               "post receives first, or synchronise less often.";
-    review_add(review,
-               (struct finding){is_steady && !is_serial ? "imbalance" : "serialisation", saving_ns,
-                                describe(review, group, work),
-                                delay->frame ? frame_caller_place(timeline, (uint32_t)delay->frame,
-                                                                  (uint32_t)delay->depth)
-                                             : place_of_site(timeline, (uint32_t)delay->site),
-                                group->first_ns, group->last_ns, g_strdup(advice)});
+    review_add(review, (struct finding){
+                           is_steady && !is_serial ? "imbalance" : "serialisation", saving_ns,
+                           describe(review, group, work),
+                           delay->frame ? frame_caller_place(timeline, (uint32_t)delay->frame,
+                                                             (uint32_t)delay->depth)
+                                        : place_of_site(timeline, (uint32_t)delay->site),
+                           group->first_ns, group->last_ns, g_strdup(advice),
+                           .rank = value_number(
+                               VALUE_ID, timeline_row(timeline, (uint32_t)group->worst_row).rank)});
 }
 
 void find_delays(struct review *review)

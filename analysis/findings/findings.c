@@ -35,6 +35,7 @@ static void fill(struct table *table, const struct timeline *timeline,
         table_add(table, value_number(VALUE_TIME, finding->to_ns));
         table_add(table, table_keep_text(table, finding->evidence));
         table_add(table, table_keep_text(table, finding->advice));
+        table_add(table, finding->rank);
     }
 }
 
@@ -49,6 +50,7 @@ static const struct column columns[] = {
     {"to_s", VALUE_TIME, "when it ends", COLUMN_FACT},
     {"evidence", VALUE_TEXT, "what was measured", COLUMN_NOTE},
     {"advice", VALUE_TEXT, "what to try", COLUMN_NOTE},
+    {"rank", VALUE_ID, "where it shows best; empty for a loop", COLUMN_NOTE},
 };
 
 const struct analysis findings_analysis = {

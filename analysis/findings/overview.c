@@ -21,27 +21,19 @@ static bool says_something(const struct value *metric)
             metric[1].number > g_str_equal(metric[0].text, "clocks"));
 }
 
-static const struct value *cell(const struct table *table, size_t row, const char *name)
-{
-    size_t column = 0;
-    while (!g_str_equal(table->columns[column].name, name))
-        column++;
-    return table_row(table, row) + column;
-}
-
 /* Returns its lines. */
 static size_t write_finding(const struct table *findings, size_t row, FILE *out)
 {
-    const struct value *site = cell(findings, row, "site");
-    g_autofree char *saving = units_format_duration(cell(findings, row, "saving_s")->number);
-    g_autofree char *from = units_format_duration(cell(findings, row, "from_s")->number);
-    g_autofree char *to = units_format_duration(cell(findings, row, "to_s")->number);
+    struct value site = table_cell(findings, row, "site");
+    g_autofree char *saving = units_format_duration(table_cell(findings, row, "saving_s").number);
+    g_autofree char *from = units_format_duration(table_cell(findings, row, "from_s").number);
+    g_autofree char *to = units_format_duration(table_cell(findings, row, "to_s").number);
     fprintf(out, "%zu. %s%s%s, from %s to %s: up to %s (%.0f%%) to gain\n", row + 1,
-            cell(findings, row, "finding")->text, site->type ? " at " : "",
-            site->type ? site->text : "", from, to, saving,
-            100 * cell(findings, row, "share")->real);
-    g_autofree char *text = g_strconcat(cell(findings, row, "evidence")->text, ". ",
-                                        cell(findings, row, "advice")->text, NULL);
+            table_cell(findings, row, "finding").text, site.type ? " at " : "",
+            site.type ? site.text : "", from, to, saving,
+            100 * table_cell(findings, row, "share").real);
+    g_autofree char *text = g_strconcat(table_cell(findings, row, "evidence").text, ". ",
+                                        table_cell(findings, row, "advice").text, NULL);
     return 1 + write_wrapped(out, "   ", text);
 }
 

@@ -87,11 +87,13 @@ void find_shared_cores(struct review *review)
                             crowd.row_count, whose, crowd.cpu_count > 1 ? "s" : "", crowd.cpus,
                             host),
             .advice = g_strdup("Give each a core of its own; see the launcher's --bind-to. Until "
-                               "then, the other findings may only be its effects.")});
+                               "then, the other findings may only be its effects."),
+            .rank = value_number(VALUE_ID, first)});
 }
 
 struct host {
     uint32_t name;
+    uint32_t first_rank;
     int64_t rank_count;
     int64_t mean_ns;
     int64_t least_ns;
@@ -116,7 +118,7 @@ void find_slow_node(struct review *review)
             continue;
         struct int_map_entry *known = int_map_get(&host_by_name, name);
         if (!known->first) {
-            *VECTOR_ADD(hosts) = (struct host){name, .least_ns = INT64_MAX};
+            *VECTOR_ADD(hosts) = (struct host){name, row->rank, .least_ns = INT64_MAX};
             known->first = (int64_t)hosts.count;
         }
         struct host *host = &hosts.items[known->first - 1];
@@ -132,14 +134,15 @@ void find_slow_node(struct review *review)
         slowest.mean_ns - next.mean_ns < review->least_saving_ns ||
         (slowest.rank_count == 1 && hosts.count == 2))
         return;
-    review_add(review,
-               (struct finding){
-                   "slow_node", slowest.mean_ns - next.mean_ns,
-                   g_strdup_printf("The ranks on %s compute for %s each, and those on the next "
-                                   "slowest host for %s",
-                                   timeline_text(review->timeline, slowest.name),
-                                   review_duration(review, (double)slowest.mean_ns),
-                                   review_duration(review, (double)next.mean_ns)),
-                   .advice = g_strdup(
-                       "Unless they have more work, run without that host and report it.")});
+    review_add(
+        review,
+        (struct finding){
+            "slow_node", slowest.mean_ns - next.mean_ns,
+            g_strdup_printf("The ranks on %s compute for %s each, and those on the next "
+                            "slowest host for %s",
+                            timeline_text(review->timeline, slowest.name),
+                            review_duration(review, (double)slowest.mean_ns),
+                            review_duration(review, (double)next.mean_ns)),
+            .advice = g_strdup("Unless they have more work, run without that host and report it."),
+            .rank = value_number(VALUE_ID, slowest.first_rank)});
 }

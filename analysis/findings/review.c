@@ -152,7 +152,7 @@ struct whereabouts review_locate(const struct review *review, uint32_t row, cons
 {
     const struct timeline *timeline = review->timeline;
     struct search search = {review, timeline_row(timeline, row), is_marked};
-    struct whereabouts found = {0};
+    struct whereabouts found = {search.row.rank};
     int64_t whole_ns = marked_ns(&search, review->to_ns), unused, heaviest_ns = 0;
     find_edge(&search, whole_ns / EDGE_PARTS + 1, &found.from_ns, &unused);
     find_edge(&search, whole_ns - whole_ns / EDGE_PARTS, &unused, &found.to_ns);

@@ -15,6 +15,7 @@ struct finding {
     int64_t to_ns;
     char *advice;
     const char *site; /* in place of `place`, if it is set */
+    struct value rank;
 };
 
 struct row_facts {
@@ -56,6 +57,7 @@ void review_add(struct review *review, struct finding finding);
 
 /* Where and when one row makes the calls of the kinds that are marked. */
 struct whereabouts {
+    uint32_t rank;
     uint32_t site;
     int64_t from_ns;
     int64_t to_ns;

@@ -52,6 +52,8 @@ void loop_profile_release(struct loop_profile *profile);
 
 /* The loops by their own time, their advice by its saving, and their blocks and instructions.
  * `function` may be NULL for all. `results` has been initialised. */
+void loop_profile_fill(const struct loop_profile *profile, struct results *results,
+                       const char *function);
 MUST_USE bool loop_profile_results(struct results *results, const struct timeline *timeline,
                                    const struct selection *selection, const char *function,
                                    GError **error);

@@ -93,8 +93,8 @@ static void add_listings(struct results *results, const struct loop_profile *pro
     }
 }
 
-static void fill_results(const struct loop_profile *profile, struct results *results,
-                         const char *function)
+void loop_profile_fill(const struct loop_profile *profile, struct results *results,
+                       const char *function)
 {
     for (uint32_t loop = 0; loop < profile->hot.loops.count; loop++) {
         if (!is_shown(profile, loop, function))
@@ -121,7 +121,7 @@ bool loop_profile_results(struct results *results, const struct timeline *timeli
     CLEANUP(loop_profile_release) struct loop_profile profile = {0};
     if (!loop_profile_make(&profile, timeline, selection, true, error))
         return false;
-    fill_results(&profile, results, function);
+    loop_profile_fill(&profile, results, function);
     return true;
 }
 

@@ -10,8 +10,6 @@ enum {
 
 bool script_load(const char *path, GError **error)
 {
-    /* Their tables stay in the registry, so they are never closed. */
-    static GSList *interpreters;
     struct stat status;
     if (stat(path, &status) != 0)
         return fail_with_errno(error, path);
@@ -23,12 +21,20 @@ bool script_load(const char *path, GError **error)
     gsize size_bytes;
     if (!g_file_get_contents(path, &text, &size_bytes, error))
         return false;
-    if (g_str_has_prefix(text, "\xFF\xFE") || g_str_has_prefix(text, "\xFE\xFF")) {
-        g_free(text);
+    g_autoptr(GBytes) bytes = g_bytes_new_take(text, size_bytes);
+    return script_run(path, bytes, error);
+}
+
+bool script_run(const char *path, GBytes *text, GError **error)
+{
+    /* Their tables stay in the registry, so they are never closed. */
+    static GSList *interpreters;
+    gsize size_bytes;
+    const char *start = g_bytes_get_data(text, &size_bytes);
+    if (size_bytes >= 2 && (!memcmp(start, "\xFF\xFE", 2) || !memcmp(start, "\xFE\xFF", 2)))
         return fail(error, "%s:1: this is UTF-16; save it as UTF-8", path);
-    }
     struct interpreter *interpreter = g_new(struct interpreter, 1);
-    *interpreter = (struct interpreter){g_intern_string(path), g_bytes_new_take(text, size_bytes)};
+    *interpreter = (struct interpreter){g_intern_string(path), g_bytes_ref(text)};
     interpreters = g_slist_prepend(interpreters, interpreter);
     return interpreter_start(interpreter) == 0 || fail(error, "%s", ranktape_error());
 }

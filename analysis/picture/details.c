@@ -1,6 +1,8 @@
 #include "analysis/picture/details.h"
 
 #include "analysis/picture/stretch.h"
+#include "analysis/picture/strokes.h"
+#include "analysis/profile/sites.h"
 #include "analysis/units.h"
 #include "formats/collective_block.h"
 #include "formats/message_tree.h"
@@ -8,8 +10,13 @@
 #include <inttypes.h>
 
 enum {
-    MAX_LISTED = 4,
+    MAX_LISTED = 8,
+    MAX_FRAMES = 64,
 };
+
+static const struct column columns[DETAIL_COLUMNS] = {{"label", VALUE_TEXT}, {"text", VALUE_TEXT},
+                                                      {"row", VALUE_ID},     {"time", VALUE_TIME},
+                                                      {"file", VALUE_TEXT},  {"line", VALUE_ID}};
 
 struct description {
     const struct timeline *timeline;
@@ -17,18 +24,27 @@ struct description {
     struct timeline_row row;
     struct stretch stretch;
     struct call_block block;
-    GArray *lines;
+    struct table lines;
     size_t arrival_count;
+    const struct transfer *send;
 };
 
 PRINTF_LIKE(3, 4)
-static void add(struct description *about, const char *label, const char *format, ...)
+static struct value *add(struct description *about, const char *label, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    struct detail line = {label, g_strdup_vprintf(format, arguments)};
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_array_append_val(about->lines, line);
+    TABLE_ADD_ROW(&about->lines, value_text(label), table_keep_text(&about->lines, text), {0}, {0},
+                  {0}, {0});
+    return about->lines.values.items + about->lines.values.count - DETAIL_COLUMNS;
+}
+
+static void lead_to(struct value *line, uint32_t row, int64_t time_ns)
+{
+    line[DETAIL_ROW] = value_number(VALUE_ID, row);
+    line[DETAIL_TIME] = value_number(VALUE_TIME, time_ns);
 }
 
 static char *peer_text(int64_t peer)
@@ -76,26 +92,23 @@ static void add_place_and_time(struct description *about)
     add(about, "Duration", never_returned ? "at least %s: it never returned" : "%s", length);
 }
 
-static void add_site(struct description *about)
+static void add_stack(struct description *about, uint32_t frame, const char *label)
 {
     const struct timeline *timeline = about->timeline;
-    struct timeline_frame frame = timeline_frame(
-        timeline, timeline->sites[about->block.calls.items[about->stretch.index].site].frame);
-    struct timeline_place place = timeline_place(timeline, frame.place);
-    const char *function = timeline_text(timeline, place.function);
-    const char *file = timeline_text(timeline, place.file);
-    const char *module = timeline_text(timeline, place.module);
-    g_autofree char *name = g_path_get_basename(*file ? file : module);
-    if (*function)
-        add(about, "Called by", "%s", function);
-    if (*file)
-        add(about, "Source", "%s:%" PRIu32, name, place.line);
-    else if (*module)
-        add(about, "Address", "%s+0x%" PRIx64, name, place.module_offset);
-    for (size_t count = 0; frame.caller && count < MAX_LISTED; count++) {
-        frame = timeline_frame(timeline, frame.caller);
-        function = timeline_text(timeline, timeline_place(timeline, frame.place).function);
-        add(about, "Called from", "%s", *function ? function : "an unknown function");
+    struct timeline_frame record = timeline_frame(timeline, frame);
+    for (uint32_t count = 0, next = record.place; next && count < MAX_FRAMES; count++) {
+        struct timeline_place place = timeline_place(timeline, next);
+        const char *function = timeline_text(timeline, place.function);
+        const char *site = text_or(value_of_place(&about->lines, timeline, place), "unknown code");
+        struct value *line = *function && site != function
+                                 ? add(about, count ? "" : label, "%s, %s", site, function)
+                                 : add(about, count ? "" : label, "%s", site);
+        line[DETAIL_FILE] =
+            value_text_if_any(place.line ? timeline_text(timeline, place.file) : "");
+        line[DETAIL_LINE] = value_if(place.line, VALUE_ID, place.line);
+        if (!place.inlined_into)
+            record = timeline_frame(timeline, record.caller);
+        next = place.inlined_into ? place.inlined_into : record.place;
     }
 }
 
@@ -134,6 +147,25 @@ static void add_fold(struct description *about)
     }
 }
 
+static void find_receipt(struct message_walk *walk, const struct message *message)
+{
+    struct description *about = walk->data;
+    if (message->sender_row == about->row_index && message->sent_ns == about->stretch.begin_ns &&
+        (message->tag == about->send->tag || about->timeline->header.origin != ORIGIN_RECORDING))
+        lead_to(about->lines.values.items + about->lines.values.count - DETAIL_COLUMNS,
+                message->receiver_row, message->received_ns - 1);
+}
+
+static void lead_to_receipt(struct description *about, const struct transfer *send)
+{
+    int64_t sent_ns = about->stretch.begin_ns;
+    about->send = send;
+    if ((uint64_t)send->peer < about->timeline->rank_count)
+        message_tree_walk(
+            &(struct message_walk){about->timeline, sent_ns, sent_ns, NULL, find_receipt, about},
+            (uint32_t)send->peer);
+}
+
 static void add_transfers(struct description *about)
 {
     static const char *const labels[] = {
@@ -159,6 +191,8 @@ static void add_transfers(struct description *about)
             add(about, labels[transfer->role], "%s", text);
         else if (transfer->role == ROLE_FAILED)
             add(about, "Result", "an error");
+        if (transfer->role == ROLE_SEND)
+            lead_to_receipt(about, transfer);
     }
 }
 
@@ -176,8 +210,9 @@ static void add_partners(struct description *about, const struct collective_part
         add(about, "Unmatched", "%" PRId64 " of %" PRIu32 " ranks arrived", whole.arrived_count,
             size);
     else
-        add(about, "Last to arrive", "rank %" PRIu32 ", %s after the first",
-            timeline_row(about->timeline, (uint32_t)whole.last_row).rank, spread);
+        lead_to(add(about, "Last to arrive", "rank %" PRIu32 ", %s after the first",
+                    timeline_row(about->timeline, (uint32_t)whole.last_row).rank, spread),
+                (uint32_t)whole.last_row, whole.first_begin_ns + whole.arrival_spread_ns);
 }
 
 static void add_collective(struct description *about)
@@ -230,7 +265,9 @@ static void add_completion(struct description *about, const struct completion *c
         g_string_append_printf(text, " %s %s", transfer->role == ROLE_SEND ? "to" : "from",
                                partner);
     }
-    add(about, labels[completion->outcome & 3], "%s", text->str);
+    lead_to(add(about, labels[completion->outcome & 3], "%s", text->str),
+            about->row_index - about->row.thread + (uint32_t)completion->thread,
+            block.calls.items[opening].begin_ns);
 }
 
 static void add_completions(struct description *about)
@@ -253,7 +290,7 @@ static void add_arrival(struct message_walk *walk, const struct message *message
         return;
     g_autofree char *text = transfer_text(timeline_row(about->timeline, message->sender_row).rank,
                                           message->tag, message->size_bytes);
-    add(about, "Received from", "%s", text);
+    lead_to(add(about, "Received from", "%s", text), message->sender_row, message->sent_ns);
 }
 
 static void add_arrivals(struct description *about)
@@ -266,38 +303,56 @@ static void add_arrivals(struct description *about)
         add(about, "Messages", "%zu in all", about->arrival_count);
 }
 
-static void clear_detail(void *detail)
+static struct description description_of(const struct timeline *timeline, uint32_t row)
 {
-    g_free(((struct detail *)detail)->text);
+    return (struct description){timeline, row, timeline_row(timeline, row),
+                                .lines = TABLE_OF(columns)};
 }
 
 struct details details_query(const struct timeline *timeline, uint32_t row, int64_t time_ns)
 {
-    struct description about = {
-        .timeline = timeline,
-        .row_index = row,
-        .row = timeline_row(timeline, row),
-        .lines = g_array_new(false, false, sizeof(struct detail)),
-    };
-    g_array_set_clear_func(about.lines, clear_detail);
-    about.stretch =
-        stretch_at(timeline, &about.row, CLAMP(time_ns, 0, timeline->header.duration_ns - 1),
-                   &about.block, PART_ALL_DETAILS);
+    struct description about = description_of(timeline, row);
+    time_ns = CLAMP(time_ns, 0, timeline->header.duration_ns - 1);
+    about.stretch = stretch_at(timeline, &about.row, time_ns, &about.block, PART_ALL_DETAILS);
     add_place_and_time(&about);
     if (about.stretch.is_call) {
-        add_site(&about);
         add_fold(&about);
         add_transfers(&about);
         add_collective(&about);
-        add_completions(&about);
         add_arrivals(&about);
+        add_completions(&about);
+        add_stack(&about, timeline->sites[about.block.calls.items[about.stretch.index].site].frame,
+                  "Called at");
+    } else {
+        add_stack(&about, frame_sampled_at(timeline, &about.row, time_ns), "Sampled at");
     }
     call_block_release(&about.block);
     return (struct details){about.stretch.kind, about.stretch.begin_ns, about.stretch.end_ns,
                             about.lines};
 }
 
+static void add_wait(const struct logged_wait *wait, void *data)
+{
+    struct description *about = data;
+    g_autofree char *length = units_format_duration(wait->length_ns);
+    if (wait->cause_row < 0 || wait->cause_row >= about->timeline->row_count) {
+        add(about, wait_kind_title(wait->kind), "%s", length);
+        return;
+    }
+    g_autofree char *who = row_label(about->timeline, (uint32_t)wait->cause_row);
+    lead_to(add(about, wait_kind_title(wait->kind), "waits %s for rank %s", length, who),
+            (uint32_t)wait->cause_row, wait->begin_ns + wait->length_ns - 1);
+}
+
+struct details details_of_wait(const struct timeline *timeline, const struct wait_log *log,
+                               uint32_t row, int64_t begin_ns, int64_t end_ns)
+{
+    struct description about = description_of(timeline, row);
+    wait_log_visit(log, (struct wait_range){row, 1, begin_ns, end_ns}, add_wait, &about);
+    return (struct details){.lines = about.lines};
+}
+
 void details_release(struct details *details)
 {
-    g_clear_pointer(&details->lines, g_array_unref);
+    table_release(&details->lines);
 }

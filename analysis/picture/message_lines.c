@@ -26,13 +26,16 @@ struct search {
 
 static bool is_in_rows(const struct search *search, const struct message *message)
 {
-    return message->receiver_row - search->request->first_row < search->request->row_count;
+    const struct message_lines_request *request = search->request;
+    return message->receiver_row - request->first_row < request->row_count &&
+           message->sender_row - request->first_sender_row <= request->sender_count - 1;
 }
 
 static bool enter_to_list(struct message_walk *walk, const struct message_node *node)
 {
     struct search *search = walk->data;
-    bool is_inside = node->begin_ns >= walk->from_ns && node->end_ns <= walk->to_ns;
+    bool is_inside = !search->request->sender_count && node->begin_ns >= walk->from_ns &&
+                     node->end_ns <= walk->to_ns;
     if ((is_inside && search->messages->len + node->matched_count > search->request->limit) ||
         (!node->child_count && !search->blocks_left--))
         search->is_over_limit = true;

@@ -16,6 +16,8 @@ struct message_lines_request {
     uint32_t first_row; /* of the receivers */
     uint32_t row_count;
     uint32_t limit;
+    uint32_t first_sender_row;
+    uint32_t sender_count; /* 0 for all */
 };
 
 /* Replaces the contents of `messages` (struct message) with the matched messages in flight at some

@@ -7,3 +7,7 @@
  * `backward`. With none, the run's end or 0. */
 int64_t step_query(const struct timeline *timeline, uint32_t first_row, uint32_t row_count,
                    int64_t time_ns, bool backward);
+
+/* The same for the sending or the receipt of a message to those rows. */
+int64_t step_to_message(const struct timeline *timeline, uint32_t first_row, uint32_t row_count,
+                        int64_t time_ns, bool backward);

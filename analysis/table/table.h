@@ -102,6 +102,24 @@ static inline const struct value *table_row(const struct table *table, size_t ro
     return table->values.items + row * table->column_count;
 }
 
+/* The number of columns if there is none of that name. */
+static inline size_t table_find_column(const struct table *table, const char *name)
+{
+    size_t column = 0;
+    while (column < table->column_count && strcmp(table->columns[column].name, name) != 0)
+        column++;
+    return column;
+}
+
+/* Unknown if there is no such row or column. */
+static inline struct value table_cell(const struct table *table, size_t row, const char *name)
+{
+    size_t column = table_find_column(table, name);
+    return column < table->column_count && row < table_row_count(table)
+               ? table_row(table, row)[column]
+               : (struct value){VALUE_UNKNOWN};
+}
+
 /* For a table whose columns are not known in advance, before its first value. */
 static inline void table_add_column(struct table *table, struct column column)
 {
@@ -115,6 +133,16 @@ static inline void table_add(struct table *table, struct value value)
 {
     *VECTOR_ADD(table->values) = value;
 }
+
+#define TABLE_ADD_ROW(table, ...)                                                                  \
+    do {                                                                                           \
+        const struct value row_[] = {__VA_ARGS__};                                                 \
+        for (size_t at_ = 0; at_ < G_N_ELEMENTS(row_); at_++)                                      \
+            table_add(table, row_[at_]);                                                           \
+    } while (0)
+
+/* For a table with an array of columns. */
+#define TABLE_OF(columns) ((struct table){columns, G_N_ELEMENTS(columns)})
 
 /* Between two rows: hands on those so far, if they are many and there is a taker. */
 static inline void table_offer_rows(struct table *table)
@@ -142,6 +170,24 @@ static inline struct value value_if(bool is_known, enum value_type type, int64_t
 static inline struct value value_text(const char *text)
 {
     return (struct value){VALUE_TEXT, .text = text};
+}
+
+static inline const char *text_or(struct value value, const char *otherwise)
+{
+    return value.type == VALUE_TEXT ? value.text : otherwise;
+}
+
+/* Any kind of number as a double, and 0 for all else. */
+static inline double real_of(struct value value)
+{
+    return value.type == VALUE_RATIO || value.type == VALUE_REAL ? value.real
+           : value.type > VALUE_TEXT                             ? (double)value.number
+                                                                 : 0;
+}
+
+static inline struct value value_real(double real)
+{
+    return (struct value){VALUE_REAL, .real = real};
 }
 
 /* For a text that would not outlive the table. */

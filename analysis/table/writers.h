@@ -18,6 +18,9 @@ void table_write_text(const struct table *table, FILE *out);
 void table_write_csv(const struct table *table, FILE *out);
 void table_write_json(const struct table *table, FILE *out);
 
+/* CSV with tabs, which a spreadsheet takes from the clipboard. */
+void table_write_tabbed(const struct table *table, FILE *out);
+
 /* Widens the table's `least_widths` to those of its values. */
 void table_measure_text(struct table *table);
 

@@ -49,6 +49,20 @@ static void refuse_choice(const struct view *view, const char *choice, GError **
     fail(error, "%s: %s", view->path, printable);
 }
 
+const struct view_window *view_choose_window(const struct view *view, const char *name,
+                                             GError **error)
+{
+    for (guint index = view->windows->len; index--;) {
+        const struct view_window *window = view->windows->pdata[index];
+        if (name ? g_ascii_strcasecmp(name, window->name) == 0 : window->is_open)
+            return window;
+    }
+    if (!name)
+        return view->windows->pdata[view->windows->len - 1];
+    refuse_choice(view, name, error);
+    return NULL;
+}
+
 const struct view_table *view_choose(struct view *view, const char *choice, GError **error)
 {
     guint64 number;
@@ -60,15 +74,8 @@ const struct view_table *view_choose(struct view *view, const char *choice, GErr
         if (!choice || g_ascii_strcasecmp(choice, table->name) == 0)
             return table;
     }
-    for (guint index = view->windows->len; index--;) {
-        const struct view_window *window = view->windows->pdata[index];
-        if (choice ? g_ascii_strcasecmp(choice, window->name) == 0 : window->is_open)
-            return overview_of(view, window);
-    }
-    if (!choice)
-        return overview_of(view, view->windows->pdata[view->windows->len - 1]);
-    refuse_choice(view, choice, error);
-    return NULL;
+    const struct view_window *window = view_choose_window(view, choice, error);
+    return window ? overview_of(view, window) : NULL;
 }
 
 /* --from and --to come before the range that the view has. */
@@ -212,6 +219,11 @@ void view_answer_write(const struct view_answer *answer, const struct table_writ
     table.take_batch = write_batch;
     view_answer_fill(answer, &table);
     write_batch(&table, &destination);
+}
+
+const struct layout *view_answer_layout(const struct view_answer *answer)
+{
+    return &answer->layout;
 }
 
 void view_answer_free(struct view_answer *answer)

@@ -10,6 +10,10 @@
 MUST_USE const struct view_table *view_choose(struct view *view, const char *choice,
                                               GError **error);
 
+/* The window of that name or, with NULL, the last that is open. */
+MUST_USE const struct view_window *view_choose_window(const struct view *view, const char *name,
+                                                      GError **error);
+
 /* Works out the cells. What a reader should know of them goes to the selection's observer. */
 MUST_USE struct view_answer *view_answer_new(const struct view *view,
                                              const struct view_table *chosen,
@@ -20,6 +24,7 @@ MUST_USE struct view_answer *view_answer_new(const struct view *view,
 void view_answer_fill(const struct view_answer *answer, struct table *table);
 void view_answer_write(const struct view_answer *answer, const struct table_writer *writer,
                        FILE *out);
+const struct layout *view_answer_layout(const struct view_answer *answer);
 void view_answer_free(struct view_answer *answer);
 
 typedef struct view_answer ViewAnswer;

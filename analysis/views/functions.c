@@ -11,18 +11,25 @@ static const struct {
     [DERIVING_FUNCTION] = {"operation", {&deriving_functions}},
 };
 
-const struct function_traits *function_find(enum function_kind kind, const char *name)
+const struct function_traits *function_at(enum function_kind kind, size_t index)
 {
     for (size_t part = 0; part < 2 && kinds[kind].lists[part]; part++) {
         const struct function_list *list = kinds[kind].lists[part];
-        for (size_t index = 0; index < list->count; index++) {
-            const struct function_traits *function =
-                (const void *)((const char *)list->items + index * list->item_bytes);
-            if (g_ascii_strcasecmp(function->name, name) == 0)
-                return function;
-        }
+        if (index < list->count)
+            return (const void *)((const char *)list->items + index * list->item_bytes);
+        index -= list->count;
     }
     return NULL;
+}
+
+const struct function_traits *function_find(enum function_kind kind, const char *name)
+{
+    const struct function_traits *function;
+    for (size_t index = 0; (function = function_at(kind, index)); index++) {
+        if (g_ascii_strcasecmp(function->name, name) == 0)
+            break;
+    }
+    return function;
 }
 
 const struct function_traits *function_for_own(enum function_kind kind)

@@ -31,6 +31,8 @@ extern const struct function_traits *const own_thread_function, *const own_compo
 
 /* Any letter case. NULL if there is none. */
 const struct function_traits *function_find(enum function_kind kind, const char *name);
+/* NULL after the last. */
+const struct function_traits *function_at(enum function_kind kind, size_t index);
 const struct function_traits *function_for_own(enum function_kind kind);
 const char *function_kind_name(enum function_kind kind);
 

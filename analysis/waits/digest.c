@@ -2,6 +2,7 @@
 
 #include "analysis/waits/blame.h"
 #include "analysis/waits/path.h"
+#include "analysis/waits/wait_log.h"
 #include "analysis/waits/wait_sums.h"
 #include "formats/totals.h"
 
@@ -12,6 +13,7 @@ enum {
 struct listeners {
     int64_t from_ns;
     int64_t to_ns;
+    struct wait_log *log;
     struct wait_sums *sums;
     struct blame *blame;
     struct path *path;
@@ -23,6 +25,8 @@ static void take_wait(const struct listeners *all, const struct wait *wait)
         MAX(MIN(wait->cause.time_ns, all->to_ns) - MAX(wait->begin.time_ns, all->from_ns), 0);
     if (all->sums)
         wait_sums_add(all->sums, wait, counted_ns);
+    if (all->log && counted_ns)
+        wait_log_add(all->log, wait);
     if (wait->cause.row == NO_ROW || !counted_ns)
         return;
     if (all->blame)
@@ -126,10 +130,11 @@ static void take_last_waits(const struct listeners *all, const struct timeline *
 }
 
 static bool make(struct digest *digest, const struct timeline *timeline,
-                 const struct selection *selection, unsigned parts, GError **error)
+                 const struct selection *selection, unsigned parts, struct wait_log *log,
+                 GError **error)
 {
     struct progress progress = {selection_observer(selection)};
-    struct listeners all = {selection->from_ns, selection->to_ns};
+    struct listeners all = {selection->from_ns, selection->to_ns, log};
     if (parts & DIGEST_PATH && !(all.path = path_new(timeline, all.from_ns, all.to_ns, error)))
         return false;
     all.sums = parts & DIGEST_WAITS ? wait_sums_new(timeline) : NULL;
@@ -149,7 +154,7 @@ static bool make(struct digest *digest, const struct timeline *timeline,
     if (all.blame)
         blame_finish(all.blame, &digest->delays);
     if (all.path)
-        is_made &= path_finish(all.path, &digest->path, &digest->pieces, is_made ? error : NULL);
+        is_made &= path_finish(all.path, &digest->path, log, is_made ? error : NULL);
     observer_end_progress(progress.observer);
     return is_made && timeline_check(timeline, error);
 }
@@ -158,13 +163,21 @@ bool digest_get(struct digest *digest, const struct timeline *timeline,
                 const struct selection *selection, unsigned parts, GError **error)
 {
     if (selection->from_ns || selection->to_ns < timeline->header.duration_ns)
-        return make(digest, timeline, selection, parts, error);
+        return make(digest, timeline, selection, parts, NULL, error);
     if (digest_load(digest, timeline, parts))
         return true;
-    if (!make(digest, timeline, selection, ~0U, error))
+    if (!make(digest, timeline, selection, ~0U, NULL, error))
         return false;
     digest_save(digest, timeline);
     return true;
+}
+
+bool digest_fill_log(struct wait_log *log, const struct timeline *timeline,
+                     const struct merge_observer *observer, GError **error)
+{
+    CLEANUP(digest_release) struct digest digest = {0};
+    struct selection whole = {0, timeline->header.duration_ns, .observer = observer};
+    return make(&digest, timeline, &whole, DIGEST_PATH, log, error);
 }
 
 void digest_release(struct digest *digest)
@@ -172,7 +185,6 @@ void digest_release(struct digest *digest)
     g_free(digest->waits.items);
     g_free(digest->delays.items);
     g_free(digest->path.items);
-    g_free(digest->pieces.items);
     g_free(digest->ideal.items);
     *digest = (struct digest){0};
 }

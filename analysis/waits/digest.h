@@ -41,13 +41,6 @@ struct path_part {
     int64_t time_ns;
 };
 
-/* All of them, or of very many the long ones and a sample of the rest. In the order of time. */
-struct path_piece {
-    int64_t row;
-    int64_t begin_ns;
-    int64_t end_ns;
-};
-
 struct replay_point {
     int64_t time_ns;
     int64_t predicted_ns;
@@ -56,13 +49,11 @@ struct replay_point {
 typedef VECTOR(struct wait_sum) WaitSumVector;
 typedef VECTOR(struct delay) DelayVector;
 typedef VECTOR(struct path_part) PathPartVector;
-typedef VECTOR(struct path_piece) PathPieceVector;
 
 struct digest {
     WaitSumVector waits;
     DelayVector delays;
     PathPartVector path;
-    PathPieceVector pieces;
     /* How far the foremost row has come on an ideal network, from the start of work to its end. */
     VECTOR(struct replay_point) ideal;
 };
@@ -80,7 +71,13 @@ MUST_USE bool digest_get(struct digest *digest, const struct timeline *timeline,
                          const struct selection *selection, unsigned parts, GError **error);
 void digest_release(struct digest *digest);
 
-/* The same, as the table's `kept`. NULL after a failure, which the table then holds. */
+/* Sweeps the whole run, to give `log` each wait and each piece of the critical path. */
+struct wait_log;
+MUST_USE bool digest_fill_log(struct wait_log *log, const struct timeline *timeline,
+                              const struct merge_observer *observer, GError **error);
+
+/* The same as digest_get(), as the table's `kept`. NULL after a failure, which the table then
+ * holds. */
 struct digest *digest_keep_in(struct table *table, const struct timeline *timeline,
                               const struct selection *selection, unsigned parts);
 

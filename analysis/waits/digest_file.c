@@ -10,8 +10,8 @@
 #define ENDING ".waits"
 
 enum {
-    DIGEST_VERSION = 1,
-    LIST_COUNT = 5,
+    DIGEST_VERSION = 2,
+    LIST_COUNT = 4,
     ROWS_PER_TABLE = 4096,
 };
 
@@ -31,9 +31,10 @@ struct list {
 static struct list list_of(const struct digest *digest, size_t index)
 {
     return (struct list[LIST_COUNT]){
-        LIST(DIGEST_IDEAL, digest->ideal),   LIST(DIGEST_WAITS, digest->waits),
-        LIST(DIGEST_DELAYS, digest->delays), LIST(DIGEST_PATH, digest->path),
-        LIST(DIGEST_PATH, digest->pieces),
+        LIST(DIGEST_IDEAL, digest->ideal),
+        LIST(DIGEST_WAITS, digest->waits),
+        LIST(DIGEST_DELAYS, digest->delays),
+        LIST(DIGEST_PATH, digest->path),
     }[index];
 }
 

@@ -2,6 +2,7 @@
 
 #include "analysis/waits/blamed_code.h"
 #include "analysis/waits/scratch_file.h"
+#include "analysis/waits/wait_log.h"
 #include "formats/file_io.h"
 #include "formats/totals.h"
 
@@ -37,6 +38,7 @@ struct path {
     } * starts;
     int64_t *time_by_row_ns;
     struct picks picks;
+    struct wait_log *log;
 };
 
 static void path_free(struct path *path)
@@ -107,6 +109,8 @@ static void go_back(struct path *path, int64_t to_ns, uint32_t next_row)
         path->time_by_row_ns[path->row] += path->now_ns - to_ns;
         picks_offer(&path->picks,
                     (struct pick){path->now_ns - to_ns, path->row, to_ns, path->now_ns});
+        if (path->log)
+            wait_log_add_piece(path->log, path->row, to_ns, path->now_ns);
         path->now_ns = to_ns;
     }
     path->row = next_row;
@@ -203,30 +207,20 @@ static int compare_picks(const void *left, const void *right)
                                 &((const struct pick *)right)->row);
 }
 
-static int compare_pieces(const void *left, const void *right)
+bool path_finish(struct path *path, PathPartVector *parts, struct wait_log *log, GError **error)
 {
-    return digest_compare_items(&((const struct path_piece *)left)->begin_ns,
-                                &((const struct path_piece *)right)->begin_ns);
-}
-
-bool path_finish(struct path *path, PathPartVector *parts, PathPieceVector *pieces, GError **error)
-{
+    path->log = log;
     bool is_walked = walk(path, error);
     struct splitter own = {{path->timeline}};
     const struct picks *picks = &path->picks;
     if (picks->kept.count)
         qsort(picks->kept.items, picks->kept.count, sizeof *picks->kept.items, compare_picks);
     for (uint32_t row = 0, at = 0; is_walked && row < path->timeline->row_count; row++) {
-        for (; at < picks->kept.count && picks->kept.items[at].row == row; at++) {
-            const struct pick *pick = &picks->kept.items[at];
-            take_pick(&own, path, pick);
-            *VECTOR_ADD(*pieces) = (struct path_piece){row, pick->begin_ns, pick->end_ns};
-        }
+        for (; at < picks->kept.count && picks->kept.items[at].row == row; at++)
+            take_pick(&own, path, &picks->kept.items[at]);
         if (path->time_by_row_ns[row])
             split_row(&own, row, path->time_by_row_ns[row], parts);
     }
-    if (pieces->count)
-        qsort(pieces->items, pieces->count, sizeof *pieces->items, compare_pieces);
     contexts_release(&own.contexts);
     totals_release(&own.totals);
     int_map_release(&own.by_kind);

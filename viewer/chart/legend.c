@@ -1,151 +1,160 @@
 #include "viewer/chart/legend.h"
 
-#include "analysis/cqa/notes.h"
-#include "analysis/loops/profile.h"
-#include "viewer/chart/loop_rows.h"
+#include "viewer/chart/rows.h"
+#include "viewer/chart/words.h"
 
 enum {
-    LINE_PX = 22,
-    MAX_LINES = 3,
-    PADDING_PX = 8,
     SWATCH_PX = 12,
     SWATCH_GAP_PX = 6,
-    ENTRY_GAP_PX = 18,
+    ENTRY_GAP_PX = 16,
+    WIDEST_LABEL_PX = 300,
     OVERFLOW_PX = 64,
-};
-
-static const char *const message_labels[] = {
-    [MESSAGES_ALL] = "Messages",
-    [MESSAGES_SOME] = "Messages (a sample)",
+    RAMP_PX = 180,
 };
 
 /* Sets entries like words in a paragraph. */
 struct flow {
-    struct text *text;
-    int width_px;
+    const struct painter *painter;
+    int last_line;
     int line;
     int x;
-    int next_x;
+    unsigned left_out;
 };
 
-static void flow_add(struct flow *flow, const char *label)
+static int middle_y(const struct flow *flow)
 {
-    int entry_px = SWATCH_PX + SWATCH_GAP_PX + text_width_px(flow->text, TEXT_NORMAL, label);
-    flow->x = flow->next_x;
-    if (flow->x > 0 && flow->x + entry_px > flow->width_px - OVERFLOW_PX) {
-        flow->line++;
-        flow->x = 0;
+    return flow->painter->plot.y + flow->painter->plot.height + LEGEND_PADDING_PX +
+           flow->line * LEGEND_LINE_PX + LEGEND_LINE_PX / 2;
+}
+
+static void add_words(struct flow *flow, const char *words, uint32_t colour, int gap_px)
+{
+    const struct painter *painter = flow->painter;
+    text_draw(painter->text, painter->cr, words,
+              (struct text_placing){painter->plot.x + flow->x, middle_y(flow),
+                                    .max_width_px = WIDEST_LABEL_PX, .colour = colour});
+    flow->x += MIN(text_width_px(painter->text, TEXT_NORMAL, words), WIDEST_LABEL_PX) + gap_px;
+}
+
+/* A swatch that is not square stands for a line. */
+static void add_entry(struct flow *flow, const char *label, uint32_t colour, int width_px,
+                      int height_px)
+{
+    const struct painter *painter = flow->painter;
+    int entry_px =
+        SWATCH_PX + SWATCH_GAP_PX +
+        (flow->left_out ? 0
+                        : MIN(text_width_px(painter->text, TEXT_NORMAL, label), WIDEST_LABEL_PX));
+    bool is_full =
+        flow->x && flow->x + entry_px >
+                       painter->plot.width - (flow->line == flow->last_line ? OVERFLOW_PX : 0);
+    if (flow->left_out || (is_full && flow->line == flow->last_line)) {
+        flow->left_out++;
+        return;
     }
-    flow->next_x = flow->x + entry_px + ENTRY_GAP_PX;
+    flow->line += is_full;
+    flow->x = is_full ? 0 : flow->x;
+    int x = painter->plot.x + flow->x + (SWATCH_PX - width_px) / 2,
+        y = middle_y(flow) - height_px / 2;
+    colour_fill(painter->cr,
+                colour_mix(colour, painter->theme->text, width_px == height_px ? 48 : 0), x, y,
+                width_px, height_px);
+    if (width_px == height_px)
+        colour_fill(painter->cr, colour, x + 1, y + 1, width_px - 2, height_px - 2);
+    flow->x += SWATCH_PX + SWATCH_GAP_PX;
+    add_words(flow, label, painter->theme->text, ENTRY_GAP_PX);
 }
 
-static int compare_kinds(const void *one, const void *other, void *data)
+static void add_keys(struct flow *flow, const struct layer *layer, const struct key_set *keys)
 {
-    const struct timeline_kind *kinds = data;
-    uint32_t left = *(const uint32_t *)one, right = *(const uint32_t *)other;
-    if (MIN(left, right) < KIND_FIRST_CALL || kinds[left].count == kinds[right].count)
-        return (left > right) - (left < right);
-    return kinds[left].count > kinds[right].count ? -1 : 1;
-}
-
-/* Those in `wanted`, or all if it is NULL: first what is not a call, then the commonest calls. */
-static GArray *list_kinds(const struct timeline *timeline, const struct kind_set *wanted)
-{
-    GArray *kinds = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (uint32_t kind = 0; kind < MIN(timeline->kind_count, MAX_KINDS); kind++)
-        if (wanted ? wanted->has[kind] : kind < KIND_FIRST_CALL || timeline->kinds[kind].count > 0)
-            g_array_append_val(kinds, kind);
-    g_array_sort_with_data(kinds, compare_kinds, (void *)timeline->kinds);
-    return kinds;
-}
-
-int legend_height_px(struct text *text, const struct palette *palette, int width_px, bool has_loops)
-{
-    struct flow flow = {text, width_px};
-    flow_add(&flow, message_labels[MESSAGES_SOME]);
-    g_autoptr(GArray) kinds = list_kinds(palette->timeline, NULL);
-    for (uint32_t i = 0; i < kinds->len && flow.line < MAX_LINES - 1; i++)
-        flow_add(&flow, palette_name(palette, g_array_index(kinds, uint32_t, i)));
-    return (flow.line + 1 + has_loops) * LINE_PX + 2 * PADDING_PX;
-}
-
-static int middle_y(const struct painter *painter, const struct flow *flow)
-{
-    return painter->plot.y + painter->plot.height + PADDING_PX + flow->line * LINE_PX + LINE_PX / 2;
-}
-
-/* Leaves cairo's current point at the corner of the entry's swatch. */
-static void paint_label(const struct painter *painter, const struct flow *flow, const char *label)
-{
-    int x = painter->plot.x + flow->x;
-    struct text_placing placing = {
-        .x = x + SWATCH_PX + SWATCH_GAP_PX,
-        .middle_y = middle_y(painter, flow),
-        .colour = painter->theme->text,
-    };
-    text_draw(painter->text, painter->cr, label, placing);
-    cairo_move_to(painter->cr, x, placing.middle_y - SWATCH_PX / 2.0);
-}
-
-static void paint_entry(const struct painter *painter, const struct flow *flow, const char *label,
-                        uint32_t colour)
-{
-    paint_label(painter, flow, label);
-    double x, y;
-    cairo_get_current_point(painter->cr, &x, &y);
-    colour_fill(painter->cr, colour_mix(colour, painter->theme->text, 48), x, y, SWATCH_PX,
-                SWATCH_PX);
-    colour_fill(painter->cr, colour, x + 1, y + 1, SWATCH_PX - 2, SWATCH_PX - 2);
-}
-
-/* The hottest that fit on the last line. */
-static void paint_loops(const struct painter *painter, int line)
-{
-    const struct loop_profile *profile = painter->scene->selection->loops;
-    struct flow flow = {painter->text, painter->plot.width, line};
-    for (size_t index = 0; index < MIN(profile->sources.count, LOOP_COLOURS); index++) {
-        uint32_t loop = profile->sources.items[index];
-        g_autofree char *title = loop_title(profile->hot.loops.items[loop].row);
-        flow_add(&flow, title);
-        if (flow.line > line || !profile->times[loop].self_ns)
-            return;
-        paint_entry(painter, &flow, title, loop_colour(profile, loop));
+    g_autoptr(GArray) order = legend_order(&layer->legend);
+    for (guint at = 0; at < order->len; at++) {
+        uint32_t key = g_array_index(order, uint32_t, at);
+        if (keys->has[key])
+            add_entry(flow, layer_key_name(layer, key),
+                      painter_key_colour(flow->painter, layer, key), SWATCH_PX, SWATCH_PX);
     }
+    g_autofree char *rest = g_strdup_printf("+%u more", flow->left_out);
+    if (flow->left_out)
+        add_words(flow, rest, flow->painter->theme->faint_text, 0);
 }
 
-void legend_paint(const struct painter *painter, int height_px, const struct kind_set *painted,
-                  enum messages_shown messages)
+static void add_scale(struct flow *flow, const struct scale *own)
 {
-    struct flow flow = {painter->text, painter->plot.width};
-    if (messages != MESSAGES_NONE) {
-        flow_add(&flow, message_labels[messages]);
-        paint_label(painter, &flow, message_labels[messages]);
-        cairo_rel_line_to(painter->cr, SWATCH_PX, SWATCH_PX);
-        colour_use(painter->cr, painter->theme->message, 1);
-        cairo_set_line_width(painter->cr, 1.2);
-        cairo_stroke(painter->cr);
-    }
+    const struct painter *painter = flow->painter;
+    const struct look *look = &painter->scene->question.look;
+    struct scale scale = own->type ? *own : (struct scale){0, 1, false, VALUE_RATIO};
+    g_autofree char *least = words_of_amount((enum value_type)scale.type, scale.least);
+    g_autofree char *greatest = words_of_amount((enum value_type)scale.type, scale.greatest);
+    bool is_line = look->style == AS_LINE && painter_bar(painter, 0).height >= TALL_BAR_PX;
+    add_words(flow, least, painter->theme->text, SWATCH_GAP_PX);
+    for (int x = 0; !is_line && x < RAMP_PX; x++)
+        colour_fill(painter->cr, rows_level_colour(painter, 1 + x * TOP_LEVEL / RAMP_PX),
+                    painter->plot.x + flow->x + x, middle_y(flow) - SWATCH_PX / 2.0,
+                    x + 1 < RAMP_PX ? 2 : 1, SWATCH_PX);
+    if (is_line)
+        add_words(flow, "at the bottom of a row, to", painter->theme->faint_text, 0);
+    flow->x += (is_line ? 0 : RAMP_PX) + SWATCH_GAP_PX;
+    add_words(flow, greatest, painter->theme->text, SWATCH_GAP_PX);
+    add_words(flow,
+              !own->type ? (look_is_of_calls(look) ? "of the time in calls" : "of the time")
+              : look->colouring == BY_COUNTER ? "a second; the most in each pixel"
+              : scale.is_logarithmic          ? "logarithmic; the longest in each pixel"
+                                              : "the most in each pixel",
+              painter->theme->faint_text, ENTRY_GAP_PX);
+}
 
-    int line_count =
-        (height_px - 2 * PADDING_PX) / LINE_PX - (painter->scene->selection->loops != NULL);
-    if (painter->scene->loop_spans->len)
-        paint_loops(painter, line_count);
-    g_autoptr(GArray) kinds = list_kinds(painter->scene->timeline, painted);
-    for (uint32_t i = 0; i < kinds->len; i++) {
-        uint32_t kind = g_array_index(kinds, uint32_t, i);
-        struct flow before = flow;
-        flow_add(&flow, palette_name(painter->palette, kind));
-        if (flow.line >= line_count) {
-            g_autofree char *rest = g_strdup_printf("+%u more", kinds->len - i);
-            struct text_placing placing = {
-                .x = painter->plot.x + before.next_x,
-                .middle_y = middle_y(painter, &before),
-                .colour = painter->theme->faint_text,
-            };
-            text_draw(painter->text, painter->cr, rest, placing);
-            return;
-        }
-        paint_entry(painter, &flow, palette_name(painter->palette, kind),
-                    palette_colour(painter->palette, painter->theme, kind));
-    }
+static void add_lines(struct flow *flow, enum messages_shown messages)
+{
+    const struct scene *scene = flow->painter->scene;
+    const struct theme *theme = flow->painter->theme;
+    const struct highlight *highlight = &scene->question.highlight;
+    if (highlight->view.text)
+        add_entry(flow, "Chosen cells", theme->accent, SWATCH_PX, SWATCH_PX);
+    if (messages != MESSAGES_NONE)
+        add_entry(
+            flow,
+            highlight->senders.count
+                ? (messages == MESSAGES_SOME ? "Chosen messages (a sample)" : "Chosen messages")
+            : messages == MESSAGES_SOME ? "Messages (a sample)"
+                                        : "Messages",
+            highlight->senders.count ? theme->accent : theme->message, SWATCH_PX, 1);
+    if (scene->collectives.count || scene->collectives.are_some)
+        add_entry(flow,
+                  scene->collectives.are_some ? "Collectives: zoom in to see them"
+                                              : "Collectives, and who came last",
+                  theme->text, 1, SWATCH_PX);
+    if (scene->path.count)
+        add_entry(flow, scene->path.are_some ? "Critical path (its long pieces)" : "Critical path",
+                  theme->path, SWATCH_PX, 3);
+    if (table_row_count(&scene->outliers))
+        add_entry(flow, "Unusual ranks", theme->poor, SWATCH_PX / 2, SWATCH_PX / 2);
+}
+
+void legend_paint(const struct painter *painter, int line_count, const struct key_set *keys,
+                  const struct key_set *loops, enum messages_shown messages)
+{
+    const struct scene *scene = painter->scene;
+    const struct layer *layer = &scene->layers[LAYER_MAIN];
+    bool has_loop_line = line_count > 1 && memchr(loops->has, true, MAX_KEYS);
+    struct flow flow = {painter, line_count - 1 - has_loop_line};
+    bool is_empty =
+        layer->band_count && table_row_count(&layer->legend) == 1 &&
+        (!layer->scale.type || !(layer->shares[0] || memcmp(layer->shares, layer->shares + 1,
+                                                            MAX(layer_spot_count(layer), 1) - 1)));
+    if (is_empty)
+        add_words(&flow, "There is nothing of this kind in view.", painter->theme->faint_text,
+                  ENTRY_GAP_PX);
+    else if (layer->scale.type || scene->question.look.style != AS_COLOURS)
+        add_scale(&flow, &layer->scale);
+    else if (look_is_of_calls(&scene->question.look))
+        add_entry(&flow, "Computing", painter->theme->computing, SWATCH_PX, SWATCH_PX);
+    add_lines(&flow, messages);
+    if (keys->has_odd_computing)
+        add_entry(&flow, "One computes, unlike the rest", painter->theme->text, SWATCH_PX / 2,
+                  SWATCH_PX / 2);
+    add_keys(&flow, layer, keys);
+    if (has_loop_line)
+        add_keys(&(struct flow){painter, flow.line + 1, flow.line + 1}, &scene->layers[LAYER_LOOPS],
+                 loops);
 }

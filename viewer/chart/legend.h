@@ -2,10 +2,11 @@
 #pragma once
 
 #include "viewer/chart/messages.h"
-#include "viewer/chart/rows.h"
 
-/* Room for all of the timeline's kinds if a few lines hold them, so that the plot keeps still. */
-int legend_height_px(struct text *text, const struct palette *palette, int width_px,
-                     bool has_loops);
-void legend_paint(const struct painter *painter, int height_px, const struct kind_set *painted,
-                  enum messages_shown messages);
+enum {
+    LEGEND_LINE_PX = 20,
+    LEGEND_PADDING_PX = 5,
+};
+
+void legend_paint(const struct painter *painter, int line_count, const struct key_set *keys,
+                  const struct key_set *loops, enum messages_shown messages);

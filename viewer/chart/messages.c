@@ -1,6 +1,5 @@
 #include "viewer/chart/messages.h"
 
-#include "analysis/picture/message_lines.h"
 #include "viewer/chart/line.h"
 
 #include <math.h>
@@ -24,35 +23,18 @@ struct message_line {
     bool shows_arrival;
 };
 
-/* False if the row is not a chosen one. */
-static bool find_y(const struct painter *painter, uint32_t row, double *y)
-{
-    const GArray *chosen = painter->scene->selection->rows;
-    const uint32_t *rows = &g_array_index(chosen, uint32_t, 0);
-    uint32_t place = 0;
-    for (uint32_t left = chosen->len; left > 1; left -= left / 2)
-        place += rows[place + left / 2] <= row ? left / 2 : 0;
-
-    const GArray *bands = painter->scene->bands;
-    *y = bands_depth_of_place(bands, place) * painter->plot.height / bands->len;
-    return rows[place] == row;
-}
-
-static bool place_message(const struct painter *painter, const struct message *message,
+static bool place_message(const struct painter *painter, const struct tie *message,
                           struct message_line *placed)
 {
     const struct plot *plot = &painter->plot;
     struct line *line = &placed->line;
-    if (!find_y(painter, message->sender_row, &line->from_y) ||
-        !find_y(painter, message->receiver_row, &line->to_y))
-        return false;
-    line->from_x = painter_x_of_time(painter, (double)message->sent_ns) - plot->x;
-    line->to_x = painter_x_of_time(painter, (double)message->received_ns) - plot->x;
+    *line = (struct line){painter_x_of_tie(painter, message->from_time) - plot->x,
+                          painter_y_of_place(painter, message->from_place) - plot->y,
+                          painter_x_of_tie(painter, message->to_time) - plot->x,
+                          painter_y_of_place(painter, message->to_place) - plot->y};
     placed->shows_arrival = plot_holds(plot, plot->x + line->to_x, plot->y + line->to_y);
-
-    uint64_t hash = message_hash(message);
-    placed->lot = (double)(hash >> 40) / (1 << 24);
-    return line_clip(line, plot->width, plot->height);
+    placed->lot = (message->detail & 0xff) / 256.0;
+    return isfinite(line->from_x + line->to_x) && line_clip(line, plot->width, plot->height);
 }
 
 /* Thinning favours messages that take long enough to slant: they say more than one in a burst. */
@@ -66,7 +48,7 @@ static void paint_arrowhead(const struct painter *painter, const struct line *li
     double length = hypot(line->to_x - line->from_x, line->to_y - line->from_y);
     if (length < 2 * ARROW_LENGTH_PX)
         return;
-    cairo_t *cr = painter->cr;
+    cairo_t *cr = painter->raster;
     cairo_save(cr);
     cairo_translate(cr, painter->plot.x + line->to_x, painter->plot.y + line->to_y);
     cairo_rotate(cr, atan2(line->to_y - line->from_y, line->to_x - line->from_x));
@@ -79,11 +61,13 @@ static void paint_arrowhead(const struct painter *painter, const struct line *li
 
 enum messages_shown messages_paint(const struct painter *painter)
 {
-    const GArray *messages = painter->scene->messages;
-    g_autofree struct message_line *lines = g_new(struct message_line, messages->len + 1);
+    const struct ties *messages = &painter->scene->messages;
+    bool are_chosen = painter->scene->question.highlight.senders.count;
+    uint32_t colour = are_chosen ? painter->theme->accent : painter->theme->message;
+    g_autofree struct message_line *lines = g_new(struct message_line, messages->count + 1);
     uint32_t count = 0;
-    for (uint32_t i = 0; i < messages->len; i++)
-        count += place_message(painter, &g_array_index(messages, struct message, i), &lines[count]);
+    for (size_t i = 0; i < messages->count; i++)
+        count += place_message(painter, &messages->items[i], &lines[count]);
     if (count == 0)
         return MESSAGES_NONE;
 
@@ -94,18 +78,19 @@ enum messages_shown messages_paint(const struct painter *painter)
         cover_by_worth += share * worth(&lines[i].line);
     }
     double chance = cover <= most_cover ? 1 : most_cover / cover_by_worth;
-    bool shows_all = painter->scene->has_all_messages && cover <= most_cover;
-    double alpha = shows_all
+    bool shows_all = !messages->are_some && cover <= most_cover;
+    double alpha = are_chosen ? 1
+                   : shows_all
                        ? CLAMP(sparse_alpha * sqrt(sparse_cover / cover), dense_alpha, sparse_alpha)
                        : dense_alpha;
 
     struct pixels pixels = painter_begin_pixels(painter);
     for (uint32_t i = 0; i < count; i++)
         if (lines[i].lot < chance * worth(&lines[i].line))
-            line_blend(&pixels, &lines[i].line, painter->theme->message, alpha);
+            line_blend(&pixels, &lines[i].line, colour, alpha);
     painter_end_pixels(painter);
 
-    colour_use(painter->cr, painter->theme->message, alpha);
+    colour_use(painter->raster, colour, alpha);
     for (uint32_t i = 0; shows_all && count <= MAX_ARROWS && i < count; i++)
         if (lines[i].shows_arrival)
             paint_arrowhead(painter, &lines[i].line);

@@ -1,25 +1,23 @@
-/* The colour of each call, and which calls are rare enough to be marked. */
+/* The colour of each name. A call's is the same in every view, every trace and both themes. Any
+ * other name gets its family's next colour when it is first shown, and keeps it. */
 #pragma once
 
-#include "formats/timeline.h"
+#include "analysis/picture/layer.h"
 #include "viewer/chart/theme.h"
 
-/* Indexed by anything that a cell can hold, so that painting needs no checks. */
-struct palette {
-    uint32_t call_colours[MAX_KINDS];
-    uint64_t present_masks[MAX_KINDS];
-    uint64_t rare_mask;
-    uint16_t kind_of_bit[PRESENT_BITS];
-    const struct timeline *timeline;
-};
+/* For a name of which only the run's kinds can tell. */
+#define FAMILY_ANY FAMILY_FUNCTION
 
-/* Release it with g_free(). */
-struct palette *palette_new(const struct timeline *timeline);
+struct palette *palette_shared(void);
 
-/* The same in every trace and in both themes. */
-uint32_t palette_call_colour(const char *name, enum call_class call_class);
-uint32_t palette_colour(const struct palette *palette, const struct theme *theme, uint32_t kind);
-const char *palette_name(const struct palette *palette, uint32_t kind);
+/* From an outline, so that a call has its colour also as a function or as a value of a view. */
+void palette_learn_calls(struct palette *palette, const struct table *kinds);
 
-/* The rarest of the kinds whose present bits are given. There must be one. */
-uint32_t palette_rarest(const struct palette *palette, uint64_t present);
+/* So that the heaviest get the most distinct colours. */
+void palette_learn_legend(struct palette *palette, const struct table *legend);
+bool palette_knows_call(const struct palette *palette, const char *name);
+uint32_t palette_colour(struct palette *palette, const struct theme *theme, const char *name,
+                        int64_t family);
+
+/* The legend's rows as uint32_t, the heaviest first. */
+GArray *legend_order(const struct table *legend);

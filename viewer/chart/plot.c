@@ -1,5 +1,7 @@
 #include "viewer/chart/plot.h"
 
+#include <glib.h>
+
 enum {
     TALLEST_BAR_PX = 84,
     LEAST_PITCH_WITH_GAP_PX = 6,

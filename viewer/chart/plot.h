@@ -1,7 +1,9 @@
 /* Where times and bands lie in a picture. Coordinates are logical pixels. */
 #pragma once
 
-#include "viewer/chart/scene.h"
+#include "viewer/chart/viewport.h"
+
+#include <stdint.h>
 
 struct plot {
     int x;

@@ -1,8 +1,12 @@
-/* Paints the bands' ranks left of the plot, and right of it where they lie among all rows. */
+/* Paints the bands' labels left of the plot, with those of any outliers. */
 #pragma once
 
 #include "viewer/chart/painter.h"
 
+enum {
+    NAME_AXIS_PX = 150, /* for hosts, and for a view's objects */
+};
+
 /* Enough for any label, so that the plot keeps still as the rows are zoomed. */
-int rank_axis_width_px(struct text *text, const struct timeline *timeline);
+int rank_axis_width_px(int64_t rank_count);
 void rank_axis_paint(const struct painter *painter);

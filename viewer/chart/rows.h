@@ -1,15 +1,17 @@
-/* Paints each band's cells.
+/* Paints each band's spots.
  *
- * A cell is computing's colour with a bar of its top call rising from the bottom, as high as the
- * share of time in calls. A thin band has too few heights for that, and is tinted by the share
- * instead. A rare call that is present but not on top hangs a mark from the top. */
+ * In colours, a spot is computing's colour with a bar of its key rising from the bottom, as high as
+ * its share. A thin band has too few heights for that, and is tinted by the share instead. A mark
+ * hangs from the top. A gradient or a line shows an amount or, for names, the share. */
 #pragma once
 
 #include "viewer/chart/painter.h"
 
-struct kind_set {
-    bool has[MAX_KINDS];
+enum {
+    TALL_BAR_PX = 12,
+    AMOUNT_STEPS = 6, /* in colours */
 };
 
-/* Adds the kinds that it painted to `painted`. */
-void rows_paint(const struct painter *painter, struct kind_set *painted);
+/* Adds the keys that it painted to `painted`. */
+void rows_paint(const struct painter *painter, struct key_set *painted);
+uint32_t rows_level_colour(const struct painter *painter, int level);

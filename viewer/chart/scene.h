@@ -1,64 +1,42 @@
-/* The answers of all the queries that one picture needs. */
+/* The answer that one picture of a timeline is painted from. It may be for another view than the
+ * one that is painted, until the right one comes. */
 #pragma once
 
-#include "analysis/picture/strip.h"
-#include "viewer/chart/bands.h"
+#include "server/question.h"
 
-struct scene_request {
-    struct viewport viewport;
-    uint32_t columns;
-    uint32_t band_room;
-    uint32_t message_limit; /* 0 asks for no messages */
-    uint32_t loop_room;     /* with more bands than this, it asks for no loops */
+struct ties {
+    const struct tie *items;
+    size_t count;
+    bool are_some;
 };
 
-/* One band's bins. */
-struct band_cells {
-    const struct cell *cells;
-    int64_t first_bin;
-    uint32_t shift;
-    uint32_t bin_count;
-};
-
+/* A zeroed one is empty. */
 struct scene {
-    struct scene_request request;
-    GArray *bands;      /* struct band */
-    GArray *band_cells; /* struct band_cells, one for each band, pointing into `strips` */
-    GArray *strips;     /* struct strip */
-    GArray *messages;   /* struct message */
-    GArray *loop_spans; /* struct loop_span, by band */
+    struct question question;
+    GVariant *values;
     bool is_exact;
-    bool has_all_messages;
-    const struct timeline *timeline;
-    const struct selection *selection;
+    bool is_final;
+    uint32_t place_count;
+    struct bands bands; /* a layer has a band for each, or none */
+    struct layer layers[LAYERS];
+    struct table labels;
+    struct table outliers;
+    struct ties messages;
+    struct ties collectives;
+    struct ties path;
 };
 
-/* The timeline and the selection must outlive the scene. */
-struct scene *scene_new(const struct timeline *timeline, const struct selection *selection);
-void scene_free(struct scene *scene);
+void scene_take(struct scene *scene, const struct question *question, GVariant *values,
+                bool is_final);
+void scene_release(struct scene *scene);
 
-typedef struct scene Scene;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scene, scene_free)
-
-/* Replaces the scene's contents. `call_budget` is as for strip_query(). */
-void scene_query(struct scene *scene, const struct scene_request *request, uint64_t call_budget);
-
-/* An exact query whose cells reach SCENE_MARGIN views beyond either edge. */
-#define SCENE_MARGIN 0.5
-void scene_refine(struct scene *scene, const struct scene_request *request,
-                  const atomic_bool *cancel);
-
-/* Shows the cells that the scene already has in another view, and asks only for its messages. */
-void scene_slide(struct scene *scene, const struct scene_request *request);
-
-bool scene_request_equal(const struct scene_request *one, const struct scene_request *other);
-
-/* Whether `inner` has the bands of `outer`, no wider a view, and lies within `margin` views of it.
- */
-bool scene_request_within(const struct scene_request *inner, const struct scene_request *outer,
-                          double margin);
-
-static inline const struct band_cells *scene_cells(const struct scene *scene, uint32_t band)
+static inline const char *layer_key_name(const struct layer *layer, uint32_t key)
 {
-    return &g_array_index(scene->band_cells, struct band_cells, band);
+    return text_or(table_cell(&layer->legend, key, "name"), "");
+}
+
+/* In bands from the top of the first: 2.5 is the middle of the third. */
+static inline double scene_depth_of_place(const struct scene *scene, uint32_t place)
+{
+    return (place + 0.5 - scene->bands.first_place) / scene->bands.places_each;
 }

@@ -6,12 +6,15 @@
 #include <pango/pangocairo.h>
 
 enum {
-    MAX_KEPT_LAYOUTS = 1024
+    MAX_KEPT_LAYOUTS = 2048,
+    LEAST_SHORTENED_PX = 16,
 };
 
 static const char *const font_names[TEXT_STYLE_COUNT] = {
     [TEXT_NORMAL] = "Cantarell,Sans 13px",
     [TEXT_STRONG] = "Cantarell,Sans Bold 13px",
+    [TEXT_LARGE] = "Cantarell,Sans Bold 17px",
+    [TEXT_FIXED] = "Monospace 12px",
 };
 
 #ifdef __SANITIZE_ADDRESS__
@@ -34,9 +37,12 @@ struct text {
     GHashTable *layouts[TEXT_STYLE_COUNT];
 };
 
-struct text *text_new(void)
+struct text *text_shared(void)
 {
-    struct text *text = g_new0(struct text, 1);
+    static struct text *text;
+    if (text)
+        return text;
+    text = g_new0(struct text, 1);
     cairo_font_options_t *options = cairo_font_options_create();
     /* A screenshot does not know the order of its reader's subpixels. */
     cairo_font_options_set_antialias(options, CAIRO_ANTIALIAS_GRAY);
@@ -55,17 +61,7 @@ struct text *text_new(void)
     return text;
 }
 
-void text_free(struct text *text)
-{
-    for (int style = 0; style < TEXT_STYLE_COUNT; style++) {
-        g_hash_table_unref(text->layouts[style]);
-        g_object_unref(text->contexts[style]);
-    }
-    g_free(text);
-}
-
-static PangoLayout *layout_of(struct text *text, enum text_style style, const char *string,
-                              int max_width_px)
+static PangoLayout *layout_of(struct text *text, enum text_style style, const char *string)
 {
     GHashTable *layouts = text->layouts[style];
     PangoLayout *layout = g_hash_table_lookup(layouts, string);
@@ -78,25 +74,53 @@ static PangoLayout *layout_of(struct text *text, enum text_style style, const ch
         pango_layout_set_text(layout, string, -1);
         g_hash_table_insert(layouts, g_strdup(string), layout);
     }
-    pango_layout_set_width(layout, max_width_px > 0 ? max_width_px * PANGO_SCALE : -1);
     return layout;
 }
 
 int text_width_px(struct text *text, enum text_style style, const char *string)
 {
     int width_px;
-    pango_layout_get_pixel_size(layout_of(text, style, string, 0), &width_px, NULL);
+    pango_layout_get_pixel_size(layout_of(text, style, string), &width_px, NULL);
     return width_px;
 }
 
 void text_draw(struct text *text, cairo_t *cr, const char *string, struct text_placing placing)
 {
-    PangoLayout *layout = layout_of(text, placing.style, string, placing.max_width_px);
+    PangoLayout *layout = layout_of(text, placing.style, string);
     int width_px, height_px;
     pango_layout_get_pixel_size(layout, &width_px, &height_px);
+    /* A layout that is given a width is shaped anew, so the kept one never is. */
+    g_autoptr(PangoLayout) shortened = NULL;
+    if (placing.max_width_px && width_px > placing.max_width_px) {
+        if (placing.max_width_px < LEAST_SHORTENED_PX)
+            return;
+        layout = shortened = pango_layout_copy(layout);
+        pango_layout_set_width(layout, placing.max_width_px * PANGO_SCALE);
+        pango_layout_get_pixel_size(layout, &width_px, NULL);
+    }
     colour_use(cr, placing.colour, 1);
     cairo_move_to(cr, round(placing.x - placing.align * width_px),
                   round(placing.middle_y - height_px / 2.0));
     pango_cairo_show_layout(cr, layout);
     cairo_new_path(cr);
+}
+
+int text_draw_wrapped(struct text *text, cairo_t *cr, const char *string,
+                      struct text_placing placing)
+{
+    g_autoptr(PangoLayout) layout = pango_layout_new(text->contexts[placing.style]);
+    pango_layout_set_text(layout, string, -1);
+    pango_layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);
+    pango_layout_set_width(layout, MAX(placing.max_width_px, LEAST_SHORTENED_PX) * PANGO_SCALE);
+    int height_px;
+    pango_layout_get_pixel_size(layout, NULL, &height_px);
+    if (cr) {
+        colour_use(cr, placing.colour, 1);
+        cairo_move_to(
+            cr, round(placing.x),
+            round(placing.middle_y - height_px / 2.0 / pango_layout_get_line_count(layout)));
+        pango_cairo_show_layout(cr, layout);
+        cairo_new_path(cr);
+    }
+    return height_px;
 }

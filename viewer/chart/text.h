@@ -1,4 +1,4 @@
-/* Draws single lines of plain text, and keeps their shapes: shaping costs more than drawing. */
+/* Draws plain text, and keeps their shapes: shaping costs more than drawing. */
 #pragma once
 
 #include <cairo.h>
@@ -7,6 +7,8 @@
 enum text_style {
     TEXT_NORMAL,
     TEXT_STRONG,
+    TEXT_LARGE,
+    TEXT_FIXED,
     TEXT_STYLE_COUNT,
 };
 
@@ -23,8 +25,12 @@ struct text_placing {
     uint32_t colour;
 };
 
-struct text *text_new(void);
-void text_free(struct text *text);
+/* For the main thread. It lasts as long as the process. */
+struct text *text_shared(void);
 
 int text_width_px(struct text *text, enum text_style style, const char *string);
 void text_draw(struct text *text, cairo_t *cr, const char *string, struct text_placing placing);
+
+/* A paragraph whose first line is placed so. Returns its height. `cr` may be NULL. */
+int text_draw_wrapped(struct text *text, cairo_t *cr, const char *string,
+                      struct text_placing placing);

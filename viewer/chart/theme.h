@@ -13,6 +13,12 @@ struct theme {
     uint32_t unrecorded;
     uint32_t message;
     uint32_t playhead;
+    uint32_t accent;
+    uint32_t path;
+    uint32_t good;
+    uint32_t fair;
+    uint32_t poor;
+    uint32_t ramp[5]; /* from little to much, in steps of lightness */
     uint32_t card;
     uint32_t notice_background;
     uint32_t notice_text;
@@ -37,7 +43,12 @@ struct channels {
 
 struct channels colour_channels(uint32_t colour);
 
+/* `part` runs from 0 to 1. */
+uint32_t colour_of_ramp(const struct theme *theme, double part);
+
 /* Black or white, whichever reads better on `background`. */
 uint32_t colour_readable_on(uint32_t background);
 void colour_use(cairo_t *cr, uint32_t colour, double alpha);
 void colour_fill(cairo_t *cr, uint32_t colour, double x, double y, double width, double height);
+void colour_round(cairo_t *cr, uint32_t colour, double x, double y, double width, double height,
+                  double radius);

@@ -35,7 +35,7 @@ static int64_t choose_step_ns(const struct painter *painter, const struct range 
 void time_axis_paint(const struct painter *painter)
 {
     const struct plot *plot = &painter->plot;
-    const struct range *time_ns = &painter->scene->request.viewport.time_ns;
+    const struct range *time_ns = &painter->time_ns;
     int64_t end_ns = (int64_t)range_value_at(time_ns, 1);
     int64_t step_ns = choose_step_ns(painter, time_ns, end_ns);
 
@@ -43,7 +43,7 @@ void time_axis_paint(const struct painter *painter)
     for (int64_t tick = (int64_t)ceil(time_ns->start / (double)step_ns); tick <= end_ns / step_ns;
          tick++) {
         double x = floor(painter_x_of_time(painter, (double)(tick * step_ns)));
-        colour_fill(painter->cr, painter->theme->grid, x, plot->y, 1, plot->height);
+        colour_fill(painter->raster, painter->theme->grid, x, plot->y, 1, plot->height);
         colour_fill(painter->cr, painter->theme->faint_text, x, plot->y - TICK_PX, 1, TICK_PX - 1);
 
         g_autofree char *label = units_format_time(tick * step_ns, step_ns, end_ns);

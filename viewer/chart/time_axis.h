@@ -4,7 +4,7 @@
 #include "viewer/chart/painter.h"
 
 enum {
-    TIME_AXIS_HEIGHT_PX = 32
+    TIME_AXIS_HEIGHT_PX = 28
 };
 
 void time_axis_paint(const struct painter *painter);

@@ -1,23 +1,18 @@
 #include "viewer/chart/viewport.h"
 
+#include <glib.h>
 #include <math.h>
 
-enum {
-    LEAST_SPAN_NS = 50
-};
-
-static struct range range_between(double lowest, double highest, double least_length)
+struct range range_between(double lowest, double highest, double least_length)
 {
     double length = highest - lowest;
     return (struct range){lowest, length, lowest, highest, fmin(least_length, length)};
 }
 
-struct viewport viewport_whole(const struct selection *selection)
+void range_show(struct range *range, double start, double end)
 {
-    return (struct viewport){
-        .time_ns = range_between(selection->from_ns, selection->to_ns, LEAST_SPAN_NS),
-        .places = range_between(0, selection->rows->len, 1),
-    };
+    range->length = CLAMP(end - start, range->least_length, range->highest - range->lowest);
+    range_move_to(range, (start + end - range->length) / 2);
 }
 
 bool range_equal(const struct range *one, const struct range *other)

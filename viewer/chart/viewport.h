@@ -1,7 +1,7 @@
-/* The part of the chosen time and rows that is in view. */
+/* The part of the time, or of the places, that is in view. */
 #pragma once
 
-#include "analysis/selection.h"
+#include <stdbool.h>
 
 /* A window of `length` that moves between `lowest` and `highest`. */
 struct range {
@@ -12,13 +12,11 @@ struct range {
     double least_length;
 };
 
-/* A place is an index into the selection's rows. */
-struct viewport {
-    struct range time_ns;
-    struct range places;
-};
+/* All of it in view. */
+struct range range_between(double lowest, double highest, double least_length);
 
-struct viewport viewport_whole(const struct selection *selection);
+/* Shows as nearly that part as it may. */
+void range_show(struct range *range, double start, double end);
 
 bool range_equal(const struct range *one, const struct range *other);
 

@@ -1,12 +1,27 @@
-/* Everything that a key or a button does, from one table. */
+/* Everything that a key, a button or a menu does. */
 #pragma once
 
-#include "viewer/window/tape.h"
+#include "viewer/window/shell.h"
 
-#include <gtk/gtk.h>
+enum need {
+    NEEDS_TIMELINE, /* so the overview gives way to it */
+    NEEDS_RUN,
+    NEEDS_NOTHING,
+};
 
-/* Gives `window` the actions `tape.NAME`, and their keys. */
-void actions_attach(GtkWidget *window, RanktapeTape *tape);
+/* One without a name begins a group, and one without a title ends the list. */
+struct action {
+    const char *name;
+    const char *title;
+    const char
+        *keys; /* as gtk_shortcut_trigger_parse_string() reads them; the first is the one shown */
+    void (*run)(struct shell *shell, double amount);
+    double amount;
+    const char *icon;
+    enum need need;
+};
 
-/* A button for the action NAME, whose tooltip gives the key. */
-GtkWidget *actions_button(const char *name);
+extern const struct action actions[];
+
+/* In controls.c. */
+void actions_show_shortcuts(struct shell *shell);

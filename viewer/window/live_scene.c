@@ -1,118 +1,123 @@
 #include "viewer/window/live_scene.h"
 
-/* Belongs to the worker, then to the main loop, which frees it. */
-struct refinement {
-    struct live_scene *live; /* may be gone once `cancel` is set */
-    struct scene_request request;
-    struct scene *scene;
-    atomic_bool cancel;
+#include <math.h>
+
+enum {
+    MOST_STRETCH_SHIFT =
+        2, /* an exact scene that is stretched no more than this beats a coarse one */
 };
 
-struct live_scene {
-    GtkWidget *widget;
-    GThreadPool *worker;
-    struct scene *scene;
-    struct scene_request refined; /* what scene_refine() made `scene` for; zeros if it did not */
-    struct refinement *awaited;
-    bool has_changed;
-};
+/* In views: a moving view asks for this much more on each side, and again when little is left. */
+static const double margin = 0.4, least_margin = 0.15;
 
-static gboolean deliver(void *data)
+static bool has_same_rows(struct question one, struct question other)
 {
-    g_autofree struct refinement *refinement = data;
-    if (atomic_load(&refinement->cancel)) {
-        scene_free(refinement->scene);
-        return G_SOURCE_REMOVE;
-    }
-    struct live_scene *live = refinement->live;
-    scene_free(live->scene);
-    live->scene = refinement->scene;
-    live->refined = refinement->request;
-    live->awaited = NULL;
-    live->has_changed = true;
-    gtk_widget_queue_draw(live->widget);
-    return G_SOURCE_REMOVE;
+    one.from_ns = one.to_ns = one.columns = other.from_ns = other.to_ns = other.columns = 0;
+    return SAME_BYTES(one, other);
 }
 
-static void refine(void *data, G_GNUC_UNUSED void *pool_data)
+static bool covers(const struct question *question, const struct range *view, double beyond)
 {
-    struct refinement *refinement = data;
-    if (!atomic_load(&refinement->cancel))
-        scene_refine(refinement->scene, &refinement->request, &refinement->cancel);
-
-    /* Ahead of drawing, which never leaves the loop idle while the tape plays on a slow display. */
-    g_idle_add_full(G_PRIORITY_DEFAULT, deliver, refinement, NULL);
+    return (double)question->from_ns <= fmax(range_value_at(view, -beyond), view->lowest) + 1 &&
+           (double)question->to_ns >= fmin(range_value_at(view, 1 + beyond), view->highest) - 1;
 }
 
-struct live_scene *live_scene_new(const struct timeline *timeline,
-                                  const struct selection *selection, GtkWidget *widget)
+static bool beats_spare(const struct live_scene *live)
 {
-    struct live_scene *live = g_new0(struct live_scene, 1);
-    live->widget = widget;
-    live->worker = g_thread_pool_new(refine, NULL, 1, FALSE, NULL);
-    live->scene = scene_new(timeline, selection);
-    return live;
+    const struct scene *own = &live->scene, *spare = &live->spare;
+    return own->is_exact && !spare->is_exact && has_same_rows(own->question, spare->question) &&
+           covers(&own->question, &live->chart.time_ns, 0) &&
+           own->layers[LAYER_MAIN].grid.shift <=
+               spare->layers[LAYER_MAIN].grid.shift + MOST_STRETCH_SHIFT;
 }
 
-static void cancel_refinement(struct live_scene *live)
+static void choose_scene(struct live_scene *live)
 {
-    if (live->awaited)
-        atomic_store(&live->awaited->cancel, true);
-    live->awaited = NULL;
-}
-
-void live_scene_free(struct live_scene *live)
-{
-    cancel_refinement(live);
-    g_thread_pool_free(live->worker, FALSE, TRUE);
-    scene_free(live->scene);
-    g_free(live);
-}
-
-static bool is_exact_for(const struct scene_request *refined, const struct scene_request *request,
-                         double margin)
-{
-    return scene_request_within(request, refined, margin) &&
-           request->viewport.time_ns.length == refined->viewport.time_ns.length;
-}
-
-static void await_refinement(struct live_scene *live, const struct scene_request *request)
-{
-    if (live->awaited && is_exact_for(&live->awaited->request, request, SCENE_MARGIN))
+    if (!live->spare.values || beats_spare(live))
         return;
-    cancel_refinement(live);
-    live->awaited = g_new0(struct refinement, 1);
-    live->awaited->live = live;
-    live->awaited->request = *request;
-    live->awaited->scene = scene_new(live->scene->timeline, live->scene->selection);
-    g_thread_pool_push(live->worker, live->awaited, NULL);
+    scene_release(&live->scene);
+    live->scene = live->spare;
+    live->spare = (struct scene){0};
+    live->is_stale = true;
 }
 
-bool live_scene_update(struct live_scene *live, const struct scene_request *request)
+static void hear(void *data, enum frame_type type, GVariant *values)
 {
-    bool has_changed = live->has_changed;
-    live->has_changed = false;
-    if (scene_request_equal(&live->scene->request, request))
-        return has_changed;
+    struct live_scene *live = data;
+    if (type == FRAME_PART || type == FRAME_ANSWER)
+        scene_take(&live->spare, &live->asker.sent, values, type == FRAME_ANSWER);
+    choose_scene(live);
+    gtk_widget_queue_draw(live->surface);
+}
 
-    bool needs_refining;
-    if (scene_request_within(request, &live->refined, SCENE_MARGIN)) {
-        scene_slide(live->scene, request);
-        /* Halfway into the margin, so that the next cells are ready before these run out. */
-        needs_refining = !is_exact_for(&live->refined, request, SCENE_MARGIN / 2);
-    } else {
-        live->refined = (struct scene_request){0};
-        scene_query(live->scene, request, STRIP_FRAME_BUDGET);
-        needs_refining = !live->scene->is_exact;
+void live_scene_init(struct live_scene *live, GtkWidget *surface, RanktapeSession *session,
+                     bool is_bare)
+{
+    *live = (struct live_scene){surface, {g_object_ref(session), hear, live}, {.is_bare = is_bare}};
+}
+
+void live_scene_release(struct live_scene *live)
+{
+    asker_cancel(&live->asker);
+    g_object_unref(live->asker.session);
+    scene_release(&live->scene);
+    scene_release(&live->spare);
+    cairo_surface_destroy(live->chart.image);
+    g_clear_pointer(&live->picture, gsk_render_node_unref);
+}
+
+static void ask(struct live_scene *live, struct question question, bool is_playing)
+{
+    struct asker *asker = &live->asker;
+    const struct range *view = &live->chart.time_ns;
+    chart_fit_question(&live->chart, &question);
+    bool has_only_moved =
+        asker->has_question && has_same_rows(question, live->view) &&
+        question.columns == live->view.columns &&
+        llabs(question.to_ns - question.from_ns - (live->view.to_ns - live->view.from_ns)) <= 1;
+    bool is_served = has_only_moved && (question.from_ns == live->view.from_ns ||
+                                        covers(&asker->wanted, view, least_margin));
+    if (is_served) {
+        question = asker->wanted;
+    } else if ((live->view = question, has_only_moved)) {
+        int64_t margin_ns = llround(margin * view->length);
+        question.from_ns -= margin_ns;
+        question.to_ns += margin_ns;
+        question.columns = llround((double)question.columns * (1 + 2 * margin));
     }
-    if (needs_refining)
-        await_refinement(live, request);
-    else
-        cancel_refinement(live);
-    return true;
+    /* A playing tape that cancelled each slow answer would never show one. */
+    bool must_wait =
+        is_playing && asker->is_waiting && (!asker->has_heard || covers(&asker->sent, view, 0));
+    asker_ask(asker, &question, must_wait ? IN_TURN : AT_ONCE);
 }
 
-const struct scene *live_scene_get(const struct live_scene *live)
+void live_scene_draw(struct live_scene *live, GtkSnapshot *snapshot, struct question question,
+                     const struct range *time_ns, bool is_playing)
 {
-    return live->scene;
+    GtkWidget *surface = live->surface;
+    struct chart old = live->chart, *chart = &live->chart;
+    *chart = (struct chart){gtk_widget_get_width(surface),
+                            gtk_widget_get_height(surface),
+                            gtk_widget_get_scale_factor(surface),
+                            current_theme(),
+                            get_number(live->asker.session->outline, "rank_count"),
+                            old.is_bare,
+                            *time_ns,
+                            old.image};
+    ask(live, question, is_playing);
+    choose_scene(live);
+    if (live->is_stale || !range_equal(time_ns, &old.time_ns) || chart->theme != old.theme ||
+        chart->width_px != old.width_px || chart->height_px != old.height_px ||
+        chart->scale != old.scale) {
+        live->is_stale = false;
+        g_clear_pointer(&live->picture, gsk_render_node_unref);
+        chart_paint(chart, &live->scene, NULL);
+        live->picture =
+            gsk_cairo_node_new(&GRAPHENE_RECT_INIT(0, 0, chart->width_px, chart->height_px));
+        cairo_t *cr = gsk_cairo_node_get_draw_context(live->picture);
+        cairo_set_source_surface(cr, chart->image, 0, 0);
+        cairo_paint(cr);
+        cairo_destroy(cr);
+    }
+    gtk_snapshot_append_node(snapshot, live->picture);
 }

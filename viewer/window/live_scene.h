@@ -1,21 +1,24 @@
-/* A scene that is quick first and exact soon after, so that the main thread never waits long.
- * The exact cells reach beyond the view, and serve it as it plays, pans or zooms in. */
+/* Keeps a chart's picture up with its view. It paints what it has at once, and asks for what fits.
+ * The picture is one render node, so that GTK redraws only the pixels that a playhead touches. */
 #pragma once
 
-#include "viewer/chart/scene.h"
+#include "viewer/window/surface.h"
 
-#include <gtk/gtk.h>
+struct live_scene {
+    GtkWidget *surface;
+    struct asker asker;
+    struct chart chart;
+    struct scene scene;
+    struct scene spare;   /* a coarse one, for when the other no longer serves */
+    struct question view; /* what the asker's question was made for, without its margins */
+    GskRenderNode *picture;
+    bool is_stale;
+};
 
-/* `widget` is redrawn when a worker has made the scene exact. */
-struct live_scene *live_scene_new(const struct timeline *timeline,
-                                  const struct selection *selection, GtkWidget *widget);
+void live_scene_init(struct live_scene *live, GtkWidget *surface, RanktapeSession *session,
+                     bool is_bare);
+void live_scene_release(struct live_scene *live);
 
-/* Cancels any worker and waits for it. */
-void live_scene_free(struct live_scene *live);
-
-/* Queries if `request` is a new one, cancelling work that is no use to it. Returns whether the
- * scene has changed since the last call, and so needs painting. */
-bool live_scene_update(struct live_scene *live, const struct scene_request *request);
-
-/* Valid until the next update or turn of the main loop. */
-const struct scene *live_scene_get(const struct live_scene *live);
+/* `question` has all but the time and the sizes. */
+void live_scene_draw(struct live_scene *live, GtkSnapshot *snapshot, struct question question,
+                     const struct range *time_ns, bool is_playing);

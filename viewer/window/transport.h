@@ -1,9 +1,8 @@
-/* The tape recorder's bar: its buttons, the playhead's time, the scrubber and the speed. It also
- * drives the tape, once a frame, while it plays. */
+/* The bar under every page: the tape's buttons, the minimap, the speed and the bookmarks. */
 #pragma once
 
-#include "viewer/window/tape.h"
+#include "viewer/desk/desk.h"
+#include "viewer/window/widgets.h"
 
-#include <gtk/gtk.h>
-
-GtkWidget *transport_new(RanktapeTape *tape);
+GtkWidget *transport_new(RanktapeDesk *desk);
+GtkWidget *minimap_new(RanktapeDesk *desk);
