@@ -53,3 +53,12 @@ char *units_format_duration(int64_t duration_ns)
 {
     return units_format_time(duration_ns, ABS(duration_ns) / 100, duration_ns);
 }
+
+int64_t units_round_step_ns(double least_ns)
+{
+    int64_t decade = 1;
+    while (5.0 * (double)decade < least_ns && decade < INT64_MAX / 100)
+        decade *= 10;
+    return (double)decade >= least_ns ? decade
+                                      : (2.0 * (double)decade >= least_ns ? 2 : 5) * decade;
+}

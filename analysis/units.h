@@ -16,3 +16,6 @@ char *units_format_duration(int64_t duration_ns);
 /* A time with the digits that tell apart times `step_ns` from each other, in the unit that suits
  * `scale_ns`: (1250000, 10000, 2000000) gives `1.25 ms`. */
 char *units_format_time(int64_t time_ns, int64_t step_ns, int64_t scale_ns);
+
+/* The least of 1, 2, 5, 10, 20... that is no less than `least_ns`. */
+int64_t units_round_step_ns(double least_ns);

@@ -210,6 +210,8 @@ bool answer_histogram(struct job *job, GError **error)
         turn_into_ranks(&heat.rows, &layout->windows->objects, table->columns.window->level);
         turn_into_ranks(&heat.columns, &layout->windows->objects, table->columns.window->level);
     }
+    if (job->question.wants & WANT_DECADES && table->columns.window->level == LEVEL_THREAD)
+        heat_label_decades(&heat, job->timeline);
     put_heat(job->answer, &heat);
     guint index = 0;
     g_ptr_array_find(layout->windows->view->tables, table, &index);

@@ -61,6 +61,7 @@ enum want {
     WANT_BACKWARD = 1 << 2,
     WANT_MESSAGES = 1 << 3,
     WANT_LISTS = 1 << 4,
+    WANT_DECADES = 1 << 5, /* a histogram is of threads by the logarithm of nanoseconds */
 };
 
 /* Of a scene. */

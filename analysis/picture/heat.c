@@ -1,6 +1,8 @@
 #include "analysis/picture/heat.h"
 
+#include "analysis/picture/arrangement.h"
 #include "analysis/profile/rank_totals.h"
+#include "analysis/units.h"
 
 #include <math.h>
 
@@ -96,6 +98,25 @@ static void list_objects(struct table *axis, const struct layout *layout,
     }
 }
 
+/* A range of amounts goes by its low end, since an axis has no room for both. */
+static void list_bins(struct table *axis, const struct layout *layout, size_t each)
+{
+    const struct table_plan *plan = &layout->histogram->plan;
+    const ObjectVector *bins = &layout->bins;
+    for (size_t at = 0; at < bins->count; at += each) {
+        char *label =
+            bins_label(&plan->columns, bins->items[at], layout->windows, &plan->table->columns);
+        char *dots = *label == '[' ? strstr(label, "..") : NULL;
+        if (dots) {
+            *dots = '\0';
+            memmove(label, label + 1, (size_t)(dots - label));
+        }
+        add_entry(axis, label, each > 1 && !dots ? g_strdup("…") : NULL,
+                  bin_edge(&plan->columns, bins->items[at]),
+                  bin_edge(&plan->columns, bins->items[MIN(at + each, bins->count) - 1] + 1));
+    }
+}
+
 size_t heat_of_layout(struct heat *heat, const struct layout *layout, const char *plane,
                       uint32_t room)
 {
@@ -108,12 +129,8 @@ size_t heat_of_layout(struct heat *heat, const struct layout *layout, const char
     list_objects(&heat->rows, layout, &histogram->objects, rows_each);
     if (plan->table->statistic->points)
         list_objects(&heat->columns, layout, bins, bins_each);
-    for (size_t at = 0; !plan->table->statistic->points && at < bins->count; at += bins_each)
-        add_entry(
-            &heat->columns,
-            bins_label(&plan->columns, bins->items[at], layout->windows, &plan->table->columns),
-            bins_each > 1 ? g_strdup("…") : NULL, bin_edge(&plan->columns, bins->items[at]),
-            bin_edge(&plan->columns, bins->items[MIN(at + bins_each, bins->count) - 1] + 1));
+    else
+        list_bins(&heat->columns, layout, bins_each);
     size_t chosen = list_planes(heat, layout, plane), width = table_row_count(&heat->columns);
     heat->cells = g_new0(float, table_row_count(&heat->rows) * width + 1);
     for (size_t row = 0; layout->planes.count && row < histogram->objects.count; row++) {
@@ -138,4 +155,22 @@ void heat_release(struct heat *heat)
     table_release(&heat->columns);
     table_release(&heat->planes);
     g_free(heat->cells);
+}
+
+void heat_label_decades(struct heat *heat, const struct timeline *timeline)
+{
+    for (size_t at = 0; at < table_row_count(&heat->rows); at++) {
+        struct value *entry = heat->rows.values.items + at * heat->rows.column_count;
+        g_autofree char *first = row_label(timeline, (uint32_t)entry[AXIS_LOW].real);
+        g_autofree char *label =
+            g_strconcat(first, entry[AXIS_HIGH].real > entry[AXIS_LOW].real + 1 ? "…" : "", NULL);
+        entry[AXIS_LABEL] = table_keep_text(&heat->rows, label);
+    }
+    for (size_t at = 0; at < table_row_count(&heat->columns); at++) {
+        struct value *entry = heat->columns.values.items + at * heat->columns.column_count;
+        int64_t low_ns = llround(pow(10, fmin(entry[AXIS_LOW].real, 18)));
+        g_autofree char *label =
+            units_format_time(low_ns, units_round_step_ns((double)low_ns / 50), low_ns);
+        entry[AXIS_LABEL] = table_keep_text(&heat->columns, label);
+    }
 }

@@ -26,4 +26,7 @@ void heat_of_messages(struct heat *heat, const struct timeline *timeline,
  * an outlier stays. Returns the plane's row in `planes`. */
 size_t heat_of_layout(struct heat *heat, const struct layout *layout, const char *plane,
                       uint32_t room);
+
+/* For threads by the logarithm of nanoseconds: names them as ranks and times. */
+void heat_label_decades(struct heat *heat, const struct timeline *timeline);
 void heat_release(struct heat *heat);

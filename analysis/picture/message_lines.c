@@ -63,17 +63,29 @@ static void offer(struct message_walk *walk, const struct message *message)
         *choice = (struct choice){score, *message};
 }
 
-static bool enter_to_thin(struct message_walk *walk, const struct message_node *node)
+static bool is_sample_enough(const struct message_walk *walk, const struct message_node *node)
+{
+    const struct search *search = walk->data;
+    int64_t slots = (node->end_ns - node->first_received_ns) >> search->slot_shift;
+    return message_touches(&node->sample, walk->from_ns, walk->to_ns) &&
+           slots < (node->child_count ? 1 : SLOTS_PER_SAMPLE);
+}
+
+static bool enter_to_count(struct message_walk *walk, const struct message_node *node)
 {
     struct search *search = walk->data;
-    int64_t slots = (node->end_ns - node->first_received_ns) >> search->slot_shift;
-    bool has_sample = message_touches(&node->sample, walk->from_ns, walk->to_ns);
-    bool is_enough = has_sample && slots < (node->child_count ? 1 : SLOTS_PER_SAMPLE);
-    if (!is_enough && (node->child_count || search->blocks_left)) {
-        search->blocks_left -= !node->child_count;
+    if (!search->blocks_left || is_sample_enough(walk, node))
+        return false;
+    search->blocks_left -= !node->child_count;
+    return node->child_count;
+}
+
+static bool enter_to_thin(struct message_walk *walk, const struct message_node *node)
+{
+    const struct search *search = walk->data;
+    if (!is_sample_enough(walk, node) && (node->child_count || search->blocks_left))
         return true;
-    }
-    if (has_sample)
+    if (message_touches(&node->sample, walk->from_ns, walk->to_ns))
         offer(walk, &node->sample);
     return false;
 }
@@ -89,14 +101,17 @@ static void thin(struct message_walk *walk, uint32_t first_rank, uint32_t rank_c
     search->slot_count = (uint32_t)((walk->to_ns >> search->slot_shift) - search->first_slot + 1);
     g_autofree struct choice *choices = search->choices = g_new(struct choice, search->slot_count);
 
-    walk->enter = enter_to_thin;
     walk->visit = offer;
     g_array_set_size(search->messages, 0);
     for (uint32_t index = 0; index < walked_count; index++) {
         memset(choices, 0, search->slot_count * sizeof *choices);
-        search->blocks_left = MAX(MAX_BLOCKS_READ / walked_count, 2);
-        message_tree_walk(walk,
-                          first_rank + (uint32_t)((uint64_t)index * rank_count / walked_count));
+        uint32_t rank = first_rank + (uint32_t)((uint64_t)index * rank_count / walked_count);
+        /* All of its blocks are read, or none: half of them would make one end look busier. */
+        search->blocks_left = MAX(MAX_BLOCKS_READ / walked_count, 2) + 1;
+        walk->enter = enter_to_count;
+        message_tree_walk(walk, rank);
+        walk->enter = enter_to_thin;
+        message_tree_walk(walk, rank);
         for (uint32_t slot = 0; slot < search->slot_count; slot++) {
             if (choices[slot].score)
                 g_array_append_val(search->messages, choices[slot].message);

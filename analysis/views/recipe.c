@@ -4,12 +4,13 @@
 
 #define MPI_TYPES "50000001-50000005"
 
-const struct recipe recipe_computing_duration = {"Computing duration",
-                                                 {{"State Record Dur.", "1"}}};
+const struct recipe recipe_computing_duration = {
+    "Computing duration", {{"State Record Dur.", "1", NULL, "log N", "10"}}, .unit = "Nanoseconds"};
 const struct recipe recipe_call_duration = {
     "Call duration",
-    {{"Int. Between Evt", NULL, MPI_TYPES}, {"Last Evt Val", NULL, MPI_TYPES}},
+    {{"Int. Between Evt", NULL, MPI_TYPES, "log N", "10"}, {"Last Evt Val", NULL, MPI_TYPES}},
     OPERATION_PLANES,
+    .unit = "Nanoseconds",
 };
 
 static const char *or_else(const char *text, const char *otherwise)
@@ -34,7 +35,7 @@ static GStrv split_numbers(const char *text, const char *separators, GError **er
 }
 
 static void begin_window(GString *text, const char *name, int id, bool is_derived, bool has_codes,
-                         const char *level)
+                         const char *level, const char *unit)
 {
     g_string_append_printf(text,
                            "\n< NEW DISPLAYING WINDOW %s >\nwindow_name %s\nwindow_type %s\n"
@@ -46,7 +47,7 @@ static void begin_window(GString *text, const char *name, int id, bool is_derive
         g_string_append(text, "window_noncolor_mode true\n"
                               "window_color_mode window_in_null_gradient_mode\n");
     if (!is_derived)
-        g_string_append_printf(text, "window_units Microseconds\nwindow_level %s\n", level);
+        g_string_append_printf(text, "window_units %s\nwindow_level %s\n", unit, level);
 }
 
 static void end_window(GString *text, bool is_open)
@@ -97,7 +98,8 @@ char *recipe_write(const struct recipe *recipe, GError **error)
 {
     g_autofree char *name = printable_text(or_else(recipe->name, "Derived view"), -1);
     const char *operation = or_else(recipe->operation, NULL),
-               *level = or_else(recipe->level, "thread");
+               *level = or_else(recipe->level, "thread"),
+               *unit = or_else(recipe->unit, "Microseconds");
     bool has_planes = g_strcmp0(operation, OPERATION_PLANES) == 0;
     bool is_derived = operation && !has_planes;
     int shown = is_derived ? 3 : 1;
@@ -108,17 +110,17 @@ char *recipe_write(const struct recipe *recipe, GError **error)
         g_autofree char *own_name =
             id == shown ? g_strdup(name) : g_strdup_printf("%s, part %d", name, id);
         begin_window(text, own_name, id, false, id == shown ? recipe->has_codes : has_planes,
-                     is_derived ? "thread" : level);
+                     is_derived ? "thread" : level, unit);
         end_window(text, id == shown);
         if (!add_functions(text, &recipe->windows[id - 1], error))
             return NULL;
     }
     if (is_derived) {
-        begin_window(text, name, shown, true, recipe->has_codes, level);
+        begin_window(text, name, shown, true, recipe->has_codes, level, unit);
         g_string_append_printf(text,
                                "window_operation %s\nwindow_identifiers 1 2\n"
-                               "window_units Microseconds\nwindow_level %s\n",
-                               operation, level);
+                               "window_units %s\nwindow_level %s\n",
+                               operation, unit, level);
         end_window(text, true);
     }
     g_string_append_printf(text,

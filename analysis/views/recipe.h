@@ -22,9 +22,11 @@ struct recipe {
     const char *level;
     const char *statistic;
     bool has_codes; /* and not amounts */
+    const char *unit;
 };
 
 /* The caller frees it. NULL if a list is not one of numbers. */
 char *recipe_write(const struct recipe *recipe, GError **error);
 
+/* Their values are decades: the logarithms of nanoseconds. */
 extern const struct recipe recipe_computing_duration, recipe_call_duration;

@@ -14,7 +14,7 @@ static const struct {
     {"MPI_Init", 0x8d949c},       {"MPI_Init_thread", 0x8d949c}, {"MPI_Finalize", 0x666c74},
     {OPENMP_IDLE_NAME, 0x9fb4c4}, {"OpenMP barrier", 0xc9372c},  {"Paused", 0x4d5360},
     {"Late sender", 0x288b3e},    {"Late receiver", 0x63b1fa},   {"Late to a collective", 0xb84cab},
-    {"One-sided wait", 0xeda012}, {"OpenMP lock", 0x8a3c05},
+    {"One-sided wait", 0xeda012}, {"OpenMP lock", 0x8a3c05},     {"State: Not created", 0xa9a7a1},
 };
 
 static const uint32_t class_colours[] = {
@@ -29,6 +29,10 @@ static const uint32_t class_colours[] = {
 static const uint32_t own_colours[] = {0x2f7f86, 0xd9a441, 0x7d6bb0, 0xa5cf86, 0x9c3f62, 0x88bde6,
                                        0xa5713f, 0xf0a3b4, 0x33497e, 0xc9c24b, 0x2c5e33, 0xc8b4ea,
                                        0xe2764a, 0x7fd6c8, 0x5c4a42, 0xb0b7bf};
+
+enum {
+    FIRST_OTHER_COLOUR = 2,
+};
 
 struct palette {
     GHashTable *calls; /* from names to colours, each with a bit above it */
@@ -88,7 +92,9 @@ uint32_t palette_colour(struct palette *palette, const struct theme *theme, cons
         return class_colours[family];
     GHashTable *others = palette->others[CLAMP(family, FAMILY_FUNCTION, FAMILIES - 1)];
     if (!known && !(known = g_hash_table_lookup(others, name))) {
-        known = KNOWN(own_colours[g_hash_table_size(others) % G_N_ELEMENTS(own_colours)]);
+        /* Loops are drawn under functions, so they start elsewhere in the list. */
+        guint first = family == FAMILY_LOOP ? 0 : FIRST_OTHER_COLOUR;
+        known = KNOWN(own_colours[(first + g_hash_table_size(others)) % G_N_ELEMENTS(own_colours)]);
         g_hash_table_insert(others, (char *)g_intern_string(name), known);
     }
     return GPOINTER_TO_UINT(known) & 0xffffff;

@@ -111,6 +111,10 @@ int text_draw_wrapped(struct text *text, cairo_t *cr, const char *string,
     g_autoptr(PangoLayout) layout = pango_layout_new(text->contexts[placing.style]);
     pango_layout_set_text(layout, string, -1);
     pango_layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);
+    /* A hyphen would look like part of a name. */
+    g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
+    pango_attr_list_insert(attributes, pango_attr_insert_hyphens_new(FALSE));
+    pango_layout_set_attributes(layout, attributes);
     pango_layout_set_width(layout, MAX(placing.max_width_px, LEAST_SHORTENED_PX) * PANGO_SCALE);
     int height_px;
     pango_layout_get_pixel_size(layout, NULL, &height_px);

@@ -10,26 +10,16 @@ enum {
     LABEL_OVERHANG_PX = 10,
 };
 
-/* The least of 1, 2, 5, 10, 20... that is no less than `least_ns`. */
-static int64_t round_step_ns(double least_ns)
-{
-    int64_t decade = 1;
-    while (5.0 * (double)decade < least_ns && decade < INT64_MAX / 100)
-        decade *= 10;
-    return (double)decade >= least_ns ? decade
-                                      : (2.0 * (double)decade >= least_ns ? 2 : 5) * decade;
-}
-
 /* Labels get longer as the step gets finer, so the step is chosen for a finer one's labels. */
 static int64_t choose_step_ns(const struct painter *painter, const struct range *time_ns,
                               int64_t end_ns)
 {
     double pixel_ns = time_ns->length / painter->plot.width;
     g_autofree char *sample =
-        units_format_time(end_ns, round_step_ns(pixel_ns * LABEL_GAP_PX), end_ns);
+        units_format_time(end_ns, units_round_step_ns(pixel_ns * LABEL_GAP_PX), end_ns);
     g_strdelimit(sample, "123456789", '0');
-    return round_step_ns(pixel_ns *
-                         (text_width_px(painter->text, TEXT_NORMAL, sample) + LABEL_GAP_PX));
+    return units_round_step_ns(pixel_ns *
+                               (text_width_px(painter->text, TEXT_NORMAL, sample) + LABEL_GAP_PX));
 }
 
 void time_axis_paint(const struct painter *painter)

@@ -55,6 +55,14 @@ char *words_of_amount(enum value_type type, double amount)
             : value_number(type, llround(amount)));
 }
 
+char *words_of_sentence(const char *message)
+{
+    char *sentence = g_strdup(message);
+    if (message[strspn(message, "abcdefghijklmnopqrstuvwxyz")] == ' ')
+        *sentence = g_ascii_toupper(*sentence);
+    return sentence;
+}
+
 char *words_of_name(const char *name)
 {
     static const char *const spellings[][2] = {{"mpi", "MPI"}, {"openmp", "OpenMP"},

@@ -10,5 +10,8 @@ char *words_of_amount(enum value_type type, double amount);
 /* `load_balance` gives `Load balance`, and `time_s` gives `Time`. */
 char *words_of_name(const char *name);
 
+/* A message, starting with a capital unless it starts with a path. */
+char *words_of_sentence(const char *message);
+
 /* `4 ranks · 1.25 s` */
 char *words_of_outline(GVariant *outline, const char *ranks);

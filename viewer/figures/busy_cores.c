@@ -1,4 +1,5 @@
 /* For how long each number of threads was busy at once. */
+#include "analysis/units.h"
 #include "viewer/figures/figure.h"
 
 enum {
@@ -6,14 +7,15 @@ enum {
     MOST_BARS = 128,
     WIDEST_BAR_PX = 110,
     LABEL_PITCH_PX = 56,
-    GRID_LINES = 4,
+    GRID_LINES = 6,
 };
 
 static void paint_axes(struct canvas *canvas, struct plot plot, double most_ns)
 {
-    for (int line = 0; line <= GRID_LINES; line++) {
-        int y = plot.y + plot.height - plot.height * line / GRID_LINES;
-        g_autofree char *time = words_of_amount(VALUE_TIME, most_ns * line / GRID_LINES);
+    double step_ns = (double)units_round_step_ns(most_ns / GRID_LINES);
+    for (int line = 0; line * step_ns <= most_ns; line++) {
+        int y = plot.y + plot.height - (int)(plot.height * line * step_ns / most_ns);
+        g_autofree char *time = words_of_amount(VALUE_TIME, line * step_ns);
         colour_fill(canvas->cr, canvas->theme->grid, plot.x, y, plot.width, 1);
         canvas_write(canvas, time,
                      (struct text_placing){plot.x - 6, y, 1, .colour = canvas->theme->faint_text});

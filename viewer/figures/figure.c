@@ -30,6 +30,8 @@ struct figure figure_named(const char *name, struct view_file view)
     struct figure figure = figure_of_kind(kind);
     if (kind == &table_figure)
         figure.question.name = kept_text(name);
+    if (recipe)
+        figure.question.wants = WANT_DECADES;
     if (kind == &histogram_figure)
         figure.question.look.view =
             recipe ? (struct view_file){kept_text(recipe->name), kept_text(text)} : view;

@@ -45,7 +45,8 @@ static double cell_at(const struct figure *figure, const float *cells, size_t co
 
 static char *words_of_cell(const struct figure *figure, double value)
 {
-    return words_of_amount(!is_matrix(figure)                       ? VALUE_REAL
+    return words_of_amount(figure->answered.wants & WANT_DECADES    ? VALUE_TIME
+                           : !is_matrix(figure)                     ? VALUE_REAL
                            : figure->answered.wants & WANT_MESSAGES ? VALUE_COUNT
                                                                     : VALUE_BYTES,
                            value);
@@ -209,7 +210,7 @@ static void paint_labels(const struct figure *figure, struct canvas *canvas)
                     grid->y + grid->height, 1, 3);
         canvas_write(canvas, cell_text(&figure->tables[COLUMNS], (size_t)column, "label"),
                      (struct text_placing){x, grid->y + grid->height + 12, 0, width_px});
-        free_x = x + width_px + (width_px < box.width ? 0 : FIGURE_MARGIN_PX);
+        free_x = x + width_px + (width_px < box.width ? 0 : 2 * FIGURE_MARGIN_PX);
     }
 }
 
@@ -258,7 +259,9 @@ static void paint(struct figure *figure, struct canvas *canvas)
     }
     canvas_paragraph(canvas, FIGURE_MARGIN_PX, y,
                      is_matrix(figure) ? "Senders from the top, receivers from the left."
-                                       : get_text(figure->answer, "notes"),
+                     : figure->answered.wants & WANT_DECADES
+                         ? "Ranks from the top, durations from the left. A cell is the time spent."
+                         : get_text(figure->answer, "notes"),
                      TEXT_NORMAL, canvas->theme->faint_text);
     canvas->content_height_px -= FIGURE_MARGIN_PX;
 }

@@ -8,7 +8,8 @@ enum {
     PADDING_PX = 9,
     INDENT_PX = 14,
     DOT_PX = 16,
-    WIDEST_PX = 460,
+    WIDEST_PX = 560,
+    NARROWEST_CUT_PX = 200,
     ROWS_PER_STEP = 50,
     /* Shaping every cell to measure it would take too long. */
     TENTHS_PER_LETTER = 76,
@@ -54,7 +55,8 @@ static char *words_of_cell(const struct table *table, size_t row, size_t column)
                : g_strdup(value.text);
 }
 
-static int measure(const struct table *table, const struct shown_column *column)
+/* 0 if it is empty. */
+static int measure(const struct table *table, const struct shown_column *column, int widest_px)
 {
     g_autofree char *title = words_of_name(table->columns[column->index].name);
     int width_px = text_width_px(text_shared(), TEXT_STRONG, title) + DOT_PX;
@@ -64,16 +66,14 @@ static int measure(const struct table *table, const struct shown_column *column)
         has_values |= *words;
         width_px = MAX(width_px, (int)MIN(g_utf8_strlen(words, -1) * TENTHS_PER_LETTER / 10 +
                                               column->is_left * DOT_PX,
-                                          WIDEST_PX) +
+                                          widest_px) +
                                      column->has_tree * (depth_of(table, row) + 1) * INDENT_PX);
     }
-    return has_values || column->is_left || table->columns[column->index].is_detail
-               ? has_values * (width_px + 2 * PADDING_PX)
-               : width_px + 2 * PADDING_PX;
+    return has_values * (width_px + 2 * PADDING_PX);
 }
 
 /* A tree's name comes first, wherever it stands. */
-static GArray *lay_out(const struct table *table)
+static GArray *lay_out(const struct table *table, int room_px)
 {
     GArray *columns = g_array_new(false, false, sizeof(struct shown_column));
     bool needs_tree = table_depth_column(table) < table->column_count;
@@ -85,7 +85,8 @@ static GArray *lay_out(const struct table *table)
             continue;
         column.has_tree = needs_tree && own->type == VALUE_TEXT;
         needs_tree &= !column.has_tree;
-        if ((column.width_px = measure(table, &column)))
+        if ((column.width_px =
+                 measure(table, &column, CLAMP(room_px * 2 / 5, NARROWEST_CUT_PX, WIDEST_PX))))
             g_array_insert_vals(columns, column.has_tree ? 0 : columns->len, &column, 1);
     }
     for (guint at = 0, x = FIGURE_MARGIN_PX - PADDING_PX; at < columns->len; at++) {
@@ -216,7 +217,7 @@ static void paint_head(const struct figure *figure, struct canvas *canvas, const
 
 static void paint(struct figure *figure, struct canvas *canvas)
 {
-    g_autoptr(GArray) columns = lay_out(figure->tables);
+    g_autoptr(GArray) columns = lay_out(figure->tables, canvas->width_px);
     int64_t count = CLAMP(get_number(figure->answer, "row_count"), 0, MOST_SORTED_ROWS),
             whole_count = get_number(figure->answer, "whole_count");
     for (size_t row = 0; row < table_row_count(figure->tables); row++)

@@ -11,7 +11,7 @@ enum {
     SIDE_PX = 320,
     SOURCE_PX = 220,
     SURVEY_PX = 170,
-    LOOP_SOURCE_PX = 440,
+    LOOP_SOURCE_PX = 420,
     MOST_TIMELINES = 8,
 };
 

@@ -13,8 +13,7 @@ enum need {
 struct action {
     const char *name;
     const char *title;
-    const char
-        *keys; /* as gtk_shortcut_trigger_parse_string() reads them; the first is the one shown */
+    const char *keys; /* as GTK parses triggers; the first is the one shown */
     void (*run)(struct shell *shell, double amount);
     double amount;
     const char *icon;

@@ -1,6 +1,12 @@
 /* The keys, buttons, menu and shortcuts window, all made from the list of actions. */
 #include "viewer/window/actions.h"
 
+enum {
+    LEAST_SHORTCUTS_A_COLUMN = 26,
+    SHORTCUTS_WIDTH_PX = 1180,
+    SHORTCUTS_HEIGHT_PX = 680,
+};
+
 static const struct action *find_action(const char *name)
 {
     for (const struct action *action = actions; action->title; action++) {
@@ -15,30 +21,26 @@ static char *first_key(const struct action *action)
     return g_strndup(action->keys, strcspn(action->keys, "|"));
 }
 
+/* GTK 4.8's own shortcuts window warns as soon as it has a second page. */
 void actions_show_shortcuts(struct shell *shell)
 {
-    g_autoptr(GString) text = g_string_new("<interface><object class='GtkShortcutsWindow' "
-                                           "id='window'><child><object class='GtkShortcutsSection'>"
-                                           "<property name='max-height'>15</property>");
-    for (const struct action *action = actions; action->title; action++) {
+    GtkWidget *columns = g_object_new(GTK_TYPE_BOX, "homogeneous", TRUE, NULL), *column = NULL;
+    for (const struct action *action = actions, *top = NULL; action->title; action++) {
+        if (!column || (!action->name && action - top >= LEAST_SHORTCUTS_A_COLUMN)) {
+            gtk_box_append(GTK_BOX(columns), column = spaced(COLUMN("shortcuts", NULL), 2, 10));
+            top = action;
+        }
         g_autofree char *key = action->name ? first_key(action) : NULL;
-        g_autofree char *part =
-            key ? g_markup_printf_escaped(
-                      "<child><object class='GtkShortcutsShortcut'><property "
-                      "name='title'>%s</property>"
-                      "<property name='accelerator'>%s</property></object></child>",
-                      action->title, key)
-                : g_markup_printf_escaped("<child><object class='GtkShortcutsGroup'><property "
-                                          "name='title'>%s</property>",
-                                          action->title);
-        g_string_append_printf(text, "%s%s", !key && action > actions ? "</object></child>" : "",
-                               part);
+        GtkWidget *title = expanded(label_new(action->title, key ? NULL : "heading"));
+        gtk_box_append(GTK_BOX(column),
+                       key ? ROW(NULL, title, gtk_shortcut_label_new(key)) : title);
     }
-    g_string_append(text, "</object></child></object></child></object></interface>");
-    g_autoptr(GtkBuilder) builder = gtk_builder_new_from_string(text->str, -1);
-    GtkWindow *window = GTK_WINDOW(gtk_builder_get_object(builder, "window"));
-    g_object_set(window, "transient-for", shell->window, "destroy-with-parent", TRUE, NULL);
-    gtk_window_present(window);
+    GtkWidget *window =
+        dialog_new(shell->window, "Keyboard shortcuts",
+                   g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", columns, "vexpand", TRUE,
+                                "hscrollbar-policy", GTK_POLICY_NEVER, NULL));
+    gtk_window_set_default_size(GTK_WINDOW(window), SHORTCUTS_WIDTH_PX, SHORTCUTS_HEIGHT_PX);
+    gtk_window_present(GTK_WINDOW(window));
 }
 
 static void on_activate(struct shell *shell, G_GNUC_UNUSED GVariant *parameter, GAction *activated)

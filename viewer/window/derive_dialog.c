@@ -176,18 +176,11 @@ void derive_dialog_show(struct shell *shell)
     gtk_button_set_use_underline(GTK_BUTTON(show), true);
     gtk_button_set_use_underline(GTK_BUTTON(save), true);
     gtk_widget_add_css_class(show, "suggested-action");
-    GtkWidget *content = COLUMN(
-        NULL, adw_header_bar_new(),
+    own->window = dialog_new(
+        shell->window, "Derive a view",
         spaced(COLUMN(NULL, own->grid, spaced(ROW(NULL, own->message, save, show), SPACING_PX, 0)),
                MARGIN_PX, MARGIN_PX));
-    own->window = g_object_new(ADW_TYPE_WINDOW, "title", "Derive a view", "content", content,
-                               "transient-for", shell->window, "destroy-with-parent", TRUE, NULL);
     widget_own(own->window, "dialog", own, release);
-    GtkEventController *keys = gtk_shortcut_controller_new();
-    gtk_shortcut_controller_add_shortcut(
-        GTK_SHORTCUT_CONTROLLER(keys), gtk_shortcut_new(gtk_shortcut_trigger_parse_string("Escape"),
-                                                        gtk_named_action_new("window.close")));
-    gtk_widget_add_controller(own->window, keys);
     g_signal_connect_swapped(own->operation, "notify::selected", G_CALLBACK(follow_operation), own);
     follow_operation(own);
     gtk_window_set_focus(GTK_WINDOW(own->window), own->name);

@@ -36,12 +36,18 @@ struct source_view {
     int64_t seen_line;
 };
 
+/* Line by line: GTK 4.8 draws a line without its tags if none starts or ends within it. */
 static void tag_lines(struct source_view *view, GtkTextTag *tag, int64_t first, int64_t last)
 {
-    GtkTextIter start, end;
-    gtk_text_buffer_get_iter_at_line(view->buffer, &start, (int)CLAMP(first - 1, 0, INT_MAX));
-    gtk_text_buffer_get_iter_at_line(view->buffer, &end, (int)CLAMP(last, 0, INT_MAX));
-    gtk_text_buffer_apply_tag(view->buffer, tag, &start, &end);
+    last = MIN(last, gtk_text_buffer_get_line_count(view->buffer));
+    for (int64_t line = MAX(first, 1); line <= last; line++) {
+        GtkTextIter start, end;
+        gtk_text_buffer_get_iter_at_line(view->buffer, &start, (int)line - 1);
+        end = start;
+        if (!gtk_text_iter_ends_line(&end))
+            gtk_text_iter_forward_to_line_end(&end);
+        gtk_text_buffer_apply_tag(view->buffer, tag, &start, &end);
+    }
 }
 
 static void remove_tag(struct source_view *view, GtkTextTag *tag)
@@ -144,7 +150,8 @@ static void hear_source(void *data, enum frame_type type, GVariant *values)
     view->shown_file = view->asker.sent.path;
     view->is_marked = false;
     take_times(view, values);
-    label_set(view->doubt, doubt);
+    g_autofree char *sentence = words_of_sentence(doubt);
+    label_set(view->doubt, sentence);
     gtk_widget_set_tooltip_text(view->doubt, doubt);
     gtk_widget_set_visible(view->notice, *doubt);
     gtk_widget_set_visible(view->root, view->shown_file != NULL);
@@ -228,6 +235,7 @@ static GtkWidget *new_text(struct source_view *view)
         view->heat[level] = gtk_text_buffer_create_tag(view->buffer, NULL, NULL, NULL);
     GtkSourceGutterRenderer *times = g_object_new(GTK_SOURCE_TYPE_GUTTER_RENDERER_TEXT, "xalign",
                                                   1.0F, "width-request", TIME_GUTTER_PX, NULL);
+    gtk_widget_add_css_class(GTK_WIDGET(times), "times");
     g_signal_connect(times, "query-data", G_CALLBACK(query_time), view);
     gtk_source_gutter_insert(gtk_source_view_get_gutter(view->text, GTK_TEXT_WINDOW_LEFT), times,
                              -100);
@@ -254,7 +262,7 @@ GtkWidget *source_view_new(RanktapeDesk *desk, bool of_loop)
     view->notice = ROW("notice slim", view->doubt, view->root);
     gtk_widget_set_visible(view->notice, false);
     view->widget =
-        COLUMN("source", spaced(ROW(NULL, view->title), 0, 4), view->notice, new_text(view));
+        COLUMN("source", spaced(ROW(NULL, view->title), 0, 6), view->notice, new_text(view));
     widget_own(view->widget, "source", view, release);
     g_signal_connect_swapped(view->root, "activate", G_CALLBACK(take_root), view);
     g_signal_connect(view->widget, "map", G_CALLBACK(refresh), NULL);

@@ -51,7 +51,7 @@ static void surface_size_allocate(GtkWidget *widget, int width, int height,
 static gboolean resize(void *surface)
 {
     RANKTAPE_SURFACE(surface)->resizing = 0;
-    gtk_widget_queue_allocate(surface);
+    gtk_widget_queue_resize(surface);
     return G_SOURCE_REMOVE;
 }
 
@@ -210,13 +210,14 @@ void surface_status(GtkWidget *surface, GtkSnapshot *snapshot, const struct aske
         struct text_placing placing = {FIGURE_MARGIN_PX, FIGURE_MARGIN_PX + TEXT_HEIGHT_PX / 2.0, 0,
                                        width_px - 2 * FIGURE_MARGIN_PX,
                                        .colour = theme->notice_text};
+        g_autofree char *failure = words_of_sentence(asker->failure);
         cairo_t *cr =
             gtk_snapshot_append_cairo(snapshot, &GRAPHENE_RECT_INIT(0, 0, width_px, height_px));
         colour_fill(cr, theme->background, 0, 0, width_px, height_px);
         colour_fill(cr, theme->notice_background, 0, 0, width_px,
-                    text_draw_wrapped(text_shared(), NULL, asker->failure, placing) +
+                    text_draw_wrapped(text_shared(), NULL, failure, placing) +
                         2 * FIGURE_MARGIN_PX);
-        text_draw_wrapped(text_shared(), cr, asker->failure, placing);
+        text_draw_wrapped(text_shared(), cr, failure, placing);
         cairo_destroy(cr);
     }
 }

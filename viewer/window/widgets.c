@@ -160,3 +160,16 @@ const struct theme *current_theme(void)
 {
     return adw_style_manager_get_dark(adw_style_manager_get_default()) ? &theme_dark : &theme_light;
 }
+
+GtkWidget *dialog_new(GtkWidget *parent, const char *title, GtkWidget *content)
+{
+    GtkWidget *window = g_object_new(ADW_TYPE_WINDOW, "title", title, "content",
+                                     COLUMN(NULL, adw_header_bar_new(), content), "transient-for",
+                                     parent, "destroy-with-parent", TRUE, NULL);
+    GtkEventController *keys = gtk_shortcut_controller_new();
+    gtk_shortcut_controller_add_shortcut(
+        GTK_SHORTCUT_CONTROLLER(keys), gtk_shortcut_new(gtk_shortcut_trigger_parse_string("Escape"),
+                                                        gtk_named_action_new("window.close")));
+    gtk_widget_add_controller(window, keys);
+    return window;
+}

@@ -32,6 +32,9 @@ GtkWidget *line_new(GtkOrientation orientation);
 GtkWidget *paned_new(GtkOrientation orientation, GtkWidget *start, GtkWidget *end, GtkWidget *fixed,
                      const char *name, int usual_px);
 
+/* Not yet shown. Escape closes it. */
+GtkWidget *dialog_new(GtkWidget *parent, const char *title, GtkWidget *content);
+
 /* `take` is called only if a file is chosen while the window is still there. */
 void choose_file(GtkWidget *window, GtkFileChooserAction action, const char *title,
                  const char *name, void (*take)(void *data, const char *path), void *data);
