@@ -70,8 +70,10 @@ def test_a_chain_of_waits_leads_back_to_its_start(tools, plant):
     waits = sums(tools.table(trace, "waits"), "kind", "rank", "cause_rank")
     causes = tools.table(trace, "causes")
     assert (causes[0]["rank"], causes[0]["function"]) == ("0", "planted_delay")
+    # Three ranks on two cores also leave MPI_Init apart, and so wait at the first barrier.
+    sends = [row for row in causes if (row["rank"], row["call"]) == ("0", "MPI_Send")]
     for column, wait, error in (("direct_s", "10", 0.05), ("indirect_s", "21", 0.15)):
-        assert sum(float(row[column]) for row in causes if row["rank"] == "0") == pytest.approx(
+        assert sum(float(row[column]) for row in sends) == pytest.approx(
             waits[("late_sender", *wait)], rel=error)
 
 
