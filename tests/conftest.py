@@ -21,12 +21,14 @@ TIME_LIMIT_S = 60
 os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
 # Open MPI's other component sometimes hangs in MPI_Dist_graph_create, traced or not.
 os.environ["OMPI_MCA_topo"] = "basic"
+# Looking for fast networks takes 0.2 s of every start.
+os.environ["OMPI_MCA_pml"] = "^cm,ucx"
 for name in [name for name in os.environ if name.startswith("TRACE_")]:
     del os.environ[name]
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "alone: compares with a program's own clock, on idle cores")
+    config.addinivalue_line("markers", "alone: reads a program's clock, or needs both cores at once")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -104,8 +106,10 @@ class Tools:
             return ["mpirun.mpich", "-np", str(ranks), "-genv", "ASAN_OPTIONS", "detect_leaks=0",
                     *preload, *map(str, program_argv)]
         preload = ["-x", f"LD_PRELOAD={self.preload()}"] if traced else []
+        # When a rank dies, the launcher gives the others two seconds, even if there are none.
+        no_grace = ["--mca", "odls_base_sigkill_timeout", "0"] if ranks == 1 else []
         return ["mpirun", "--oversubscribe", "-np", str(ranks), "-x", "ASAN_OPTIONS=detect_leaks=0",
-                *preload, *map(str, options), *map(str, program_argv)]
+                *no_grace, *preload, *map(str, options), *map(str, program_argv)]
 
 
 @pytest.fixture(scope="session")

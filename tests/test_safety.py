@@ -209,6 +209,7 @@ def test_a_ranks_file_stays_under_its_cap(tools, record, tmp_path, size):
     assert all(1 << 19 < path.stat().st_size <= 1 << 20 for path in tmp_path.glob("run/*/*.tape"))
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize("scenario", ["outgrows", "outgrows_and_dies"])
 def test_totals_stay_exact_past_the_cap(tools, record, tmp_path, scenario):
     record([tools.program("marked"), scenario], 2, tmp_path, "-x", "TRACE_MAX_SIZE=1M",
