@@ -20,6 +20,9 @@ shared_library('trace',
   install: true,
 )
 
+# Sanitising a copy of every step in every wrapper takes nine times as long to compile.
+uninlined = get_option('b_sanitize') == 'none' ? [] : ['-fno-inline', '-Dalways_inline=unused']
+
 # Only these link to libunwind, whose _Unwind_* functions must stay out of the program's sight.
 index = 1
 foreach family, library : mpi_families
@@ -27,6 +30,7 @@ foreach family, library : mpi_families
     'call_counters.c', 'call_sites.c', 'family_@0@.c'.format(family), 'mpi_call.c',
     'mpi_communicators.c', 'mpi_scopes.c', 'mpi_sizes.c', 'mpi_spawn.c', 'mpi_startup.c',
     'openmp.c', 'python_site.c', 'request_table.c', generated[0], generated[index],
+    c_args: uninlined,
     dependencies: [collector_dep, library],
     gnu_symbol_visibility: 'hidden',
     install: true,
