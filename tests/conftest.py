@@ -28,7 +28,7 @@ for name in [name for name in os.environ if name.startswith("TRACE_")]:
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "alone: reads a program's clock, or needs both cores at once")
+    config.addinivalue_line("markers", "alone: reads a program's clock, or needs both cores")
 
 
 @pytest.fixture(scope="session", autouse=True)
