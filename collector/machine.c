@@ -158,12 +158,15 @@ static uint64_t read_status(pid_t thread, const char *field, int base)
     return line ? strtoull(line + strlen(field), NULL, base) : 0;
 }
 
-/* While a thread waits in one of these calls, the kernel shows the call's mask for the thread's. */
-static bool waits_with_other_mask(pid_t thread)
+/* While a thread waits in one of these calls, the kernel shows the call's mask for the thread's.
+ * One that has just woken is still in the call, but shows as running. */
+static bool waits_with_other_mask(pid_t thread, bool mostly_sleeps)
 {
     char path[64], line[256], *next = line;
     snprintf(path, sizeof path, "/proc/self/task/%d/syscall", thread);
     read_short_file(path, line, sizeof line);
+    if (strncmp(line, "running", strlen("running")) == 0)
+        return mostly_sleeps;
     uint64_t call = strtoull(line, &next, 10), arguments[6];
     for (size_t index = 0; index < sizeof arguments / sizeof *arguments; index++)
         arguments[index] = strtoull(next, &next, 16);
@@ -171,9 +174,10 @@ static bool waits_with_other_mask(pid_t thread)
            (call == SYS_epoll_pwait && arguments[4]) || (call == SYS_pselect6 && arguments[5]);
 }
 
-bool machine_thread_may_block(pid_t thread, int signal)
+bool machine_thread_may_block(pid_t thread, int signal, bool mostly_sleeps)
 {
-    return read_status(thread, "SigBlk:", 16) >> (signal - 1) & 1 || waits_with_other_mask(thread);
+    return read_status(thread, "SigBlk:", 16) >> (signal - 1) & 1 ||
+           waits_with_other_mask(thread, mostly_sleeps);
 }
 
 /* getrusage() would also count what the launcher held before it became this program. */

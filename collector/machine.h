@@ -13,4 +13,4 @@ void machine_note_binding(struct recorder *recorder, pid_t thread);
 void machine_note_memory(void);
 
 /* Whether a thread of this process has the signal blocked, or hides its mask just now. */
-bool machine_thread_may_block(pid_t thread, int signal);
+bool machine_thread_may_block(pid_t thread, int signal, bool mostly_sleeps);

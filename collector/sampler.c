@@ -268,8 +268,9 @@ void sampler_reach_thread(struct thread *thread)
     uint64_t cpu_ns = clock_read_ns(clock);
     if (own->looked_cpu_ns == cpu_ns)
         return;
+    bool mostly_sleeps = cpu_ns - own->looked_cpu_ns < WATCH_PERIOD_NS / 100;
     own->looked_cpu_ns = cpu_ns;
-    if (!machine_thread_may_block(thread->id, signals->timer))
+    if (!machine_thread_may_block(thread->id, signals->timer, mostly_sleeps))
         sampler_start_timer(thread);
     else if (!own->has_overflows && cpu_ns >= own->charged_cpu_ns + settings.sample_interval_ns)
         add_blocked_time(thread, cpu_ns - own->charged_cpu_ns);

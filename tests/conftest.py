@@ -18,6 +18,8 @@ PROGRAMS = ROOT / "tests/programs"
 SHARED_TRACES = Path(os.environ.get("RANKTAPE_TRACES", ROOT.parent / "shared/traces"))
 TIME_LIMIT_S = 60
 
+pytest_plugins = ["screen"]
+
 os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
 # Open MPI's other component sometimes hangs in MPI_Dist_graph_create, traced or not.
 os.environ["OMPI_MCA_topo"] = "basic"

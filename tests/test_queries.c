@@ -1,5 +1,6 @@
 /* Every indexed query against a plain scan of the calls that the run was made from. */
 #include "analysis/picture/message_lines.h"
+#include "analysis/picture/search.h"
 #include "analysis/picture/step.h"
 #include "analysis/picture/strip.h"
 #include "analysis/registry.h"
@@ -246,6 +247,113 @@ static void check_steps(const struct random_run *run, struct range range)
     g_assert_cmpint(step_query(timeline, 0, timeline->row_count, range.to_ns, true), ==, before_ns);
 }
 
+static const atomic_bool never;
+
+/* Of most ranks, the one that computes longest first. */
+static void arrange(struct arrangement *arrangement, const struct random_run *run)
+{
+    CLEANUP(selection_release) struct selection selection = {0};
+    g_autofree char *ranks = g_strdup_printf("0,2-%u", run->scratch.rank_count - 1);
+    g_assert_true(selection_filter(&selection, run->scratch.timeline, ranks, NULL));
+    arrangement_make(arrangement, run->scratch.timeline, &selection, FOLD_NOTHING,
+                     SORT_BY_COMPUTING);
+    g_assert_cmpuint(arrangement->place_count, ==, run->scratch.rank_count - 1);
+    g_assert_cmpuint(arrangement_place(arrangement, 1), ==, NO_ROW);
+}
+
+static void check_band(const struct random_run *run, struct row_list rows,
+                       const struct layer *calls, const struct layer *lengths, size_t first_spot)
+{
+    struct grid grid = calls->grid;
+    g_autofree int64_t *longest_ns = g_new0(int64_t, grid.bin_count);
+    for (uint32_t at = 0; at < rows.count; at++) {
+        for (guint index = 0; index < run->calls[rows.rows[at]]->len; index++) {
+            const struct true_call *call = call_at(run, rows.rows[at], index);
+            for (int64_t bin = MAX((call->begin_ns >> grid.shift) - grid.first_bin, 0);
+                 bin < grid.bin_count && (grid.first_bin + bin) << grid.shift < call->end_ns; bin++)
+                longest_ns[bin] = MAX(longest_ns[bin], call->end_ns - call->begin_ns);
+        }
+    }
+    for (size_t bin = 0, spot = first_spot; bin < grid.bin_count; bin++, spot++) {
+        /* However short a call is, its pixel shows some. */
+        g_assert_cmpint((calls->shares[spot] & ~SPOT_UNRECORDED) > 0, ==, longest_ns[bin] > 0);
+        g_assert_cmpint(lengths->shares[spot] > 0, ==, longest_ns[bin] > 0);
+        if (longest_ns[bin]) {
+            g_assert_cmpfloat(scale_value(&lengths->scale, lengths->keys[spot] - 1), <,
+                              longest_ns[bin]);
+            g_assert_cmpfloat(scale_value(&lengths->scale, lengths->keys[spot] + 1), >,
+                              longest_ns[bin]);
+        }
+    }
+}
+
+static void check_layers(const struct random_run *run, struct range range)
+{
+    CLEANUP(arrangement_release) struct arrangement arrangement = {0};
+    arrange(&arrangement, run);
+    uint32_t room = (uint32_t)g_rand_int_range(random_source, 1, 80);
+    struct layer_request request = {
+        &arrangement,  bands_over(arrangement.place_count, 0, UINT32_MAX, room),
+        range.from_ns, range.to_ns,
+        200,           &never};
+    g_assert_cmpuint(request.bands.count, <=, room);
+    g_assert_cmpuint(request.bands.count * request.bands.places_each, >=, arrangement.place_count);
+    CLEANUP(layer_release) struct layer calls = {0};
+    CLEANUP(layer_release) struct layer lengths = {0};
+    CLEANUP(stroke_source_release)
+    struct stroke_source source = strokes_of_durations(run->scratch.timeline, true);
+    g_assert_true(layer_of_calls(&calls, &request, false, STRIP_NO_BUDGET));
+    layer_of_strokes(&lengths, &request, &source);
+    for (uint32_t band = 0; band < request.bands.count; band++)
+        check_band(run, band_rows(&arrangement, request.bands, band), &calls, &lengths,
+                   (size_t)band * calls.grid.bin_count);
+}
+
+static void check_search(const struct random_run *run, struct range range)
+{
+    const struct timeline *timeline = run->scratch.timeline;
+    CLEANUP(arrangement_release) struct arrangement arrangement = {0};
+    arrange(&arrangement, run);
+    struct row_list rows = arrangement_rows(&arrangement, 0, UINT32_MAX);
+    enum tape_call_id id =
+        call_at(run, 0, (guint)g_rand_int_range(random_source, 0, (gint32)run->calls[0]->len))->id;
+    int64_t first_ns = INT64_MAX, last_ns = -1;
+    for (uint32_t at = 0; at < rows.count; at++) {
+        for (guint index = 0; index < run->calls[rows.rows[at]]->len; index++) {
+            const struct true_call *call = call_at(run, rows.rows[at], index);
+            if (call->id == id && call->begin_ns >= range.from_ns && call->begin_ns < range.to_ns) {
+                first_ns = MIN(first_ns, call->begin_ns);
+                last_ns = MAX(last_ns, call->begin_ns);
+            }
+        }
+    }
+    for (int backward = 0; backward < 2; backward++) {
+        struct stroke found =
+            search_calls(&(struct search){timeline,
+                                          rows,
+                                          {range.from_ns, range.to_ns},
+                                          false,
+                                          backward,
+                                          kind_title(timeline, kind_of_call(timeline, id), false),
+                                          true,
+                                          &never},
+                         false);
+        g_assert_cmpint(found.end_ns > 0, ==, last_ns >= 0);
+        if (found.end_ns)
+            g_assert_cmpint(found.begin_ns, ==, backward ? last_ns : first_ns);
+    }
+}
+
+static void test_layers_of_sorted_rows_hide_no_call(void)
+{
+    for_each_range(check_layers);
+}
+
+static void test_a_search_finds_the_nearest_call(void)
+{
+    for_each_range(check_search);
+}
+
 static void test_calls_equal_a_scan(void)
 {
     for_each_range(check_calls);
@@ -279,6 +387,8 @@ int main(int argc, char **argv)
     ADD_TEST(strips_equal_a_scan_at_every_level);
     ADD_TEST(message_lines_are_all_or_a_true_sample);
     ADD_TEST(steps_equal_a_scan);
+    ADD_TEST(layers_of_sorted_rows_hide_no_call);
+    ADD_TEST(a_search_finds_the_nearest_call);
 
     random_source = g_rand_new_with_seed(4);
     runs[0] = random_run_new(11, 3, 120000, 3);

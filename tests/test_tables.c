@@ -1,4 +1,5 @@
 #include "analysis/registry.h"
+#include "analysis/table/page.h"
 #include "analysis/table/writers.h"
 #include "analysis/units.h"
 #include "tests/support/scratch_run.h"
@@ -137,10 +138,41 @@ static void test_rank_lists_may_overlap_and_come_in_any_order(void)
         g_assert_false(selection_check_text(&(struct selection_text){.ranks = wrong[index]}, NULL));
 }
 
+static void check_order(const struct sorted_table *sorted, const char *closed, const char *expected)
+{
+    g_autoptr(GArray) rows = sorted_table_rows(sorted, closed, 0);
+    g_autoptr(GString) paths = g_string_new(NULL);
+    for (guint at = 0; at < rows->len; at++)
+        g_string_append_printf(paths, " %s",
+                               table_row(&sorted->table, g_array_index(rows, uint32_t, at))->text);
+    g_assert_cmpstr(paths->str + 1, ==, expected);
+}
+
+static void test_a_tree_is_sorted_branch_by_branch(void)
+{
+    static const struct column columns[] = {{"path", VALUE_TEXT, .use = COLUMN_PATH},
+                                            {"depth", VALUE_ID, .use = COLUMN_DEPTH},
+                                            {"time_s", VALUE_TIME}};
+    static const char *const paths[] = {"a", "a;x", "a;y", "b", "c", "c;z"};
+    static const int64_t times_ns[] = {5, 1, 4, 0, 9, 2};
+    CLEANUP(table_release) struct table tree = TABLE_OF(columns);
+    for (size_t at = 0; at < G_N_ELEMENTS(paths); at++)
+        TABLE_ADD_ROW(&tree, value_text(paths[at]), value_number(VALUE_ID, strlen(paths[at]) > 1),
+                      value_if(times_ns[at], VALUE_TIME, times_ns[at]));
+    struct sorted_table sorted = {"time_s", true};
+    sorted_table_take(&tree, &sorted);
+    check_order(&sorted, NULL, "c c;z a a;y a;x b");
+    check_order(&sorted, "\na\n", "c c;z a b");
+    sorted.descends = false;
+    check_order(&sorted, NULL, "a a;x a;y c c;z b");
+    table_release(&sorted.table);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     ADD_TEST(writers_keep_text_as_text);
+    ADD_TEST(a_tree_is_sorted_branch_by_branch);
     ADD_TEST(times_are_read_as_people_type_them);
     ADD_TEST(times_are_shown_with_the_digits_that_matter);
     ADD_TEST(efficiencies_leave_out_startup_and_shutdown);

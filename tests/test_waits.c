@@ -1,6 +1,7 @@
 /* Waits and replays of runs whose every time is known. */
 #include "analysis/waits/digest.h"
 #include "analysis/waits/prediction.h"
+#include "analysis/waits/wait_log.h"
 #include "formats/totals.h"
 #include "merger/folder.h"
 #include "tests/support/random_run.h"
@@ -296,6 +297,36 @@ static void test_random_runs_keep_every_sum(void)
     }
 }
 
+static void add_late_sender(const struct logged_wait *wait, void *sum_ns)
+{
+    *(int64_t *)sum_ns += wait->kind == WAIT_LATE_SENDER ? wait->length_ns : 0;
+}
+
+static void follow_path(const struct logged_wait *piece, void *time_ns)
+{
+    g_assert_cmpint(piece->begin_ns + piece->length_ns, <=, *(int64_t *)time_ns);
+    *(int64_t *)time_ns = piece->begin_ns;
+}
+
+static void test_the_log_has_each_wait_and_the_whole_path(void)
+{
+    CLEANUP(random_run_release) struct random_run run = random_run_new(3, 7, 20000, 3);
+    const struct timeline *timeline = run.scratch.timeline;
+    g_assert_null(wait_log_find(timeline));
+    wait_log_close(wait_log_open(timeline, NULL, NULL));
+    struct wait_log *log = wait_log_find(timeline);
+    for (uint32_t row = 0; row < timeline->row_count; row++) {
+        int64_t sum_ns = 0;
+        wait_log_visit(log, (struct wait_range){row, 1, 0, timeline->header.duration_ns},
+                       add_late_sender, &sum_ns);
+        g_assert_cmpint(sum_ns, ==, plain_late_sender_ns(&run, row));
+    }
+    int64_t time_ns = timeline->header.duration_ns;
+    g_assert_true(wait_log_visit_path(log, 0, time_ns, 1 << 20, follow_path, &time_ns));
+    g_assert_cmpint(time_ns, ==, 10);
+    wait_log_close(log);
+}
+
 static void test_a_saved_replay_of_no_change_is_the_run_itself(void)
 {
     CLEANUP(random_run_release) struct random_run run = random_run_new(9, 5, 6000, 3);
@@ -332,6 +363,7 @@ int main(int argc, char **argv)
     ADD_TEST(ranks_that_take_turns_share_the_blame);
     ADD_TEST(the_one_cause_of_many_that_matters_is_kept_apart);
     ADD_TEST(random_runs_keep_every_sum);
+    ADD_TEST(the_log_has_each_wait_and_the_whole_path);
     ADD_TEST(a_saved_replay_of_no_change_is_the_run_itself);
     return g_test_run();
 }

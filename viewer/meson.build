@@ -52,6 +52,7 @@ trace_view = executable('trace-view',
 install_data('data/ranktape.desktop', install_dir: get_option('datadir') / 'applications')
 install_data('data/ranktape.svg', install_dir: get_option('datadir') / 'icons/hicolor/scalable/apps')
 
+executable('empty-window', '../scripts/benchmark/empty_window.c', dependencies: gtk)
 test('viewer geometry',
   executable('viewer-geometry', '../tests/viewer_geometry.c', dependencies: drawing_dep),
   protocol: 'tap',

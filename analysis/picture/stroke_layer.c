@@ -40,7 +40,7 @@ struct gathering {
 
 static uint16_t add_key(struct work *work, uint64_t code)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&work->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&work->lock);
     struct table *legend = &work->layer->legend;
     g_autofree char *name = work->source->name(work->source, code);
     size_t key = GPOINTER_TO_SIZE(g_hash_table_lookup(work->key_by_name, name));
@@ -136,7 +136,7 @@ static void gather_bands(struct tasks *tasks, void *data)
         finish_band(own, band, MAX(rows.count, 1));
     }
     int_map_release(&own->key_by_code);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&work->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&work->lock);
     for (size_t key = 0; key < MAX_KEYS; key++)
         work->counts[key] += own->counts[key];
 }

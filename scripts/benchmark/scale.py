@@ -5,7 +5,6 @@ import json
 import shutil
 
 from .harness import CALLS, Bench, Command, Run
-from .queries import first_picture
 
 PATTERNS = ("halo", "all-to-all", "random")
 MPIRUN: Command = ["mpirun", "--oversubscribe", "-np"]
@@ -40,7 +39,6 @@ def like_a_real_run(bench: Bench, pattern: str) -> None:
 
 def long_run(bench: Bench, pattern: str) -> None:
     print(f"{pattern}: a billion calls on 1,024 ranks")
-    bench.synthesize("tiny", pattern, 4, 400)
     tenth = merge_once(bench, pattern, 1024, 10 * CALLS)
     whole = merge_once(bench, pattern, 1024, 100 * CALLS)
     bench.show("merge, s", whole.seconds, at_most=100)
@@ -49,7 +47,6 @@ def long_run(bench: Bench, pattern: str) -> None:
                at_most=12)
     bench.show(f"memory / that of a tenth ({tenth.peak_mib:.0f} MiB)",
                whole.peak_mib / tenth.peak_mib, at_most=2)
-    first_picture(bench)
     bench.show("calls, s", bench.best([bench.stats, "large", "-t", "calls"])[0].seconds)
 
 

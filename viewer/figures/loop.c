@@ -41,7 +41,11 @@ static int paint_pressure(const struct figure *figure, struct canvas *canvas, in
     const struct table *table = &figure->tables[PRESSURE];
     double most = MAX(real_of(table_cell(table, 0, "cycles")),
                       real_of(table_cell(&figure->tables[LOOP], 0, "cycles_per_iteration")));
-    y = table_row_count(table) ? canvas_heading(canvas, y, "Port pressure, in cycles a pass") : y;
+    if (table_row_count(table))
+        y = canvas_heading(canvas, y,
+                           table_cell(&figure->tables[LOOP], 0, "paths").number > 1
+                               ? "Port pressure of all paths, in cycles"
+                               : "Port pressure, in cycles a pass");
     for (size_t row = 0; row < MIN(table_row_count(table), MOST_UNITS); row++, y += LINE_PX) {
         double cycles = real_of(table_cell(table, row, "cycles"));
         char digits[G_ASCII_DTOSTR_BUF_SIZE];

@@ -179,7 +179,9 @@ static void query_time(GtkSourceGutterRendererText *renderer, G_GNUC_UNUSED GObj
     const struct int_map_entry *time = int_map_find(&view->times_ns, line + 1);
     g_autofree char *words =
         words_of_value(value_if(time && time->first, VALUE_TIME, time ? time->first : 0));
-    gtk_source_gutter_renderer_text_set_text(renderer, words, -1);
+    g_autofree char *markup =
+        g_markup_printf_escaped("<span color='#%06x'>%s</span>", current_theme()->text, words);
+    gtk_source_gutter_renderer_text_set_markup(renderer, markup, -1);
 }
 
 static void tint(GtkTextTag *tag, uint32_t colour, uint32_t weight)
@@ -235,7 +237,7 @@ static GtkWidget *new_text(struct source_view *view)
         view->heat[level] = gtk_text_buffer_create_tag(view->buffer, NULL, NULL, NULL);
     GtkSourceGutterRenderer *times = g_object_new(GTK_SOURCE_TYPE_GUTTER_RENDERER_TEXT, "xalign",
                                                   1.0F, "width-request", TIME_GUTTER_PX, NULL);
-    gtk_widget_add_css_class(GTK_WIDGET(times), "times");
+
     g_signal_connect(times, "query-data", G_CALLBACK(query_time), view);
     gtk_source_gutter_insert(gtk_source_view_get_gutter(view->text, GTK_TEXT_WINDOW_LEFT), times,
                              -100);

@@ -1,0 +1,174 @@
+"""Reads the viewer's pixels, and drives its real window with xdotool."""
+
+import itertools
+import os
+import subprocess
+import time
+
+import pytest
+from conftest import run
+
+# From viewer/chart/theme.c and palette.c.
+WHITE, DARK_BACKGROUND = 0xffffff, 0x1b1d21
+COMPUTING, UNRECORDED, GRID = 0xd5e0ea, 0xf5f1ea, 0xe4e7eb
+PLAYHEAD, CARD, NOTICE = 0xe01b24, 0xfefefe, 0xfdf0c2
+SEND, RECV, BARRIER, INIT, FINALIZE = 0x2b7fd4, 0x288b3e, 0x942472, 0x8d949c, 0x666c74
+WAITALL, LATE_TO_COLLECTIVE, HOTTEST_LOOP = 0xdc4e05, 0xb84cab, 0x2f7f86
+
+PATIENCE_S = 30
+# Of a window of 1280x720: all that is left of the side panel and above the tape's buttons.
+CHART = "950x660+0+0"
+
+
+class Picture:
+    def __init__(self, *reader, env=None):
+        """`reader` is the start of an ImageMagick command."""
+        ppm = subprocess.check_output([*reader, "-strip", "-depth", "8", "ppm:-"], env=env)
+        _, size, _, self.rgb = ppm.split(b"\n", 3)
+        self.width, self.height = map(int, size.split())
+
+    def line_bytes(self, y):
+        return self.rgb[3 * self.width * y:3 * self.width * (y + 1)]
+
+    def line(self, y):
+        rgb = self.line_bytes(y)
+        return [int.from_bytes(rgb[at:at + 3], "big") for at in range(0, len(rgb), 3)]
+
+    def columns_of(self, colour, y):
+        return [x for x, pixel in enumerate(self.line(y)) if pixel == colour]
+
+    def lines_with(self, colour, run=20):
+        """The runs of lines that hold a stretch of `colour` longer than a legend's swatch."""
+        stretch = colour.to_bytes(3, "big") * run
+        groups = itertools.groupby(range(self.height), lambda y: stretch in self.line_bytes(y))
+        return [list(lines) for found, lines in groups if found]
+
+    def bars(self):
+        """The lines of each row of the relay."""
+        return self.lines_with(COMPUTING)
+
+    def ink_between(self, upper, lower):
+        """The columns where a message crosses the gap between two bars."""
+        line = self.line((upper[-1] + lower[0]) // 2)
+        start = min(self.columns_of(GRID, upper[0] - 2))
+        return [x for x in range(start, self.width) if line[x] not in (WHITE, GRID)]
+
+
+@pytest.fixture(scope="session")
+def view(tools):
+    if not tools.view.exists():
+        pytest.skip("trace-view was not built")
+    without_display = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+    without_display["GDK_BACKEND"] = "x11"
+    return lambda *words: run(tools.view, *words, env=without_display, status=None)
+
+
+@pytest.fixture
+def shoot(view, tmp_path):
+    def screenshot(recording, *options):
+        result = view(recording, "--screenshot", tmp_path / "shot.png", *options)
+        assert result.returncode == 0, result.stderr
+        return Picture("convert", tmp_path / "shot.png")
+    return screenshot
+
+
+@pytest.fixture(scope="session")
+def relay(view, tools, record, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("relay")
+    record([tools.build / "viewer/relay"], 4, folder)
+    return folder / "run"
+
+
+@pytest.fixture(scope="session")
+def crowd(view, tools, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("crowd") / "run"
+    run(tools.synthesize, folder, "random", 600, 300)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def display(view):
+    """The environment of a private X server and session bus, which last until `read` ends."""
+    command = ["dbus-run-session", "--", "xvfb-run", "-a", "-s", "-screen 0 1280x720x24 -noreset",
+               "sh", "-c", "echo $DISPLAY $XAUTHORITY $DBUS_SESSION_BUS_ADDRESS; read -r _"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
+                          stderr=subprocess.DEVNULL, text=True) as server:
+        names = "DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS"
+        yield dict(os.environ, **dict(zip(names, server.stdout.readline().split())),
+                   GDK_BACKEND="x11", GSK_RENDERER="cairo", G_DEBUG="fatal-warnings",
+                   GTK_A11Y="none", GSETTINGS_BACKEND="memory", ADW_DISABLE_PORTAL="1")
+
+
+class Window:
+    """Each check waits for the picture that it wants, so a slow machine only takes longer."""
+
+    def __init__(self, env, argv):
+        self.env = env
+        self.process = subprocess.Popen(list(map(str, argv)), env=env, stdin=subprocess.DEVNULL)
+        self.rest_pointer()
+        self.focus("Ranktape")
+
+    def do(self, *words):
+        run("xdotool", *words, env=self.env)
+
+    def focus(self, title):
+        """There is no window manager to do it."""
+        self.wait_for(lambda: not run("xdotool", "search", "--onlyvisible", "--name", title,
+                                      "windowfocus", "--sync", env=self.env, status=None).returncode)
+
+    def picture(self, crop=CHART):
+        return Picture("import", "-silent", "-window", "root", "-crop", crop, env=self.env)
+
+    def wait_for(self, give):
+        deadline = time.monotonic() + PATIENCE_S
+        while not (result := give()):
+            assert self.process.poll() is None, "trace-view has exited"
+            assert time.monotonic() < deadline, "the window never did what was wanted"
+            time.sleep(0.08)
+        return result
+
+    def until(self, wanted, crop=CHART):
+        return self.wait_for(lambda: wanted(picture := self.picture(crop)) and picture)
+
+    def rest_pointer(self):
+        self.do("mousemove", 300, 20)
+
+    def click(self, x, y):
+        self.do("mousemove", x, y, "click", 1)
+        self.rest_pointer()
+
+    def choose_file(self, key, title, path):
+        self.do("key", key)
+        self.focus(title)
+        self.do("key", "ctrl+l", "ctrl+a", "type", "--delay", 1, f"{path}\n")
+        self.wait_for(lambda: run("xdotool", "search", "--onlyvisible", "--name", title,
+                                  env=self.env, status=None).returncode)
+        self.focus("Ranktape")
+
+    def export(self, path):
+        self.choose_file("ctrl+e", "Export", path)
+        self.wait_for(path.exists)
+        return path
+
+    def close(self):
+        try:
+            if self.process.poll() is None:
+                self.do("key", "ctrl+q")
+            assert self.process.wait(PATIENCE_S) == 0
+        finally:
+            self.process.kill()
+
+
+@pytest.fixture
+def open_window(tools, display, tmp_path):
+    windows = []
+
+    def start(*words):
+        env = dict(display, XDG_CONFIG_HOME=str(tmp_path / "config"),
+                   XDG_DATA_HOME=str(tmp_path / "data"))
+        windows.append(Window(env, [tools.view, *words, "--size", "1280x720", "--theme", "light"]))
+        return windows[-1]
+
+    yield start
+    for window in windows:
+        window.close()
