@@ -14,6 +14,7 @@ COMPUTING, UNRECORDED, GRID = 0xd5e0ea, 0xf5f1ea, 0xe4e7eb
 PLAYHEAD, CARD, NOTICE = 0xe01b24, 0xfefefe, 0xfdf0c2
 SEND, RECV, BARRIER, INIT, FINALIZE = 0x2b7fd4, 0x288b3e, 0x942472, 0x8d949c, 0x666c74
 WAITALL, LATE_TO_COLLECTIVE, HOTTEST_LOOP = 0xdc4e05, 0xb84cab, 0x2f7f86
+ACCENT, POOR, RAMP_END, BANNER = 0x1c71d8, 0xc64600, 0x440a5e, 0xf4e1b6
 
 PATIENCE_S = 30
 # Of a window of 1280x720: all that is left of the side panel and above the tape's buttons.
@@ -46,6 +47,17 @@ class Picture:
     def bars(self):
         """The lines of each row of the relay."""
         return self.lines_with(COMPUTING)
+
+    def holds(self, colour, slack=3):
+        """For the colours that GTK blends: whether a long stretch is near it."""
+        def is_near(pixel):
+            return all(abs((pixel >> at & 255) - (colour >> at & 255)) <= slack for at in (0, 8, 16))
+        return any(sum(map(is_near, self.line(y)[::10])) > 20 for y in range(0, self.height, 5))
+
+    def last_wait(self):
+        """The width of the relay's lowest MPI_Recv."""
+        found = self.lines_with(RECV, run=40)
+        return self.line(found[-1][-1]).count(RECV) if found else 0
 
     def ink_between(self, upper, lower):
         """The columns where a message crosses the gap between two bars."""
@@ -102,8 +114,8 @@ def display(view):
 class Window:
     """Each check waits for the picture that it wants, so a slow machine only takes longer."""
 
-    def __init__(self, env, argv):
-        self.env = env
+    def __init__(self, env, argv, folder):
+        self.env, self.last_look = env, folder / "last_look.png"
         self.process = subprocess.Popen(list(map(str, argv)), env=env, stdin=subprocess.DEVNULL)
         self.rest_pointer()
         self.focus("Ranktape")
@@ -123,7 +135,9 @@ class Window:
         deadline = time.monotonic() + PATIENCE_S
         while not (result := give()):
             assert self.process.poll() is None, "trace-view has exited"
-            assert time.monotonic() < deadline, "the window never did what was wanted"
+            if time.monotonic() > deadline:
+                run("import", "-silent", "-window", "root", self.last_look, env=self.env)
+                pytest.fail(f"the window never did what was wanted; see {self.last_look}")
             time.sleep(0.08)
         return result
 
@@ -137,10 +151,15 @@ class Window:
         self.do("mousemove", x, y, "click", 1)
         self.rest_pointer()
 
+    def enter(self, text):
+        self.do("type", "--delay", 1, text)
+        self.do("key", "Return")
+
     def choose_file(self, key, title, path):
         self.do("key", key)
         self.focus(title)
-        self.do("key", "ctrl+l", "ctrl+a", "type", "--delay", 1, f"{path}\n")
+        self.do("key", "ctrl+l", "ctrl+a")
+        self.enter(path)
         self.wait_for(lambda: run("xdotool", "search", "--onlyvisible", "--name", title,
                                   env=self.env, status=None).returncode)
         self.focus("Ranktape")
@@ -166,7 +185,8 @@ def open_window(tools, display, tmp_path):
     def start(*words):
         env = dict(display, XDG_CONFIG_HOME=str(tmp_path / "config"),
                    XDG_DATA_HOME=str(tmp_path / "data"))
-        windows.append(Window(env, [tools.view, *words, "--size", "1280x720", "--theme", "light"]))
+        argv = [tools.view, *words, "--size", "1280x720", "--theme", "light"]
+        windows.append(Window(env, argv, tmp_path))
         return windows[-1]
 
     yield start

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from conftest import ROOT, run
 from screen import (BARRIER, COMPUTING, DARK_BACKGROUND, FINALIZE, INIT, LATE_TO_COLLECTIVE, NOTICE,
-                    RECV, SEND, UNRECORDED, WHITE)
+                    RAMP_END, RECV, SEND, UNRECORDED, WHITE)
 
 
 def test_calls_are_as_wide_as_the_statistics_say(tools, relay, shoot):
@@ -193,23 +193,25 @@ def test_one_odd_call_shows_among_thousands_of_ranks(shoot, tmp_path):
     assert 300 < x < 370
 
 
-def test_a_view_and_a_script_colour_the_rows(relay, shoot):
-    """Both are 1 inside MPI's point-to-point calls, among others, and 0 while computing."""
+def test_a_view_and_a_script_colour_the_rows(relay, shoot, tmp_path):
+    """Both are 1 inside MPI_Recv, and 0 while computing."""
+    (tmp_path / "idle.lua").write_text("""ranktape.semantic{name = "Idle", inputs = {"burst"},
+        step = function(burst) return burst.value == 1 and 0 or 1 end}""")
     calls = shoot(relay, "--show", "")
-    script = ["--show", "", "--script", ROOT / "examples/long_calls.lua"]
-    for choice in ["--cfg", ROOT / "examples/long_calls.cfg"], ["--colour", "Inside"]:
-        picture = shoot(relay, *script, *choice)
-        y = calls.bars()[3][-12]
-        received = calls.columns_of(RECV, y)
-        line = picture.line(y)
-        assert line[received[-30]] not in (WHITE, COMPUTING) and line[received[-1] + 40] == COMPUTING
+    script = ["--show", "", "--script", ROOT / "examples/long_calls.lua",
+              "--script", tmp_path / "idle.lua"]
+    y = calls.bars()[3][-12]
+    received = calls.columns_of(RECV, y)
+    for choice in ["--cfg", ROOT / "examples/long_calls.cfg"], ["--colour", "idle"]:
+        line = shoot(relay, *script, *choice).line(y)
+        assert line[received[-30]] not in (WHITE, COMPUTING), choice
+        assert line[received[-1] + 40] == COMPUTING, choice
 
 
 def test_the_matrix_has_a_cell_for_each_pair_that_talks(relay, shoot):
     picture = shoot(relay, "--view", "matrix", "--size", "700x400")
-    ramp_end = 0x440a5e
-    rows = picture.lines_with(ramp_end, run=100)
-    lefts = [picture.columns_of(ramp_end, y)[0] for y in rows[0][10::56]]
+    lines = sum(picture.lines_with(RAMP_END, run=100), [])
+    lefts = sorted({picture.columns_of(RAMP_END, y)[0] for y in lines})
     assert len(lefts) == 3 and lefts[1] - lefts[0] == pytest.approx(lefts[2] - lefts[1], abs=1)
     assert lefts[1] - lefts[0] > 100
 

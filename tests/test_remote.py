@@ -12,10 +12,9 @@ from pathlib import Path
 
 import pytest
 from conftest import run
-from screen import PATIENCE_S, RECV
+from screen import BANNER, PATIENCE_S, Picture
 
 SSHD = "/usr/sbin/sshd"
-BANNER = 0xf4e1b6
 
 
 def family_of(pid):
@@ -74,17 +73,14 @@ def test_the_far_side_needs_no_gtk(tools, view):
 
 
 def test_a_dropped_link_says_so_and_reconnects(cluster, open_window, relay):
-    def last_wait(picture):
-        found = picture.lines_with(RECV)
-        return picture.line(found[-1][-1]).count(RECV) if found else 0
     server, options = cluster
     window = open_window(f"cluster:{relay}", *options, "--no-messages")
-    window.until(last_wait)
+    window.until(Picture.last_wait)
     sockets = [link.readlink().name for link in Path(f"/proc/{window.process.pid}/fd").iterdir()]
     network = Path("/proc/net/tcp").read_text().split()
     assert not [name for name in sockets if name.startswith("socket:") and name[8:-1] in network]
 
     os.kill(family_of(server.pid)[0], signal.SIGKILL)
-    window.until(lambda picture: picture.lines_with(BANNER, run=200))
+    window.until(lambda picture: picture.holds(BANNER))
     window.do("key", "F5", "c", "c", "c", "c", "c", "c")
-    window.until(lambda picture: not picture.lines_with(BANNER, run=200) and last_wait(picture))
+    window.until(lambda picture: not picture.holds(BANNER) and picture.last_wait())

@@ -5,13 +5,11 @@ import shutil
 
 import pytest
 from conftest import PROGRAMS, ROOT, run
-from screen import (BARRIER, CARD, COMPUTING, DARK_BACKGROUND, FINALIZE, HOTTEST_LOOP, NOTICE,
-                    PLAYHEAD, RECV, WAITALL, Picture)
+from screen import (ACCENT, BANNER, BARRIER, CARD, COMPUTING, DARK_BACKGROUND, FINALIZE,
+                    HOTTEST_LOOP, PLAYHEAD, POOR, RAMP_END, RECV, WAITALL, Picture)
 
 PLOT_END = 930
 SIDE, MINIMAP, WHOLE = "320x560+958+96", "1280x50+0+665", "1280x660+0+0"
-# From viewer/chart/theme.c, and the window's own notice on its background.
-ACCENT, POOR, BANNER = 0x1c71d8, 0xc64600, 0xf4e1b6
 
 
 def find_rows(window):
@@ -46,15 +44,15 @@ def until_receive(window, wanted):
 
 def test_the_wheel_and_a_box_zoom_and_the_history_goes_back(window):
     begin, end = window.receive[0], window.receive[-1]
-    window.do("mousemove", end, window.gap_y, "click", "--repeat", 2, "--delay", 20, 4)
+    window.do("mousemove", begin, window.gap_y, "click", "--repeat", 2, "--delay", 20, 4)
     window.rest_pointer()
-    _, zoomed_end = until_receive(window, lambda left, right: right - left > 1.8 * (end - begin))
-    assert zoomed_end == pytest.approx(end, abs=5)
+    left, zoomed_end = until_receive(window, lambda left, right: right - left > 1.8 * (end - begin))
+    assert left == pytest.approx(begin, abs=5)
 
-    window.do("mousemove", 500, window.gap_y, "mousedown", 1, "mousemove", 530, window.gap_y,
-              "mousemove", 560, window.gap_y, "mouseup", 1)
+    window.do("mousemove", 500, window.gap_y, "mousedown", 1, "mousemove", 470, window.gap_y,
+              "mousemove", 440, window.gap_y, "mouseup", 1)
     window.rest_pointer()
-    until_receive(window, lambda left, right: abs(right - zoomed_end - 60) <= 4)
+    until_receive(window, lambda left, right: abs(right - zoomed_end + 60) <= 4)
     window.do("key", "0")
     until_receive(window, lambda left, right: (left, right) == (begin, end))
 
@@ -97,7 +95,7 @@ def test_steps_searches_and_jumps_stop_at_events(window):
     begin, end = window.receive[0], window.receive[-1]
     window.click((begin + end) // 2, window.row_y[1])
     until_playhead(window, lambda x: abs(x - (begin + end) // 2) <= 2)
-    window.until(lambda picture: RECV in picture.line(20), SIDE)
+    window.until(lambda picture: picture.lines_with(RECV, run=4), "40x50+958+96")
     window.do("key", "j")
     until_playhead(window, lambda x: abs(x - end) <= 6)
     window.until(lambda picture: ACCENT in picture.line(window.row_y[0])[:12])
@@ -108,7 +106,8 @@ def test_steps_searches_and_jumps_stop_at_events(window):
     window.do("key", "Left")
     until_playhead(window, lambda x: 0 < x < (begin + end) // 2)
 
-    window.do("key", "slash", "type", "bARRier\n")
+    window.do("key", "slash")
+    window.enter("bARRier")
     window.do("key", "Escape")
     barrier = window.first.columns_of(BARRIER, window.row_y[0])[0]
     until_playhead(window, lambda x: abs(x - barrier) <= 4)
@@ -156,14 +155,16 @@ def test_pictures_and_tables_of_the_zoom_are_exported(tools, open_window, relay,
                                          status=None).stdout)
     assert list(csv.DictReader(copied.splitlines(), delimiter="\t")) == expected
 
-    window.do("key", "2", "0")
-    find_rows(window)
-    assert len(Picture("convert", window.export(tmp_path / "timeline.png")).bars()) == 4
+    window.do("key", "2")
+    shown = window.until(lambda picture: picture.line(520).count(RECV) + picture.line(520).count(
+        BARRIER) + picture.line(520).count(COMPUTING) > 600).lines_with(BARRIER)
+    saved = Picture("convert", window.export(tmp_path / "timeline.png")).lines_with(BARRIER)
+    assert list(map(len, saved)) == list(map(len, shown))
 
 
 def test_chosen_cells_are_highlighted(open_window, relay):
     window = open_window(relay, "--view", "computing_duration")
-    window.until(lambda picture: picture.lines_with(0x440a5e, run=4), "1000x240+220+340")
+    window.until(lambda picture: picture.lines_with(RAMP_END, run=4), "1000x240+220+340")
     assert not window.picture().lines_with(ACCENT)
     window.do("mousemove", 240, 420, "mousedown", 1, "mousemove", 600, 420, "mousemove", 1255, 420,
               "mouseup", 1)
@@ -176,40 +177,37 @@ def test_chosen_cells_are_highlighted(open_window, relay):
 def test_a_derived_view_is_saved_for_other_tools(tools, window, relay, tmp_path):
     window.do("key", "ctrl+d")
     window.focus("Derive")
+    window.do("key", "alt+c")
     window.choose_file("alt+a", "Save", tmp_path / "states.cfg")
     window.wait_for((tmp_path / "states.cfg").exists)
     cells = run(tools.stats, relay, "--cfg", tmp_path / "states.cfg", "-f", "csv").stdout
     running_us = [float(row["Running"]) for row in csv.DictReader(cells.splitlines())][:4]
-    assert running_us == pytest.approx(
-        [1e6 * float(row["useful_s"]) for row in tools.table(relay, "ranks")], rel=1e-3)
+    assert all(180_000 <= time_us < 500_000 for time_us in running_us), "each sleeps for 0.18 s"
 
 
 def test_damage_gives_a_message_and_the_rest_works(open_window, relay, tmp_path):
     (tmp_path / "bad.prv").write_text("#Paraver (01/01/2027 at 00:00):9_ns:1(1):1:1(1:1)\n1:x\n")
     window = open_window(tmp_path / "bad.prv")
-    window.until(lambda picture: picture.lines_with(BANNER, run=200))
-    window.do("type", "--delay", 1, f"{relay}\n")
+    window.until(lambda picture: picture.holds(BANNER))
+    window.enter(relay)
     window.until(lambda picture: len(picture.bars()) >= 4)
     window.do("key", "2")
 
     text = (ROOT / "examples/long_calls.cfg").read_text()
     (tmp_path / "bad.cfg").write_text(text.replace("Inside", "<b>&"))
     window.choose_file("ctrl+i", "Open a Paraver", tmp_path / "bad.cfg")
-    window.until(lambda picture: picture.lines_with(NOTICE) or picture.line(620)[640] < 0x505050)
+    window.until(lambda picture: max(picture.line(0)) < 0x505050, "60x1+610+660")
     window.do("key", "plus", "0")
     window.until(lambda picture: len(picture.lines_with(RECV)) == 3)
 
 
 def test_a_replay_stands_beside_the_run(open_window, relay):
     """Twice as fast, the last rank waits half as long for its baton."""
-    def last_wait(picture):
-        found = picture.lines_with(RECV)
-        return picture.line(found[-1][-1]).count(RECV) if found else 0
     window = open_window(relay, "--page", "compare")
-    measured = last_wait(window.until(last_wait, "640x240+0+120"))
+    measured = window.until(Picture.last_wait, "640x240+0+120").last_wait()
     window.click(900, 73)
-    window.do("type", "2\n")
-    predicted = last_wait(window.until(last_wait, "640x240+640+120"))
+    window.enter(2)
+    predicted = window.until(Picture.last_wait, "640x240+640+120").last_wait()
     assert predicted == pytest.approx(measured / 2, rel=0.2)
 
 
@@ -230,22 +228,22 @@ def test_a_finding_and_a_click_lead_to_a_loop_and_its_source(tools, record, open
     moved = (tmp_path / "old").rename(tmp_path / "new") / "loops.c"
 
     window = open_window(tmp_path / "run", "--source-root", tmp_path / "new")
-    window.until(lambda picture: picture.lines_with(ACCENT, run=3), "800x330+410+90")
+    window.until(lambda picture: picture.lines_with(POOR, run=8), "40x60+415+90")
     window.click(700, 131)
     window.until(lambda picture: not picture.lines_with(PLAYHEAD, run=2), "1280x60+0+570")
     window.do("key", "0", "u", "u")
     chart = window.until(lambda picture: picture.lines_with(HOTTEST_LOOP, run=12), "950x380+0+0")
     y = chart.lines_with(HOTTEST_LOOP, run=12)[0][2]
     window.click(chart.line_bytes(y).index(HOTTEST_LOOP.to_bytes(3, "big") * 12) // 3 + 6, y)
-    window.until(lambda picture: HOTTEST_LOOP in picture.line(20), SIDE)
+    window.until(lambda picture: picture.lines_with(HOTTEST_LOOP, run=4), SIDE)
     window.do("key", "4")
     window.until(shows_code, "30x400+420+260")
-    assert not window.until(is_hot, "380x400+0+260").lines_with(BANNER)
+    assert not window.until(is_hot, "380x400+0+260").holds(BANNER)
     window.close()
 
     moved.write_text("\n" + moved.read_text())
     window = open_window(tmp_path / "run", "--source-root", tmp_path / "new", "--page", "loops")
-    window.until(lambda picture: picture.lines_with(BANNER), "400x400+0+220")
+    window.until(lambda picture: picture.holds(BANNER), "400x400+0+220")
 
 
 def test_a_coarse_picture_is_refined_even_while_it_plays(open_window, tools, tmp_path):

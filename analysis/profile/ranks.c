@@ -78,6 +78,11 @@ static bool mark_ranks(const struct inboxes *all)
     return has_all_calls;
 }
 
+static bool is_startup(enum call_class call_class)
+{
+    return call_class == CLASS_STARTUP || call_class == CLASS_SHUTDOWN;
+}
+
 static bool add_waits(const struct inboxes *all, GError **error)
 {
     CLEANUP(digest_release) struct digest digest = {0};
@@ -85,7 +90,11 @@ static bool add_waits(const struct inboxes *all, GError **error)
         return false;
     for (size_t index = 0; index < digest.waits.count; index++) {
         const struct wait_sum *wait = &digest.waits.items[index];
-        if (wait->kind < WAIT_OPENMP_BARRIER)
+        const struct timeline *timeline = all->timeline;
+        uint32_t kind =
+            (uint64_t)wait->site < timeline->site_count ? timeline->sites[wait->site].kind : 0;
+        enum call_class call_class = timeline->kinds[kind].call_class;
+        if (wait->kind < WAIT_OPENMP_BARRIER && !is_startup(call_class) && call_class != CLASS_FILE)
             all->ranks[timeline_row(all->timeline, (uint32_t)wait->row).rank].waiting_ns +=
                 wait->time_ns;
     }
@@ -101,7 +110,7 @@ static void add_rank(struct table *table, const struct rank_totals *each,
         int64_t time_ns = each->totals.by_kind.items[kind].sum;
         enum call_class call_class = timeline->kinds[kind].call_class;
         mpi_ns += class_is_mpi(call_class) ? time_ns : 0;
-        startup_ns += call_class == CLASS_STARTUP || call_class == CLASS_SHUTDOWN ? time_ns : 0;
+        startup_ns += is_startup(call_class) ? time_ns : 0;
         file_ns += call_class == CLASS_FILE ? time_ns : 0;
     }
     uint64_t sent_bytes = 0;
@@ -147,8 +156,8 @@ static const struct column columns[] = {
     {"mpi_s", VALUE_TIME, "its threads' time in MPI, which the next four columns share out"},
     {"waiting_s", VALUE_TIME, "until a partner arrived; `waits` says which"},
     {"transfer_s", VALUE_TIME, "moving data and MPI's own work, with nobody to wait for"},
-    {"file_s", VALUE_TIME, "in MPI-IO"},
-    {"startup_s", VALUE_TIME, "in MPI_Init and MPI_Finalize"},
+    {"file_s", VALUE_TIME, "in MPI-IO, with its waits"},
+    {"startup_s", VALUE_TIME, "in MPI_Init and MPI_Finalize, with their waits"},
     {"sent", VALUE_COUNT, "point-to-point messages whose send starts in the chosen time"},
     {"sent_bytes", VALUE_BYTES, "their size"},
     {"received", VALUE_COUNT, "those whose receive ends in the chosen time"},

@@ -79,6 +79,7 @@ static gboolean quit_once_painted(GtkWidget *surface, G_GNUC_UNUSED GdkFrameCloc
 
 void application_take_run(struct shell *shell)
 {
+    failure = NULL;
     if (shell->arguments->exits_after_first_frame && shell->run.whole_run)
         gtk_widget_add_tick_callback(shell->run.whole_run, quit_once_painted, NULL, NULL);
     if (shell->arguments->times_tour)

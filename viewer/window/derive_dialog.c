@@ -168,8 +168,9 @@ void derive_dialog_show(struct shell *shell)
     own->level = add_field(own, 8, 0, "A row for each", gtk_drop_down_new_from_strings(levels));
     own->statistic =
         add_field(own, 9, 0, "The table gives", gtk_drop_down_new_from_strings(statistics));
-    own->has_codes = add_field(
-        own, 9, 1, "Codes", gtk_check_button_new_with_label("Its values are codes, not amounts"));
+    own->has_codes =
+        add_field(own, 9, 1, "Codes",
+                  gtk_check_button_new_with_mnemonic("Its values are _codes, not amounts"));
     own->message = expanded(label_new("", NULL));
     GtkWidget *show = button_new("_Show", NULL, G_CALLBACK(show_view), own),
               *save = button_new("S_ave as .cfg…", NULL, G_CALLBACK(save_view), own);
