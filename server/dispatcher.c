@@ -1,5 +1,6 @@
 #include "server/dispatcher.h"
 
+#include "analysis/waits/digest.h"
 #include "server/job.h"
 
 #include <errno.h>
@@ -17,7 +18,9 @@ enum {
     GRACE_MS = 40,
     RESTING_MS = 300,
     RESIDENT_BYTES = 48 << 20,
-    BACKGROUND_NICENESS = 10,
+    /* On few cores, the window comes before pictures, and pictures before tables. */
+    PICTURE_NICENESS = 8,
+    TABLE_NICENESS = 16,
     SOCKET_BYTES = 4 << 20,
 };
 
@@ -49,8 +52,10 @@ static void cancel(G_GNUC_UNUSED int number)
 G_NORETURN static void work(struct opened_run *run, int fd, const struct frame *first)
 {
     g_autoptr(GVariant) values = frame_values(first);
-    if (get_number(values, "subject") >= ASK_TABLE)
-        setpriority(PRIO_PROCESS, 0, BACKGROUND_NICENESS);
+    setpriority(PRIO_PROCESS, 0,
+                getpriority(PRIO_PROCESS, 0) + (get_number(values, "subject") >= ASK_TABLE
+                                                    ? TABLE_NICENESS
+                                                    : PICTURE_NICENESS));
     timeline_limit_residence(run->timeline, RESIDENT_BYTES);
     job_run(run, first, fd, &is_cancelled);
     for (;;) {
@@ -221,6 +226,7 @@ static bool take_turn(struct dispatcher *own)
 void dispatcher_run(int in_fd, int out_fd)
 {
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = cancel, .sa_flags = SA_RESTART}, NULL);
+    digest_take_turns();
     struct dispatcher own = {in_fd, out_fd};
     while (take_turn(&own))
         continue;

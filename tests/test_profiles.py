@@ -349,14 +349,3 @@ def test_what_a_full_file_lacks_is_never_zero(tools, tmp_path):
     for name in "call_sites", "message_sizes", "collectives", "region_profile", "openmp_profile":
         assert "[the file was full from" in str(tools.table(tmp_path, name)[0])
     assert tools.table(tmp_path, "busy_cores")[-1]["cores"] == ""
-
-
-def test_a_wait_in_finalize_is_counted_once(tools, tmp_path):
-    lines = ["#Paraver (01/01/2027 at 00:00):1000_ns:1(2):1:2(1:1,1:1)"]
-    for time, task, value in ((0, 1, 31), (0, 2, 31), (10, 1, 0), (10, 2, 0), (100, 1, 32),
-                              (900, 2, 32), (1000, 1, 0), (1000, 2, 0)):
-        lines.append(f"2:{task}:1:{task}:1:{time}:50000003:{value}")
-    (tmp_path / "a.prv").write_text("\n".join(lines) + "\n")
-    assert [row["call"] for row in tools.table(tmp_path / "a.prv", "waits")] == ["MPI_Finalize"]
-    first = tools.table(tmp_path / "a.prv", "ranks")[0]
-    assert [float(first[name]) for name in ("waiting_s", "transfer_s", "startup_s")] == [0, 0, 910e-9]

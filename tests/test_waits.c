@@ -1,4 +1,5 @@
 /* Waits and replays of runs whose every time is known. */
+#include "analysis/registry.h"
 #include "analysis/waits/digest.h"
 #include "analysis/waits/prediction.h"
 #include "analysis/waits/wait_log.h"
@@ -155,6 +156,16 @@ static void test_the_others_wait_for_the_last_to_finish_and_not_for_the_missing(
     g_remove(path);
     WHOLE_DIGEST(digest, scratch_run_merge(&run));
     g_assert_cmpint(waits_of(&digest, 0, WAIT_COLLECTIVE).time_ns, ==, 50 + 400);
+
+    /* The wait in MPI_Finalize is part of that column, and of no other. */
+    CLEANUP(selection_release) struct selection selection = {0};
+    CLEANUP(table_release) struct table ranks = {0};
+    g_assert_true(selection_parse(&selection, &(struct selection_text){0}, run.timeline, NULL));
+    g_assert_true(
+        analysis_run(analysis_find("ranks", NULL), run.timeline, &selection, &ranks, NULL));
+    g_assert_cmpint(table_cell(&ranks, 0, "waiting_s").number, ==, 50);
+    g_assert_cmpint(table_cell(&ranks, 0, "transfer_s").number, ==, 50);
+    g_assert_cmpint(table_cell(&ranks, 0, "startup_s").number, ==, 10 + 600);
 }
 
 /* Between two barriers the ranks work in turn, for 1,000 and 3,000; then for 4,000 and 2,000. */

@@ -6,6 +6,9 @@
 #include "analysis/waits/wait_sums.h"
 #include "formats/totals.h"
 
+#include <fcntl.h>
+#include <sys/mman.h>
+
 enum {
     FETCH_AHEAD = 8,
 };
@@ -159,6 +162,13 @@ static bool make(struct digest *digest, const struct timeline *timeline,
     return is_made && timeline_check(timeline, error);
 }
 
+static int turn_fd = -1;
+
+void digest_take_turns(void)
+{
+    turn_fd = memfd_create("turn", MFD_CLOEXEC);
+}
+
 bool digest_get(struct digest *digest, const struct timeline *timeline,
                 const struct selection *selection, unsigned parts, GError **error)
 {
@@ -166,10 +176,14 @@ bool digest_get(struct digest *digest, const struct timeline *timeline,
         return make(digest, timeline, selection, parts, NULL, error);
     if (digest_load(digest, timeline, parts))
         return true;
-    if (!make(digest, timeline, selection, ~0U, NULL, error))
-        return false;
-    digest_save(digest, timeline);
-    return true;
+    bool has_turn = fcntl(turn_fd, F_SETLKW, &(struct flock){.l_type = F_WRLCK}) == 0;
+    bool is_saved = has_turn && digest_load(digest, timeline, parts);
+    bool is_there = is_saved || make(digest, timeline, selection, ~0U, NULL, error);
+    if (is_there && !is_saved)
+        digest_save(digest, timeline);
+    if (has_turn)
+        fcntl(turn_fd, F_SETLK, &(struct flock){.l_type = F_UNLCK});
+    return is_there;
 }
 
 bool digest_fill_log(struct wait_log *log, const struct timeline *timeline,

@@ -101,3 +101,6 @@ int digest_compare_items(const void *left, const void *right);
          digest_choose((list).items, (list).count, sizeof *(list).items, selection, compare))
 size_t digest_choose(void *items, size_t count, size_t item_bytes,
                      const struct selection *selection, int (*compare)(const void *, const void *));
+
+/* Of the processes that are forked from now on, one sweeps the whole run while the others wait. */
+void digest_take_turns(void);

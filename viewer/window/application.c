@@ -4,9 +4,12 @@
 #include "viewer/window/chart_view.h"
 #include "viewer/window/shell.h"
 
+#include <malloc.h>
+
 enum {
     /* A run that opens within this time needs no page of progress first. */
     QUICK_OPENING_MS = 200,
+    LARGEST_PICTURE_BYTES = 32 << 20,
 };
 
 static GList *windows;
@@ -21,6 +24,10 @@ static bool start_gtk(const struct theme *theme, GError **error)
         g_setenv("GSK_RENDERER", "cairo", FALSE);
     if (g_strcmp0(g_getenv("GSK_RENDERER"), "cairo") == 0)
         g_setenv("GDK_DEBUG", "gl-disable", FALSE);
+
+    /* Each frame takes and frees a picture's pixels, which should not go back to the system. */
+    mallopt(M_MMAP_THRESHOLD, LARGEST_PICTURE_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 2 * LARGEST_PICTURE_BYTES);
 
     gtk_disable_setlocale();
     if (!gtk_init_check())

@@ -62,7 +62,7 @@ void live_scene_release(struct live_scene *live)
     g_object_unref(live->asker.session);
     scene_release(&live->scene);
     scene_release(&live->spare);
-    cairo_surface_destroy(live->chart.image);
+
     g_clear_pointer(&live->picture, gsk_render_node_unref);
 }
 
@@ -102,8 +102,7 @@ void live_scene_draw(struct live_scene *live, GtkSnapshot *snapshot, struct ques
                             current_theme(),
                             get_number(live->asker.session->outline, "rank_count"),
                             old.is_bare,
-                            *time_ns,
-                            old.image};
+                            *time_ns};
     ask(live, question, is_playing);
     choose_scene(live);
     if (live->is_stale || !range_equal(time_ns, &old.time_ns) || chart->theme != old.theme ||
@@ -118,6 +117,8 @@ void live_scene_draw(struct live_scene *live, GtkSnapshot *snapshot, struct ques
         cairo_set_source_surface(cr, chart->image, 0, 0);
         cairo_paint(cr);
         cairo_destroy(cr);
+        /* The node then takes the pixels. Painting over them would make it copy them. */
+        g_clear_pointer(&chart->image, cairo_surface_destroy);
     }
     gtk_snapshot_append_node(snapshot, live->picture);
 }
