@@ -30,9 +30,8 @@ int main(int argc, char **argv)
     if (!freopen("/dev/null", "r", stdin) || dup2(STDERR_FILENO, STDOUT_FILENO) < 0)
         return EXIT_COULD_NOT;
     signal(SIGPIPE, SIG_IGN);
-    signal(SIGTERM, draft_files_abandon);
-    signal(SIGHUP, draft_files_abandon);
-    signal(SIGINT, draft_files_abandon);
+    for (const int *number = (int[]){SIGTERM, SIGHUP, SIGINT, 0}; *number; number++)
+        sigaction(*number, &(struct sigaction){.sa_handler = draft_files_abandon}, NULL);
     static const char greeting[] = WIRE_GREETING WIRE_VERSION "\n";
     if (write_whole(out_fd, greeting, strlen(greeting)))
         dispatcher_run(in_fd, out_fd);

@@ -48,10 +48,10 @@ class Picture:
         """The lines of each row of the relay."""
         return self.lines_with(COMPUTING)
 
-    def holds(self, colour, slack=3):
+    def holds(self, colour):
         """For the colours that GTK blends: whether a long stretch is near it."""
         def is_near(pixel):
-            return all(abs((pixel >> at & 255) - (colour >> at & 255)) <= slack for at in (0, 8, 16))
+            return all(abs((pixel >> at & 255) - (colour >> at & 255)) < 4 for at in (0, 8, 16))
         return any(sum(map(is_near, self.line(y)[::10])) > 20 for y in range(0, self.height, 5))
 
     def last_wait(self):
@@ -123,10 +123,13 @@ class Window:
     def do(self, *words):
         run("xdotool", *words, env=self.env)
 
+    def finds(self, title, *then):
+        return not run("xdotool", "search", "--onlyvisible", "--name", title, *then, env=self.env,
+                       status=None).returncode
+
     def focus(self, title):
         """There is no window manager to do it."""
-        self.wait_for(lambda: not run("xdotool", "search", "--onlyvisible", "--name", title,
-                                      "windowfocus", "--sync", env=self.env, status=None).returncode)
+        self.wait_for(lambda: self.finds(title, "windowfocus", "--sync"))
 
     def picture(self, crop=CHART):
         return Picture("import", "-silent", "-window", "root", "-crop", crop, env=self.env)
@@ -160,8 +163,7 @@ class Window:
         self.focus(title)
         self.do("key", "ctrl+l", "ctrl+a")
         self.enter(path)
-        self.wait_for(lambda: run("xdotool", "search", "--onlyvisible", "--name", title,
-                                  env=self.env, status=None).returncode)
+        self.wait_for(lambda: not self.finds(title))
         self.focus("Ranktape")
 
     def export(self, path):

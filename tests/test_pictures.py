@@ -180,7 +180,8 @@ def test_rows_sort_and_fold(relay, shoot):
 
 def test_one_odd_call_shows_among_thousands_of_ranks(shoot, tmp_path):
     ranks, odd = 3000, 1777
-    lines = [f"#Paraver (01/01/2027 at 00:00):1000000_ns:1(1):1:{ranks}({','.join(['1:1'] * ranks)})"]
+    threads = ",".join(["1:1"] * ranks)
+    lines = [f"#Paraver (01/01/2027 at 00:00):1000000_ns:1(1):1:{ranks}({threads})"]
     for begin, end, value, tasks in ((1000, 2000, 3, range(ranks)), (500000, 500001, 2, [odd]),
                                      (990000, 999000, 3, range(ranks))):
         for time, own in (begin, value), (end, 0):

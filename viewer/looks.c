@@ -83,9 +83,9 @@ void look_colour_by_window(struct look *look, struct view_file view, GVariant *d
 void look_mend(struct look *look)
 {
     look->colouring = (uint64_t)look->colouring % COLOURINGS;
-    look->style = (uint64_t)look->style % choices_count(style_choices);
-    look->folding = (uint64_t)look->folding % choices_count(folding_choices);
-    look->sort = (uint64_t)look->sort % choices_count(sort_choices);
+    look->style = (uint64_t)look->style < choices_count(style_choices) ? look->style : 0;
+    look->folding = (uint64_t)look->folding < choices_count(folding_choices) ? look->folding : 0;
+    look->sort = (uint64_t)look->sort < choices_count(sort_choices) ? look->sort : 0;
 }
 
 const char *look_title(const struct look *look)

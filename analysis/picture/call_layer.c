@@ -39,11 +39,14 @@ static bool lanes_next(struct lanes *lanes, const struct timeline *timeline)
         !(lanes->run_count = row_list_take_run(&lanes->rest, &lanes->next_row)))
         return false;
     uint32_t first = lanes->next_row, level = lane_top_level(timeline->row_count);
-    for (;; level--) {
+    lanes->row_count = 1;
+    for (; level > 0; level--) {
         uint64_t lane_rows = UINT64_C(1) << GROUP_SHIFT * level;
-        lanes->row_count = (uint32_t)MIN(lane_rows, timeline->row_count - first);
-        if (first % lane_rows == 0 && lanes->row_count <= lanes->run_count)
+        uint32_t row_count = (uint32_t)MIN(lane_rows, timeline->row_count - first);
+        if (first % lane_rows == 0 && row_count <= lanes->run_count) {
+            lanes->row_count = row_count;
             break;
+        }
     }
     lanes->request.level = level;
     lanes->request.first_lane = first >> GROUP_SHIFT * level;

@@ -15,8 +15,8 @@ struct sorted_table {
     size_t whole_count;
 };
 
-/* Takes a table's next rows. It is a `take_batch`. */
-void sorted_table_take(struct table *batch, void *sorted);
+/* Takes a table's next rows. It is a `take_batch`, whose data is the sorted table. */
+void sorted_table_take(struct table *batch, void *data);
 
 /* The numbers of the rows that show, as uint32_t. In a tree, siblings are sorted among themselves.
  * `closed` lists paths, each between two line ends, and may be NULL. Rows with less of a `share`

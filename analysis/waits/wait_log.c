@@ -82,7 +82,7 @@ static void write_batch(struct wait_log *log, int list)
     g_autofree struct logged_wait *sorted = NULL;
     if (list == OF_WAITS) {
         g_autofree uint32_t *starts = g_new0(uint32_t, log->timeline->row_count + 1);
-        sorted = g_new(struct logged_wait, batch->count);
+        sorted = g_new0(struct logged_wait, batch->count);
         for (size_t at = 0; at < batch->count; at++)
             starts[batch->items[at].row + 1]++;
         for (uint32_t row = 0; row < log->timeline->row_count; row++)

@@ -138,10 +138,10 @@ void legend_paint(const struct painter *painter, int line_count, const struct ke
     const struct layer *layer = &scene->layers[LAYER_MAIN];
     bool has_loop_line = line_count > 1 && memchr(loops->has, true, MAX_KEYS);
     struct flow flow = {painter, line_count - 1 - has_loop_line};
-    bool is_empty =
-        layer->band_count && table_row_count(&layer->legend) == 1 &&
-        (!layer->scale.type || !(layer->shares[0] || memcmp(layer->shares, layer->shares + 1,
-                                                            MAX(layer_spot_count(layer), 1) - 1)));
+    bool is_empty = layer->band_count && table_row_count(&layer->legend) == 1 &&
+                    (!layer->scale.type ||
+                     (!layer->shares[0] && memcmp(layer->shares, layer->shares + 1,
+                                                  MAX(layer_spot_count(layer), 1) - 1) == 0));
     if (is_empty)
         add_words(&flow, "There is nothing of this kind in view.", painter->theme->faint_text,
                   ENTRY_GAP_PX);

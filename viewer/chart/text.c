@@ -94,7 +94,8 @@ void text_draw(struct text *text, cairo_t *cr, const char *string, struct text_p
     if (placing.max_width_px && width_px > placing.max_width_px) {
         if (placing.max_width_px < LEAST_SHORTENED_PX)
             return;
-        layout = shortened = pango_layout_copy(layout);
+        shortened = pango_layout_copy(layout);
+        layout = shortened;
         pango_layout_set_width(layout, placing.max_width_px * PANGO_SCALE);
         pango_layout_get_pixel_size(layout, &width_px, NULL);
     }

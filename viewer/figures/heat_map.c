@@ -55,7 +55,7 @@ static char *words_of_cell(const struct figure *figure, double value)
 static struct plot box_of(const struct figure *figure, int64_t row, int64_t column)
 {
     const struct plot *grid = &figure->grid;
-    int rows = count_of(figure, ROWS), columns = count_of(figure, COLUMNS);
+    int rows = MAX(count_of(figure, ROWS), 1), columns = MAX(count_of(figure, COLUMNS), 1);
     int x = (int)(grid->width * column / columns), y = (int)(grid->height * row / rows);
     return (struct plot){grid->x + x, grid->y + y, (int)(grid->width * (column + 1) / columns) - x,
                          (int)(grid->height * (row + 1) / rows) - y};
@@ -64,6 +64,8 @@ static struct plot box_of(const struct figure *figure, int64_t row, int64_t colu
 static int add_stepper(struct canvas *canvas, int x, const char *label, int command, int64_t at,
                        int64_t count)
 {
+    if (count < 1)
+        return x;
     x = canvas_button(canvas, x, FIGURE_MARGIN_PX / 2, "‹", false, "The one before",
                       (struct target){.command = command, {(at + count - 1) % count}});
     x = canvas_button(canvas, x, FIGURE_MARGIN_PX / 2, "›", false, "The next",
@@ -88,9 +90,8 @@ static void paint_controls(const struct figure *figure, struct canvas *canvas)
     if (table_count > 1)
         x = add_stepper(canvas, x, "Table", SHOW_TABLE,
                         (uint32_t)get_number(figure->answer, "table"), table_count);
-    if (count_of(figure, PLANES))
-        add_stepper(canvas, x, cell_text(&figure->tables[PLANES], (size_t)plane, "label"),
-                    SHOW_PLANE, plane, count_of(figure, PLANES));
+    add_stepper(canvas, x, cell_text(&figure->tables[PLANES], (size_t)plane, "label"), SHOW_PLANE,
+                plane, count_of(figure, PLANES));
 }
 
 struct extremes {

@@ -215,7 +215,7 @@ static gboolean on_key(struct figure_view *view, guint key, G_GNUC_UNUSED guint 
     if (!view->canvas.areas || keys & (GDK_CONTROL_MASK | GDK_ALT_MASK) ||
         (!right && !down && !enters))
         return FALSE;
-    struct area area, own;
+    struct area area = {0}, own = {0};
     bool is_on_area = view->cursor.x > 0 && find_area(view, view->cursor, &own);
     if (enters && is_on_area)
         area = own;
