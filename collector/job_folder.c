@@ -54,6 +54,9 @@ int job_folder_create_file(struct job_folder *folder, const struct recording_hea
 {
     const char *told = header->is_spawned ? getenv(PARENT_VARIABLE) : NULL;
     const char *job = told ? strchr(told, ':') : NULL;
+    const char *tag = getenv(JOB_VARIABLE);
+    tag = tag ? tag : "";
+    int tag_length = (int)strspn(tag, "0123456789abcdef-");
     char parent[PATH_MAX];
     folder->rank = header->rank;
     if (!find_runs_folder(parent))
@@ -69,8 +72,8 @@ int job_folder_create_file(struct job_folder *folder, const struct recording_hea
         char suffix[16] = "";
         if (repeat > 1)
             snprintf(suffix, sizeof suffix, "-%d", repeat);
-        if (!format_path(folder->path, "%s/job-%012" PRIx64 "%s", parent, header->world_id >> 16,
-                         suffix) ||
+        if (!format_path(folder->path, "%s/job-%.*s%012" PRIx64 "%s", parent, tag_length, tag,
+                         header->world_id >> 16, suffix) ||
             !format_path(file_path, "%s/" RECORDING_FILE_PREFIX "%" PRIu32 RECORDING_FILE_SUFFIX,
                          folder->path, header->rank) ||
             !make_folders(folder->path))

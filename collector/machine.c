@@ -1,5 +1,6 @@
 #include "collector/machine.h"
 
+#include "collector/clock.h"
 #include "collector/definitions.h"
 #include "collector/settings.h"
 #include "formats/file_io.h"
@@ -125,6 +126,9 @@ void machine_describe(void)
     if (uname(&system) == 0)
         definitions_add_fact(OF_RANK, "system", "%s %s %s", system.sysname, system.release,
                              system.machine);
+    definitions_add_fact(OF_RANK, "clock", "%s",
+                         clock_settings.uses_counter ? "the processor's counter"
+                                                     : "CLOCK_MONOTONIC");
     note_command_line();
     note_environment();
     if (is_first_on_host())

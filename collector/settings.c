@@ -107,10 +107,10 @@ static const struct {
     bool (*take)(const char *text);
     const char *choices;
 } known[] = {
-    {PREFIX "DIR", take_folder},
+    {PREFIX "DIR", take_folder, "the folder for recordings, in place of run"},
     {PREFIX "MAX_SIZE", take_max_size, "a size of at least 1M, such as 500M or 2G"},
     {PREFIX "SAMPLE_INTERVAL", take_interval, "a time from 100us to 1s, such as 1ms, or off"},
-    {COUNTERS_SETTING, take_counters},
+    {COUNTERS_SETTING, take_counters, "PAPI events with commas between them, or none"},
     {PREFIX "CALL_COUNTERS", take_call_counters, "yes or no"},
     {PREFIX "CALLERS", take_callers, "a number from 1 to 16"},
     {0},
@@ -119,6 +119,16 @@ static const struct {
 const char *settings_name(unsigned index)
 {
     return known[index].name;
+}
+
+const char *settings_choices(unsigned index)
+{
+    return known[index].choices;
+}
+
+bool settings_take(unsigned index, const char *text)
+{
+    return known[index].take(text);
 }
 
 static void warn_if_unknown(const char *entry)

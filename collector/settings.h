@@ -23,6 +23,10 @@ void settings_load(bool may_warn);
 
 /* The name of each setting in turn, and then NULL. */
 const char *settings_name(unsigned index);
+const char *settings_choices(unsigned index);
+
+/* False if that setting cannot have that value. */
+bool settings_take(unsigned index, const char *text);
 
 /* Mixes another variable's value into `hash`, so that a key is never kept itself. */
 uint64_t hash_variable(const char *name, uint64_t hash);

@@ -8,6 +8,11 @@
 #include <stdint.h>
 
 #define RECORDING_MAGIC "RANKTAPE"
+/* trace-run sets these: a part of the folder's name by which it knows its own job, and the id of
+ * the process that it started, if that is to be recorded even without MPI. */
+#define JOB_VARIABLE "RANKTAPE_JOB"
+#define ALONE_VARIABLE "RANKTAPE_ALONE"
+
 #define RECORDING_FILE_PREFIX "rank-"
 #define RECORDING_FILE_SUFFIX ".tape"
 #define SPAWNED_FOLDER "spawned"

@@ -46,10 +46,18 @@ static void print_progress(const char *stage, double fraction, void *data)
 
 const struct merge_observer command_observer = {print_note, print_progress};
 
+void command_note(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *raw = g_strdup_vprintf(format, arguments), *text = printable_text(raw, -1);
+    va_end(arguments);
+    print_note(text, NULL);
+}
+
 int command_fail(const GError *error)
 {
-    g_autofree char *text = printable_text(error->message, -1);
-    print_note(text, NULL);
+    command_note("%s", error->message);
     return EXIT_COULD_NOT;
 }
 
@@ -87,6 +95,10 @@ static bool parse_options(const struct command *command, int *argc, char ***argv
               "It may also be a trace in a .prv, .prv.gz or .otf2 file, or a saved prediction.");
     if (command->options)
         g_option_context_add_main_entries(context, command->options, NULL);
+
+    if (command->more_options)
+        g_option_context_add_main_entries(context, command->more_options, NULL);
+    g_option_context_set_strict_posix(context, command->command_line != NULL);
 
     /* As file names, the values reach us unconverted in any locale. */
     struct selection_text *selection = command->selection;
@@ -128,6 +140,10 @@ const char *command_parse(const struct command *command, int argc, char **argv)
         exit(EXIT_DONE);
     }
     int first = argc > 1 && g_str_equal(argv[1], "--") ? 2 : 1;
+    if (command->command_line) {
+        argv[argc] = NULL;
+        return *(*command->command_line = argv + first);
+    }
     if (argc > first + 1 && command->more_inputs) {
         *command->more_inputs = argv + first + 1;
         return argv[first];

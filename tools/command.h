@@ -19,6 +19,8 @@ struct command {
     char ***more_inputs;    /* when set, gets any inputs after the first, which end with NULL */
     const char *input_name; /* these two, if the input is not a run */
     const char *input_help;
+    const GOptionEntry *more_options;
+    char ***command_line; /* when set, gets all words from the first that is no option */
 };
 
 /* Returns the one input that the user named, which points into `argv`. Exits after --help and
@@ -30,6 +32,8 @@ const char *command_parse(const struct command *command, int argc, char **argv);
 MUST_USE bool command_use_timeline(const char *input,
                                    bool (*use)(const struct timeline *, void *data, GError **),
                                    void *data, GError **error);
+
+PRINTF_LIKE(1, 2) void command_note(const char *format, ...);
 
 /* Prints the error, and returns EXIT_COULD_NOT. */
 int command_fail(const GError *error);

@@ -1,4 +1,11 @@
-command = static_library('command', 'command.c', 'output.c', dependencies: analysis_dep)
+up = []
+foreach part : get_option('bindir').split('/')
+  up += '..'
+endforeach
+command = static_library('command', 'command.c', 'output.c', 'own_files.c',
+  c_args: '-DLIBDIR_FROM_BINDIR="@0@"'.format('/'.join(up) / get_option('libdir')),
+  dependencies: analysis_dep,
+)
 command_dep = declare_dependency(link_with: command, dependencies: analysis_dep)
 
 trace_merge = executable('trace-merge', 'trace_merge.c', 'launch_plain.c',
@@ -18,4 +25,13 @@ trace_stats = executable('trace-stats', 'trace_stats.c', 'extensions.c', 'severa
 trace_export = executable('trace-export', 'trace_export.c', dependencies: command_dep, install: true)
 if has_loops
   executable('trace-cqa', 'trace_cqa.c', dependencies: command_dep, install: true)
+endif
+
+if mpi_families.keys().length() > 0
+  executable('trace-run', 'trace_run.c', '../collector/settings.c', '../collector/warn.c',
+    'run/child.c', 'run/doctor.c', 'run/experiment.c', 'run/job.c', 'run/journal.c',
+    'run/launcher.c', 'run/no_recording.c', 'run/study.c',
+    dependencies: [command_dep, dependency('libelf'), dependency('dl')],
+    install: true,
+  )
 endif

@@ -45,6 +45,9 @@ struct backend {
     /* Starts MPI, and returns its result. */
     int (*start)(const struct startup_call *call, bool *is_recording);
 
+    /* Only without MPI, whose own last call finishes its recording. */
+    void (*finish)(void);
+
     /* This thread's next wrapper is to record `site`, and call another tool's function. */
     void (*hand_over)(const void *site, any_function tool);
 

@@ -1,22 +1,17 @@
 /* Starts MPI, and then the recording, whose name and rank are known only afterwards. */
 #include "collector/definitions.h"
-#include "collector/marks.h"
 #include "collector/session.h"
 #include "collector/settings.h"
-#include "collector/watcher.h"
 #include "formats/checksum.h"
+#include "tracer/backend_parts.h"
 #include "tracer/mpi_requests.h"
 #include "tracer/mpi_sizes.h"
 #include "tracer/mpi_spawn.h"
-#include "tracer/openmp.h"
 
-#include <errno.h>
-#include <fenv.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
-
-static struct sampler_signals signals;
+struct attempt {
+    const struct startup_call *startup;
+    int result;
+};
 
 static void identify_job(struct recording_header *header)
 {
@@ -50,15 +45,15 @@ static void describe_mpi(int thread_level)
     definitions_add_fact(OF_RANK, "mpi_threads", "%s", levels[thread_level & 3]);
 }
 
-static bool start_recording(const struct startup_call *startup, struct recording_header *header)
+static bool start_recording(struct recording_header *header, void *data)
 {
-    clock_calibrate(header);
+    const struct startup_call *startup = ((const struct attempt *)data)->startup;
     identify_job(header);
     settings_load(header->rank == 0 && !header->is_spawned);
 
     int thread_level;
     PMPI_Query_thread(&thread_level);
-    if (!session_start(header, &signals, call_name) ||
+    if (!session_start(header, &backend_signals, call_name) ||
         !request_table_start(thread_level == MPI_THREAD_MULTIPLE) ||
         !communicators_start(header->is_spawned ? header->world_id : WORLD_KEY))
         return false;
@@ -78,48 +73,17 @@ static bool start_recording(const struct startup_call *startup, struct recording
     return true;
 }
 
+static bool start_mpi(void *data)
+{
+    struct attempt *attempt = data;
+    return (attempt->result = startup_call_through(attempt->startup)) == MPI_SUCCESS;
+}
+
 static int start(const struct startup_call *startup, bool *is_recording)
 {
-    struct recording_header header = {.process_id = (uint32_t)getpid()};
-    gethostname(header.host, sizeof header.host - 1);
-    snprintf(header.program, sizeof header.program, "%s", program_invocation_short_name);
-    clock_start(&header);
-    counters_warm_up();
-
-    int result = startup_call_through(startup);
-    int saved_errno = errno;
-    HOLD_CANCELLATION;
-    /* libxml2, which hwloc loads, divides by zero as it starts. The watcher inherits no traps. */
-    fenv_t floats;
-    feholdexcept(&floats);
-    *is_recording = result == MPI_SUCCESS && start_recording(startup, &header);
-    counters_cool_down();
-    fesetenv(&floats);
-    errno = saved_errno;
-    return result;
-}
-
-static void before_unload(void)
-{
-    if (rank_file_is_open())
-        watcher_store_samples();
-}
-
-/* The next library may be loaded where this one was, and its call sites must not pass for these. */
-static void after_unload(void)
-{
-    before_unload();
-    shapes_forget();
-}
-
-static void thread_begins(void)
-{
-    thread_arrive();
-}
-
-static bool is_in_call(void)
-{
-    return this_thread && this_thread->recorder && this_thread->recorder->open_frame;
+    struct attempt attempt = {startup};
+    *is_recording = backend_start(start_mpi, start_recording, &attempt);
+    return attempt.result;
 }
 
 EXPORTED const struct backend ranktape_backend = {
@@ -127,15 +91,5 @@ EXPORTED const struct backend ranktape_backend = {
     .real_functions = real_functions,
     .start = start,
     .hand_over = call_hand_over,
-    .before_unload = before_unload,
-    .after_unload = after_unload,
-    .adopt_thread = threads_adopt,
-    .thread_begins = thread_begins,
-    .thread_ends = thread_leave,
-    .is_in_call = is_in_call,
-    .signals = &signals,
-    .yield_signal = sampler_yield_signal,
-    .mark = marks_add,
-    .pause = marks_pause,
-    .openmp = &openmp_events,
+    BACKEND_PARTS,
 };

@@ -133,12 +133,36 @@ static void route_to_wrappers(const void *site)
     dlerror();
 }
 
+static void hand_over(void)
+{
+    recording = backend;
+    threads_hand_over();
+    api_hand_over();
+}
+
+__attribute__((constructor)) static void start_without_mpi(void)
+{
+    int saved_errno = errno;
+    void *library = preload_is_alone() ? lookup_open_beside_us("libtrace-alone.so") : NULL;
+    if (library && (backend = lookup_symbol(library, BACKEND_SYMBOL))) {
+        threads_set_starting_mpi(true);
+        backend->start(NULL, &saw_startup);
+        threads_set_starting_mpi(false);
+    }
+    if (saw_startup)
+        hand_over();
+    errno = saved_errno;
+}
+
 static int start(struct startup_call call, bool is_profiling_name)
 {
     int saved_errno = errno;
     call.real = (any_function)lookup_next(entry_names[2 * call.id + is_profiling_name], call.site);
     if (!call.real)
         return missing_function();
+    if (recording && recording->finish)
+        warn_user("the program loaded MPI after its recording began, so its MPI calls count as "
+                  "computing. Start it with mpirun");
     /* A tool's MPI_Init comes back here, for PMPI_Init. */
     bool is_first = !saw_startup, is_recording = false;
     saw_startup = true;
@@ -154,9 +178,7 @@ static int start(struct startup_call call, bool is_profiling_name)
     saved_errno = errno;
     if (is_recording) {
         route_to_wrappers(call.site);
-        recording = backend;
-        threads_hand_over();
-        api_hand_over();
+        hand_over();
     }
     errno = saved_errno;
     return result;
@@ -189,8 +211,10 @@ const char *preload_profiling_name(const char *name)
     return NULL;
 }
 
-__attribute__((destructor)) static void explain_missing_recording(void)
+__attribute__((destructor)) static void leave(void)
 {
+    if (recording && recording->finish)
+        recording->finish();
     int (*initialized)(int *) =
         saw_startup ? NULL : lookup_symbol(RTLD_DEFAULT, "PMPI_Initialized");
     int is_started = 0;

@@ -7,6 +7,8 @@
 /* `PMPI_Send` for `MPI_Send`. NULL for a call that is not recorded. */
 const char *preload_profiling_name(const char *name);
 
+bool preload_is_alone(void);
+
 /* Threads that start meanwhile are MPI's own or the tracer's, and are left alone. */
 void threads_set_starting_mpi(bool is_starting);
 

@@ -32,7 +32,8 @@ drawing_dep = declare_dependency(
 
 trace_view = executable('trace-view',
   'main.c',
-  'pages/compare.c', 'pages/run_pages.c', 'pages/start.c', 'pages/statistics.c',
+  'pages/compare.c', 'pages/record.c',
+  'pages/run_pages.c', 'pages/start.c', 'pages/statistics.c',
   'window/actions.c', 'window/application.c', 'window/chart_view.c', 'window/controls.c',
   'window/commands.c', 'window/derive_dialog.c',
   'window/export.c', 'window/figure_view.c', 'window/live_scene.c', 'window/minimap.c',

@@ -45,6 +45,7 @@ if openmp.found()
       override_options: plain,
     )
   endforeach
+  executable('alone', 'alone.c', dependencies: openmp, override_options: plain)
   executable('teams', 'teams.c',
     include_directories: root,
     dependencies: [mpi, openmp],

@@ -84,7 +84,7 @@ GtkWidget *start_page_new(struct shell *shell, const char *trouble)
         spaced(ROW(NULL, folder,
                    new_action_button("Open a Paraver or OTF2 trace…", "shell.open-file")),
                SPACING_PX, 0),
-        entry, list_recent(shell)));
+        entry, new_action_button("Record a run…", "shell.record"), list_recent(shell)));
 }
 
 static void show_progress(RanktapeSession *session, GtkProgressBar *bar)

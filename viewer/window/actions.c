@@ -341,6 +341,7 @@ const struct action actions[] = {
      NEEDS_NOTHING},
     {"open-file", "Open a trace file…", "<Control><Shift>o", run_command, OPEN_FILE, NULL,
      NEEDS_NOTHING},
+    {"record", "Record a run…", "<Control><Shift>r", run_command, SHOW_RECORD, NULL, NEEDS_NOTHING},
     {"open-view", "Open a Paraver view or a script…", "<Control>i", run_command, OPEN_VIEW, NULL,
      NEEDS_RUN},
     {"derive", "Derive a view…", "<Control>d", run_command, DERIVE, NULL, NEEDS_RUN},

@@ -57,6 +57,9 @@ void run_command(struct shell *shell, double command)
     case SHOW_START:
         shell_show_start(shell, NULL);
         break;
+    case SHOW_RECORD:
+        shell_show_record(shell);
+        break;
     case DERIVE:
         derive_dialog_show(shell);
         break;

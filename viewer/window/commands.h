@@ -8,6 +8,7 @@ enum command {
     OPEN_FOLDER,
     OPEN_FILE,
     SHOW_START,
+    SHOW_RECORD,
     DERIVE,
     EXPORT,
     COPY,

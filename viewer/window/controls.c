@@ -127,7 +127,7 @@ GtkWidget *actions_toggle(const char *name)
 
 static void fill_menu(GtkMenuButton *button, G_GNUC_UNUSED void *data)
 {
-    static const char *const sections[][4] = {{"open-folder", "open-file", "new-window"},
+    static const char *const sections[][5] = {{"open-folder", "open-file", "record", "new-window"},
                                               {"open-view", "derive", "export"},
                                               {"add-timeline", "side", "source"},
                                               {"theme", "shortcuts", "quit"}};

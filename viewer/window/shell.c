@@ -62,6 +62,12 @@ void shell_show_start(struct shell *shell, const char *trouble)
     show_plain(shell, start_page_new(shell, kept));
 }
 
+void shell_show_record(struct shell *shell)
+{
+    leave_run(shell);
+    show_plain(shell, record_page_new(shell));
+}
+
 static void follow_opening(struct shell *shell)
 {
     g_autoptr(RanktapeSession) session = g_object_ref(shell->opening);

@@ -49,6 +49,7 @@ void shell_take_session(struct shell *shell, RanktapeSession *session,
                         const struct arguments *arguments);
 void shell_open(struct shell *shell, const char *location);
 void shell_show_start(struct shell *shell, const char *trouble);
+void shell_show_record(struct shell *shell);
 void shell_show_desk(struct shell *shell, RanktapeDesk *desk, enum page page);
 
 void shell_show_page(struct shell *shell, enum page page);
@@ -57,6 +58,7 @@ void shell_notice(struct shell *shell, const char *text);
 
 /* In pages/. */
 GtkWidget *start_page_new(struct shell *shell, const char *trouble);
+GtkWidget *record_page_new(struct shell *shell);
 GtkWidget *opening_page_new(struct shell *shell);
 GtkWidget *overview_page_new(struct shell *shell);
 GtkWidget *timeline_page_new(struct shell *shell);

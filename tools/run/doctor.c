@@ -1,0 +1,150 @@
+#include "tools/run/doctor.h"
+
+#include "analysis/registry.h"
+#include "analysis/table/writers.h"
+#include "formats/file_io.h"
+#include "tools/command.h"
+#include "tools/own_files.h"
+#include "tools/run/job.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+
+static void say(const char *subject, bool is_there, const char *text)
+{
+    g_autofree char *lead = g_strdup_printf("%-14s%-5s", subject, is_there ? "yes" : "no");
+    g_autofree char *plain = printable_text(text, -1);
+    write_wrapped(stdout, lead, plain);
+}
+
+static void check_mpi(const char *title, const char *family, const char *packages)
+{
+    g_autofree char *name = g_strdup_printf("libtrace-%s.so", family), *path = own_file(name, NULL);
+    g_autofree char *advice =
+        g_strdup_printf("Load its module, or install %s, and build Ranktape again.", packages);
+    const char *words[] = {"ldd", path, NULL};
+    g_autofree char *needs = NULL;
+    if (path)
+        g_spawn_sync(NULL, (char **)words, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &needs, NULL,
+                     NULL, NULL);
+    const char *line = needs ? strstr(needs, "libmpi") : NULL;
+    g_autofree char *library = line ? g_strndup(line, strcspn(line, "(\n")) : NULL;
+    say(title, library && !strstr(library, "not found"), library ? g_strchomp(library) : advice);
+}
+
+static void check_launchers(void)
+{
+    g_autoptr(GString) found = g_string_new(NULL);
+    for (const char *const *name = (const char *[]){"mpirun", "mpiexec", "srun", NULL}; *name;
+         name++) {
+        g_autofree char *path = g_find_program_in_path(*name);
+        if (path)
+            g_string_append_printf(found, "%s%s", found->len ? ", " : "", path);
+    }
+    say("Launcher", found->len, found->len ? found->str : "Load your MPI's module.");
+}
+
+static void check_openmp(void)
+{
+    const char *with_ompt = NULL;
+    for (const char *const *name =
+             (const char *[]){"libiomp5.so", "libomp.so", "libomp.so.5", NULL};
+         *name; name++)
+        with_ompt = dlopen(*name, RTLD_LAZY) ? *name : with_ompt;
+    say("OMPT", with_ompt,
+        with_ompt
+            ? with_ompt
+            : "Only LLVM's and Intel's OpenMP have it (libomp-dev). GCC's is recorded without.");
+}
+
+static const char *fact_of(const struct table *machine, const char *name)
+{
+    for (size_t row = 0; row < table_row_count(machine); row++) {
+        if (g_str_equal(text_or(table_cell(machine, row, "fact"), ""), name))
+            return text_or(table_cell(machine, row, "value"), "");
+    }
+    return "";
+}
+
+static bool read_trial(const struct timeline *timeline, G_GNUC_UNUSED void *data, GError **error)
+{
+    CLEANUP(selection_release) struct selection all = {0};
+    CLEANUP(table_release) struct table machine = {0};
+    CLEANUP(table_release) struct table counters = {0};
+    if (!selection_parse(&all, &(struct selection_text){0}, timeline, error) ||
+        !analysis_run(analysis_find("machine", NULL), timeline, &all, &machine, error) ||
+        !analysis_run(analysis_find("counters", NULL), timeline, &all, &counters, error))
+        return false;
+    bool is_quick = strstr(fact_of(&machine, "clock"), "counter");
+    say("Fast clock", is_quick,
+        is_quick ? fact_of(&machine, "clock")
+                 : "The kernel does not trust the processor's counter, so each call costs about 40 "
+                   "ns more. See /sys/devices/system/clocksource.");
+    say("Samples", *fact_of(&machine, "sampler"),
+        *fact_of(&machine, "sampler") ? fact_of(&machine, "sampler")
+                                      : "Unset TRACE_SAMPLE_INTERVAL.");
+
+    char level[16];
+    read_short_file("/proc/sys/kernel/perf_event_paranoid", level, sizeof level);
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t row = 0; row < table_row_count(&counters); row++)
+        g_string_append_printf(names, "%s%s", row ? ", " : "",
+                               text_or(table_cell(&counters, row, "counter"), ""));
+    say("Counters", names->len,
+        names->len ? names->str
+        : strtol(level, NULL, 10) > 2
+            ? "Ask the administrator for: sysctl kernel.perf_event_paranoid=2. --level 2 counts "
+              "operations without them."
+            : "PAPI finds no hardware counters, as in most virtual machines; papi_avail says more. "
+              "--level 2 counts operations without them.");
+    return true;
+}
+
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
+                        G_GNUC_UNUSED int type, G_GNUC_UNUSED struct FTW *place)
+{
+    return remove(path);
+}
+
+/* Only a recording tells what a recording gets. */
+static bool try_recording(GError **error)
+{
+    g_autofree char *folder = g_dir_make_tmp("ranktape-XXXXXX", error);
+    if (!folder)
+        return false;
+    CLEANUP(launch_release) struct launch launch = {0};
+    CLEANUP(job_release) struct job job = {0};
+    CLEANUP(close_fd) int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
+    launch_init(&launch, (char *[]){"ls", "/", NULL}, child_inherited_environment());
+    launch_set(&launch, "TRACE_DIR", folder);
+    bool is_done = job_run(&job, &launch, nowhere, error);
+    say("Recording", job.recording,
+        job.recording ? "A trial was recorded." : "The trial failed; see above.");
+    is_done =
+        is_done && (!job.recording || command_use_timeline(job.recording, read_trial, NULL, error));
+    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    return is_done;
+}
+
+static void check_command(const char *title, const char *name, const char *advice)
+{
+    g_autofree char *path = own_file(name, NULL);
+    say(title, path, path ? path : advice);
+}
+
+bool doctor_report(GError **error)
+{
+    check_mpi("Open MPI", "openmpi", "libopenmpi-dev");
+    check_mpi("MPICH", "mpich", "libmpich-dev");
+    check_launchers();
+    if (!try_recording(error))
+        return false;
+    check_openmp();
+    check_command("Loops", "trace-cqa",
+                  "Install llvm-19-dev and libzydis-dev, and build Ranktape again.");
+    check_command("Viewer", "trace-view",
+                  "Install it on your own machine, and open HOST:run/ from there.");
+    return true;
+}
