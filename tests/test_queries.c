@@ -248,6 +248,7 @@ static void check_steps(const struct random_run *run, struct range range)
 }
 
 static const atomic_bool never;
+static const struct merge_observer nobody;
 
 /* Of most ranks, the one that computes longest first. */
 static void arrange(struct arrangement *arrangement, const struct random_run *run)
@@ -295,7 +296,8 @@ static void check_layers(const struct random_run *run, struct range range)
     struct layer_request request = {
         &arrangement,  bands_over(arrangement.place_count, 0, UINT32_MAX, room),
         range.from_ns, range.to_ns,
-        200,           &never};
+        200,           &never,
+        &nobody};
     g_assert_cmpuint(request.bands.count, <=, room);
     g_assert_cmpuint(request.bands.count * request.bands.places_each, >=, arrangement.place_count);
     CLEANUP(layer_release) struct layer calls = {0};
@@ -336,7 +338,8 @@ static void check_search(const struct random_run *run, struct range range)
                                           backward,
                                           kind_title(timeline, kind_of_call(timeline, id), false),
                                           true,
-                                          &never},
+                                          &never,
+                                          &nobody},
                          false);
         g_assert_cmpint(found.end_ns > 0, ==, last_ns >= 0);
         if (found.end_ns)
