@@ -10,10 +10,15 @@ enum {
     LEAST_OUTLYING_PARTS = 20, /* of the median's work */
 };
 
+bool filter_is_of_hosts(const char *filter)
+{
+    return filter && filter[strspn(filter, "0123456789,- ")];
+}
+
 bool selection_filter(struct selection *selection, const struct timeline *timeline,
                       const char *filter, GError **error)
 {
-    if (!filter || !filter[strspn(filter, "0123456789,- ")])
+    if (!filter_is_of_hosts(filter))
         return selection_parse(selection, &(struct selection_text){.ranks = (char *)filter},
                                timeline, error);
     g_autoptr(GString) ranks = g_string_new(NULL);

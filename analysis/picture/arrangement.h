@@ -33,6 +33,7 @@ struct arrangement {
 /* `filter` is a list of ranks, a part of hosts' names, or NULL. */
 MUST_USE bool selection_filter(struct selection *selection, const struct timeline *timeline,
                                const char *filter, GError **error);
+bool filter_is_of_hosts(const char *filter);
 
 void arrangement_make(struct arrangement *arrangement, const struct timeline *timeline,
                       const struct selection *selection, enum folding folding, enum row_sort sort);

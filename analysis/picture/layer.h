@@ -34,7 +34,8 @@ struct scale {
     double least;
     double greatest;
     int64_t is_logarithmic;
-    int64_t type; /* of value; unknown for a layer of names */
+    int64_t type;      /* of value; unknown for a layer of names */
+    int64_t is_capped; /* a few spots lie above the greatest */
 };
 
 /* A spot is one bin of one band. Its key is what fills most of it, or 0. Its mark is something rare

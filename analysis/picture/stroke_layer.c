@@ -7,6 +7,7 @@
 
 enum {
     CANDIDATES = 4,
+    CAPPED_IS_ONE_IN = 50,
 };
 
 /* A key that fills over a quarter of a bin is always among its candidates. */
@@ -177,6 +178,25 @@ static uint16_t level_of(const struct scale *scale, double amount)
     return (uint16_t)(1.5 + (TOP_LEVEL - 1) * CLAMP(part, 0, 1));
 }
 
+static size_t count_spots_above(const struct work *work, double amount)
+{
+    size_t count = 0;
+    for (size_t spot = 0; spot < layer_spot_count(work->layer); spot++)
+        count += work->layer->shares[spot] && work->amounts[spot][1] > amount;
+    return count;
+}
+
+/* A counter's rate over a very short time can be wild, and would leave all the rest one colour. */
+static void cap_scale(const struct work *work, struct scale *scale)
+{
+    size_t most_above = count_spots_above(work, 0) / CAPPED_IS_ONE_IN;
+    for (double lower;
+         count_spots_above(work, lower = round_away(0.9 * scale->greatest, false)) < most_above;) {
+        scale->greatest = lower;
+        scale->is_capped = true;
+    }
+}
+
 static void finish_amounts(const struct work *work)
 {
     struct layer *layer = work->layer;
@@ -190,6 +210,8 @@ static void finish_amounts(const struct work *work)
     }
     scale->least = round_away(isfinite(least) ? least : 1, false);
     scale->greatest = round_away(greatest, true);
+    if (work->source->counter)
+        cap_scale(work, scale);
     if (scale->greatest <= scale->least)
         scale->greatest = MAX(2 * scale->least, 1);
     for (size_t spot = 0; spot < layer_spot_count(layer); spot++) {

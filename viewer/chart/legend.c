@@ -96,6 +96,8 @@ static void add_scale(struct flow *flow, const struct scale *own)
         add_words(flow, "at the bottom of a row, to", painter->theme->faint_text, 0);
     flow->x += (is_line ? 0 : RAMP_PX) + SWATCH_GAP_PX;
     add_words(flow, greatest, painter->theme->text, SWATCH_GAP_PX);
+    if (scale.is_capped)
+        add_words(flow, "or more", painter->theme->text, SWATCH_GAP_PX);
     add_words(flow,
               !own->type ? (look_is_of_calls(look) ? "of the time in calls" : "of the time")
               : look->colouring == BY_COUNTER ? "a second; the most in each pixel"

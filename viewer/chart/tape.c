@@ -14,6 +14,8 @@ static const double least_ns_per_second = 1, most_ns_per_second = 600e9;
 
 /* The view follows once the playhead is this close to an edge, so that what comes next shows. */
 static const double follow_margin = 0.2;
+/* After a stall the tape goes on from where it was, rather than leaping. */
+static const double longest_frame_seconds = 0.25;
 
 struct tape tape_over(double from_ns, double to_ns)
 {
@@ -78,6 +80,16 @@ void tape_advance(struct tape *tape, double seconds)
     if (is_past && !tape->is_looping)
         tape_play(tape, PAUSED);
     tape_seek(tape, time_ns);
+}
+
+void tape_tick(struct tape *tape, int64_t frame_us)
+{
+    if (tape->direction == PAUSED || frame_us <= tape->last_frame_us)
+        return;
+    double seconds =
+        tape->last_frame_us ? (double)(frame_us - tape->last_frame_us) / G_USEC_PER_SEC : 0;
+    tape->last_frame_us = frame_us;
+    tape_advance(tape, MIN(seconds, longest_frame_seconds));
 }
 
 void tape_scale_speed(struct tape *tape, double factor)

@@ -40,6 +40,8 @@ void tape_enter_view(struct tape *tape, enum direction direction);
 
 /* Moves a playing tape on by `seconds` of the user's time, and pauses it at either end. */
 void tape_advance(struct tape *tape, double seconds);
+/* Advances it to that frame's time, however many windows tell it of the frame. */
+void tape_tick(struct tape *tape, int64_t frame_us);
 void tape_scale_speed(struct tape *tape, double factor);
 double tape_speed_ns_per_second(const struct tape *tape);
 

@@ -1,5 +1,6 @@
 #include "viewer/chart/words.h"
 
+#include "analysis/picture/arrangement.h"
 #include "analysis/units.h"
 #include "server/values.h"
 
@@ -87,7 +88,10 @@ char *words_of_outline(GVariant *outline, const char *ranks)
     g_autofree char *number = words_of_count(count),
                     *duration =
                         words_of_amount(VALUE_TIME, (double)get_number(outline, "duration_ns"));
-    return g_strdup_printf("%s%s%s rank%s · %s%s", ranks ? ranks : "", ranks ? " of " : "", number,
-                           count == 1 ? "" : "s", duration,
-                           get_number(outline, "is_prediction") ? ", predicted" : "");
+    g_autofree char *part =
+        ranks
+            ? g_strdup_printf(filter_is_of_hosts(ranks) ? "hosts with “%s”, of " : "%s of ", ranks)
+            : NULL;
+    return g_strdup_printf("%s%s rank%s · %s%s", part ? part : "", number, count == 1 ? "" : "s",
+                           duration, get_number(outline, "is_prediction") ? ", predicted" : "");
 }

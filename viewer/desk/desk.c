@@ -300,6 +300,21 @@ void desk_load_view(RanktapeDesk *desk, struct view_file view)
     asker_ask_anew(&desk->view_asker, &(struct question){ASK_VIEW, .look.view = view});
 }
 
+static void hear_filter(void *data, enum frame_type type, GVariant *values)
+{
+    RanktapeDesk *desk = data;
+    if (!is_answer(desk, type, values))
+        return;
+    desk->ranks = desk->filter_asker.sent.ranks;
+    desk_changed(desk);
+}
+
+void desk_filter(RanktapeDesk *desk, const char *ranks)
+{
+    asker_ask_anew(&desk->filter_asker,
+                   &(struct question){ASK_STEP, 0, kept_text(ranks), .count = 1});
+}
+
 GArray *desk_list_colourings(const RanktapeDesk *desk, const struct look *like, guint *current)
 {
     const RanktapeSession *session = desk->session;
@@ -366,6 +381,7 @@ RanktapeDesk *desk_new(RanktapeSession *session, const struct arguments *argumen
     desk->move_asker = (struct asker){session, hear_move, desk};
     desk->moment_asker = (struct asker){session, hear_moment, desk};
     desk->view_asker = (struct asker){session, hear_view, desk};
+    desk->filter_asker = (struct asker){session, hear_filter, desk};
     palette_learn_calls(palette_shared(), &session->kinds);
     if (!arguments_apply(arguments, session, &desk->tape, &desk->resting.look, error))
         desk->resting.look = USUAL_LOOK;
@@ -382,8 +398,8 @@ RanktapeDesk *desk_new(RanktapeSession *session, const struct arguments *argumen
 static void desk_finalize(GObject *object)
 {
     RanktapeDesk *desk = RANKTAPE_DESK(object);
-    struct asker *askers[] = {&desk->event_asker, &desk->wait_asker, &desk->move_asker,
-                              &desk->moment_asker, &desk->view_asker};
+    struct asker *askers[] = {&desk->event_asker,  &desk->wait_asker, &desk->move_asker,
+                              &desk->moment_asker, &desk->view_asker, &desk->filter_asker};
     for (size_t at = 0; at < G_N_ELEMENTS(askers); at++)
         asker_cancel(askers[at]);
     figure_release(&desk->event);

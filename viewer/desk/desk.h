@@ -66,6 +66,7 @@ struct _RanktapeDesk {
     struct asker move_asker;
     struct asker moment_asker;
     struct asker view_asker;
+    struct asker filter_asker;
     double followed_ns;
     int64_t followed_row;
     bool holds_source;
@@ -104,6 +105,8 @@ void desk_visit(RanktapeDesk *desk, const struct bookmark *bookmark);
 /* Colours the active timeline by it, if it is sound. */
 void desk_load_view(RanktapeDesk *desk, struct view_file view);
 
+/* Narrows every view to those ranks or hosts, if the run has them. */
+void desk_filter(RanktapeDesk *desk, const char *ranks);
 /* Takes over the reference. */
 void desk_compare(RanktapeDesk *desk, RanktapeSession *other);
 

@@ -54,7 +54,11 @@ static GArray *list_lines(const struct figure *figure, char **amount)
     size_t count;
     const double *number = get_items(figure->answer, "amount", sizeof *number, &count);
     enum value_type type = (enum value_type)get_number(figure->answer, "amount_type");
-    *amount = count && type ? words_of_amount(type, *number) : NULL;
+    g_autofree char *words = count && type ? words_of_amount(type, *number) : NULL;
+    *amount =
+        words ? g_strconcat(
+                    words, figure->answered.look.colouring == BY_COUNTER ? " a second" : NULL, NULL)
+              : NULL;
     const struct line own[] = {{"Shown", *amount ? *amount : get_text(figure->answer, "stroke")},
                                {"Flag", get_text(figure->answer, "flag")}};
     for (size_t at = 0; at < G_N_ELEMENTS(own); at++)

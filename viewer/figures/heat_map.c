@@ -134,6 +134,9 @@ static void paint_cells(const struct figure *figure, struct canvas *canvas)
                 (struct extremes){fmin(range.least, cells[at]), fmax(range.greatest, cells[at])};
     }
     range.is_logarithmic = range.least > 0 && range.greatest > 1000 * range.least;
+    /* Pairs that send nearly the same must look so. */
+    if (is_matrix(figure) && !range.is_logarithmic && isfinite(range.least))
+        range.least = 0;
     if (range.least <= range.greatest)
         paint_scale(figure, canvas, range);
     /* One pixel for each cell, stretched: cairo would take too long over 65,000 boxes. */

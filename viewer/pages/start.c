@@ -97,16 +97,11 @@ static void show_progress(RanktapeSession *session, GtkProgressBar *bar)
     gtk_progress_bar_set_fraction(bar, CLAMP(session->fraction, 0, 1));
 }
 
-static void cancel(struct shell *shell)
-{
-    shell_show_start(shell, NULL);
-}
-
 GtkWidget *opening_page_new(struct shell *shell)
 {
     g_autofree char *location = session_location(shell->opening);
     GtkWidget *bar = g_object_new(GTK_TYPE_PROGRESS_BAR, "show-text", TRUE, NULL),
-              *button = button_new("Cancel", NULL, G_CALLBACK(cancel), shell);
+              *button = escapes_by(new_action_button("Cancel", "shell.start"), "shell.start");
     gtk_widget_set_halign(button, GTK_ALIGN_CENTER);
     g_signal_connect(button, "map", G_CALLBACK(gtk_widget_grab_focus), NULL);
     g_signal_connect_object(shell->opening, "changed", G_CALLBACK(show_progress), bar, 0);

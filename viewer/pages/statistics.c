@@ -132,8 +132,8 @@ GtkWidget *statistics_page_new(struct shell *shell)
         GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER, "width-request", LIST_PX,
         "child", g_object_new(GTK_TYPE_VIEWPORT, "scroll-to-focus", TRUE, "child", own->list, NULL),
         NULL);
-    GtkWidget *lower =
-        page_with_source(shell, PAGE_STATISTICS, COLUMN(NULL, bar, own->view->widget));
+    GtkWidget *lower = page_with_source(
+        shell, PAGE_STATISTICS, COLUMN(NULL, bar_of(bar, own->view->surface), own->view->widget));
     return ROW(NULL, scroller, line_new(GTK_ORIENTATION_VERTICAL),
                paned_new(GTK_ORIENTATION_VERTICAL, timeline, lower, timeline, "statistics_timeline",
                          TIMELINE_PX));

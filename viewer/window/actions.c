@@ -133,6 +133,7 @@ static void toggle_shown(struct shell *shell, double bit)
 static void choose(struct shell *shell, double rows)
 {
     RanktapeDesk *desk = shell->desk;
+    tape_enter_view(tape_of(shell), FORWARD);
     struct question question = desk_question(desk, desk->active, ASK_EVENT);
     int64_t place = desk->event.answer ? get_number(desk->event.answer, "place") + (int64_t)rows
                                        : question.first;
@@ -163,6 +164,7 @@ static void search(struct shell *shell, double direction)
 
 static void clear(struct shell *shell, G_GNUC_UNUSED double amount)
 {
+    shell_dismiss_notice(shell);
     if (gtk_widget_get_visible(shell->run.search_bar)) {
         gtk_window_set_focus(GTK_WINDOW(shell->window), shell->run.mains[shell_page(shell)]);
         gtk_widget_set_visible(shell->run.search_bar, false);

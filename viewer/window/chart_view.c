@@ -141,11 +141,24 @@ static void draw_thumb(const struct chart_view *view, GtkSnapshot *snapshot,
                                THUMB_WIDTH_PX, height});
 }
 
+/* The tape's bar drives only the shared tape and the active one. */
+static gboolean play_alone(GtkWidget *surface, GdkFrameClock *clock, void *tape)
+{
+    tape_tick(tape, gdk_frame_clock_get_frame_time(clock));
+    gtk_widget_queue_draw(surface);
+    return G_SOURCE_REMOVE;
+}
+
 static void draw(void *data, GtkSnapshot *snapshot)
 {
     struct chart_view *view = data;
     const struct scene *scene = &view->live.scene;
     const struct tape *tape = desk_tape_of(view->desk, &view->pane);
+    if (view->pane.is_unlinked && tape->direction != PAUSED)
+        gtk_widget_add_tick_callback(view->surface, play_alone, &view->pane.own_tape, NULL);
+    /* Another window has closed or hidden the active one. */
+    if (view->desk->active == &view->desk->resting && view->pane.session == view->desk->session)
+        view->desk->active = &view->pane;
     if (scene->place_count && scene->place_count != view->pane.places.highest)
         view->pane.places = range_between(0, scene->place_count, 1);
     struct question question = desk_question(view->desk, &view->pane, ASK_SCENE);

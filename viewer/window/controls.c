@@ -62,9 +62,12 @@ static gboolean on_early_key(struct shell *shell, guint key, G_GNUC_UNUSED guint
                              GdkModifierType keys)
 {
     GtkWidget *focus = gtk_window_get_focus(GTK_WINDOW(shell->window));
-    if (key != GDK_KEY_space || !shell->desk ||
-        (focus && (GTK_IS_EDITABLE(focus) || GTK_IS_CHECK_BUTTON(focus) ||
-                   gtk_widget_get_ancestor(focus, GTK_TYPE_POPOVER))))
+    if (!shell->desk || (focus && gtk_widget_get_ancestor(focus, GTK_TYPE_POPOVER)))
+        return FALSE;
+    /* A notice would take it for itself. */
+    if (key == GDK_KEY_Escape)
+        return gtk_widget_activate_action(shell->window, "shell.clear", NULL);
+    if (key != GDK_KEY_space || GTK_IS_EDITABLE(focus) || GTK_IS_CHECK_BUTTON(focus))
         return FALSE;
     return gtk_widget_activate_action(shell->window,
                                       keys & GDK_SHIFT_MASK ? "shell.reverse" : "shell.play", NULL);

@@ -182,6 +182,9 @@ void derive_dialog_show(struct shell *shell)
         spaced(COLUMN(NULL, own->grid, spaced(ROW(NULL, own->message, save, show), SPACING_PX, 0)),
                MARGIN_PX, MARGIN_PX));
     widget_own(own->window, "dialog", own, release);
+    /* It goes with its run. */
+    g_signal_connect_object(shell->run.stack, "unrealize", G_CALLBACK(gtk_window_destroy),
+                            own->window, G_CONNECT_SWAPPED);
     g_signal_connect_swapped(own->operation, "notify::selected", G_CALLBACK(follow_operation), own);
     follow_operation(own);
     gtk_window_set_focus(GTK_WINDOW(own->window), own->name);

@@ -14,6 +14,7 @@ struct export
     struct output output;
     char *path; /* NULL for the clipboard */
     GString *copied;
+    bool is_cut; /* the table has more rows than are copied */
 };
 
 static GtkWidget *focused_view(const struct shell *shell)
@@ -90,7 +91,11 @@ static void hear(void *data, enum frame_type type, GVariant *values)
     g_autofree char *text = g_utf8_make_valid(export->copied->str, (gssize) export->copied->len);
     if (!error && (!export->path || output_finish(&export->output, &error)) && !export->path)
         gdk_clipboard_set_text(gtk_widget_get_clipboard(export->shell->window), text);
-    report(export->shell, export->path, error);
+    if (!error && export->is_cut)
+        shell_notice(export->shell,
+                     "Only the first 10,000 rows were copied. An export has them all.");
+    else
+        report(export->shell, export->path, error);
     export_cancel(export->shell);
 }
 
@@ -123,8 +128,12 @@ static void export_rows(struct shell *shell, const char *path, const char *forma
         path ? NULL : question.closed};
     export_cancel(shell);
     struct export *export = shell->export = g_new(struct export, 1);
-    *export = (struct export){
-        shell, {picture.data, hear, export}, .path = g_strdup(path), g_string_new(NULL)};
+    *export = (struct export){shell,
+                              {picture.data, hear, export},
+                              .path = g_strdup(path),
+                              g_string_new(NULL),
+                              !path && !has_chosen_rows &&
+                                  get_number(figure->answer, "row_count") > MOST_COPIED_ROWS};
     g_autoptr(GError) error = NULL;
     if (path && !output_open(&export->output, export->path, &error)) {
         report(shell, path, error);
@@ -138,7 +147,12 @@ static void export_to(void *data, const char *path)
 {
     struct shell *shell = data;
     if (!picture_has_ending(path)) {
-        export_rows(shell, path, output_choose_writer(NULL, path, NULL)->name);
+        const char *ending = strrchr(path, '.');
+        if (ending && (table_writer_find(ending + 1, NULL) || !g_ascii_strcasecmp(ending, ".txt")))
+            export_rows(shell, path, output_choose_writer(NULL, path, NULL)->name);
+        else
+            shell_notice(shell,
+                         "Not saved: end the name in .png, .svg, .pdf, .csv, .json or .txt.");
         return;
     }
     struct picture picture = describe(shell);

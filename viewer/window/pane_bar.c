@@ -135,12 +135,6 @@ static void free_bar(void *data)
     g_free(data);
 }
 
-/* The window's actions go to the active timeline, so a press anywhere on its bar makes it that. */
-static void take_focus(struct chart_view *view)
-{
-    gtk_widget_grab_focus(view->surface);
-}
-
 GtkWidget *pane_bar_wrap(struct chart_view *view, bool is_removable)
 {
     struct pane_bar *bar = g_new(struct pane_bar, 1);
@@ -159,10 +153,7 @@ GtkWidget *pane_bar_wrap(struct chart_view *view, bool is_removable)
         for (size_t at = 0; at < G_N_ELEMENTS(more); at++)
             gtk_box_append(GTK_BOX(row), more[at]);
     }
-    surface_listen(
-        row, g_object_new(GTK_TYPE_GESTURE_CLICK, "propagation-phase", GTK_PHASE_CAPTURE, NULL),
-        "pressed", G_CALLBACK(take_focus), view);
-    GtkWidget *box = COLUMN(NULL, row, view->surface);
+    GtkWidget *box = COLUMN(NULL, bar_of(row, view->surface), view->surface);
     widget_own(box, "bar", bar, free_bar);
     gtk_widget_insert_action_group(box, "pane", G_ACTION_GROUP(bar->actions));
     g_signal_connect_object(view->desk, "changed", G_CALLBACK(refresh), box, G_CONNECT_SWAPPED);

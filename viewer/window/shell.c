@@ -18,13 +18,18 @@ static struct shell *shell_of(void *window)
     return g_object_get_data(window, "shell");
 }
 
+void shell_dismiss_notice(struct shell *shell)
+{
+    g_autoptr(AdwToast) toast = g_object_steal_data(G_OBJECT(shell->toasts), "toast");
+    if (toast)
+        adw_toast_dismiss(toast);
+}
+
 void shell_notice(struct shell *shell, const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1), *markup = g_markup_escape_text(valid, -1);
-    AdwToast *earlier = g_object_get_data(G_OBJECT(shell->toasts), "toast"),
-             *toast = adw_toast_new(markup);
-    if (earlier)
-        adw_toast_dismiss(earlier);
+    AdwToast *toast = adw_toast_new(markup);
+    shell_dismiss_notice(shell);
     adw_toast_overlay_add_toast(
         ADW_TOAST_OVERLAY(shell->toasts),
         widget_own(shell->toasts, "toast", g_object_ref(toast), g_object_unref));
@@ -210,8 +215,7 @@ static void apply_filter(struct shell *shell)
 {
     g_autofree char *filter =
         g_strstrip(g_strdup(gtk_editable_get_text(GTK_EDITABLE(shell->run.filter))));
-    shell->desk->ranks = kept_text(filter);
-    desk_changed(shell->desk);
+    desk_filter(shell->desk, filter);
 }
 
 static GtkWidget *new_search_bar(struct shell *shell)

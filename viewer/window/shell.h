@@ -54,6 +54,7 @@ void shell_show_desk(struct shell *shell, RanktapeDesk *desk, enum page page);
 void shell_show_page(struct shell *shell, enum page page);
 enum page shell_page(const struct shell *shell);
 void shell_notice(struct shell *shell, const char *text);
+void shell_dismiss_notice(struct shell *shell);
 
 /* In pages/. */
 GtkWidget *start_page_new(struct shell *shell, const char *trouble);

@@ -88,9 +88,11 @@ static void refresh(GtkWidget *widget)
     int64_t first = shows_loop ? view->loop_lines[0] : desk->line,
             last = shows_loop ? view->loop_lines[1] : first;
     const struct question *asked = &view->asker.wanted;
+    /* An answer leaves out the text that its question said was shown. */
+    bool claims_old_text = !asker_is_settled(&view->asker) && asked->name != view->known_path;
     if ((file || (shows_loop && view->loop_asker.has_heard && !view->loop_asker.failure)) &&
-        (!view->asker.has_question || asked->path != file || asked->roots != desk->roots ||
-         asked->ranks != desk->ranks))
+        (!view->asker.has_question || claims_old_text || asked->path != file ||
+         asked->roots != desk->roots || asked->ranks != desk->ranks))
         asker_ask(&view->asker,
                   &(struct question){ASK_SOURCE, 0, desk->ranks, .line = first,
                                      .name = view->known_path, file, .roots = desk->roots},

@@ -13,9 +13,6 @@ enum {
     MOST_LIST_PX = 320,
 };
 
-/* After a stall the tape goes on from where it was, rather than leaping. */
-static const double longest_frame_seconds = 0.25;
-
 struct transport {
     RanktapeDesk *desk;
     GtkWidget *bar;
@@ -27,22 +24,11 @@ struct transport {
     guint tick_id;
 };
 
-/* Several windows may tick, so the tape keeps the time of its last frame. */
-static void advance(struct tape *tape, int64_t frame_us)
-{
-    if (tape->direction == PAUSED || frame_us <= tape->last_frame_us)
-        return;
-    double seconds =
-        tape->last_frame_us ? (double)(frame_us - tape->last_frame_us) / G_USEC_PER_SEC : 0;
-    tape->last_frame_us = frame_us;
-    tape_advance(tape, MIN(seconds, longest_frame_seconds));
-}
-
 static gboolean on_tick(G_GNUC_UNUSED GtkWidget *bar, GdkFrameClock *clock, void *data)
 {
     RanktapeDesk *desk = data;
-    advance(&desk->tape, gdk_frame_clock_get_frame_time(clock));
-    advance(desk_tape(desk), gdk_frame_clock_get_frame_time(clock));
+    tape_tick(&desk->tape, gdk_frame_clock_get_frame_time(clock));
+    tape_tick(desk_tape(desk), gdk_frame_clock_get_frame_time(clock));
     desk_changed(desk);
     return G_SOURCE_CONTINUE;
 }

@@ -50,6 +50,15 @@ GtkWidget *expanded(GtkWidget *widget)
     return widget;
 }
 
+GtkWidget *bar_of(GtkWidget *bar, GtkWidget *view)
+{
+    GtkEventController *click =
+        g_object_new(GTK_TYPE_GESTURE_CLICK, "propagation-phase", GTK_PHASE_CAPTURE, NULL);
+    g_signal_connect_swapped(click, "pressed", G_CALLBACK(gtk_widget_grab_focus), view);
+    gtk_widget_add_controller(bar, click);
+    return bar;
+}
+
 GtkWidget *button_new(const char *label, const char *icon, GCallback handler, void *data)
 {
     GtkWidget *button =
@@ -166,10 +175,15 @@ GtkWidget *dialog_new(GtkWidget *parent, const char *title, GtkWidget *content)
     GtkWidget *window = g_object_new(ADW_TYPE_WINDOW, "title", title, "content",
                                      COLUMN(NULL, adw_header_bar_new(), content), "transient-for",
                                      parent, "destroy-with-parent", TRUE, NULL);
+    return escapes_by(window, "window.close");
+}
+
+GtkWidget *escapes_by(GtkWidget *widget, const char *action)
+{
     GtkEventController *keys = gtk_shortcut_controller_new();
     gtk_shortcut_controller_add_shortcut(
         GTK_SHORTCUT_CONTROLLER(keys), gtk_shortcut_new(gtk_shortcut_trigger_parse_string("Escape"),
-                                                        gtk_named_action_new("window.close")));
-    gtk_widget_add_controller(window, keys);
-    return window;
+                                                        gtk_named_action_new(action)));
+    gtk_widget_add_controller(widget, keys);
+    return widget;
 }

@@ -22,6 +22,9 @@ void label_set(GtkWidget *label, const char *text);
 GtkWidget *named(GtkWidget *widget, const char *name);
 GtkWidget *spaced(GtkWidget *box, int spacing_px, int margin_px);
 GtkWidget *expanded(GtkWidget *widget);
+GtkWidget *escapes_by(GtkWidget *widget, const char *action);
+/* Actions go to the view that has the focus, so a press anywhere on its bar gives it that. */
+GtkWidget *bar_of(GtkWidget *bar, GtkWidget *view);
 
 /* The handler gets `data` first. */
 GtkWidget *button_new(const char *label, const char *icon, GCallback handler, void *data);
