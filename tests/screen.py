@@ -48,11 +48,12 @@ class Picture:
         """The lines of each row of the relay."""
         return self.lines_with(COMPUTING)
 
-    def holds(self, colour):
+    def holds(self, colour, run=200):
         """For the colours that GTK blends: whether a long stretch is near it."""
         def is_near(pixel):
             return all(abs((pixel >> at & 255) - (colour >> at & 255)) < 4 for at in (0, 8, 16))
-        return any(sum(map(is_near, self.line(y)[::10])) > 20 for y in range(0, self.height, 5))
+        return any(10 * sum(map(is_near, self.line(y)[::10])) > run
+                   for y in range(0, self.height, 5))
 
     def last_wait(self):
         """The width of the relay's lowest MPI_Recv."""
@@ -84,11 +85,39 @@ def shoot(view, tmp_path):
     return screenshot
 
 
+def write_paraver(path, ranks, duration_ns, records):
+    """Each record is its kind, its rank, its time and the rest of its fields."""
+    lines = [f"#Paraver (01/01/2027 at 00:00):{duration_ns}_ns:1(1):1:{ranks}"
+             f"({','.join(['1:1'] * ranks)}),1",
+             f"c:1:1:{ranks}:" + ":".join(str(rank + 1) for rank in range(ranks))]
+    lines += [":".join(map(str, [kind, 1, 1, rank + 1, 1, *rest]))
+              for kind, rank, *rest in sorted(records, key=lambda record: record[2])]
+    path.write_text("\n".join(lines) + "\n")
+    return path
+
+
 @pytest.fixture(scope="session")
-def relay(view, tools, record, tmp_path_factory):
+def relay(view, tmp_path_factory):
+    """Each of four ranks waits in MPI_Recv for the one before it, computes for 150 ms, sends to the
+    next, computes for 30 ms more, and waits in MPI_Barrier. A real run's times would vary."""
+    ms, records = 1_000_000, []
+    for rank in range(4):
+        received = (260 + 150 * rank) * ms
+        sent = received + 150 * ms - 20_000
+        calls = [(5 * rank * ms, 259 * ms, 15, 50000003, 31),
+                 *[(260 * ms, received, 3, 50000001, 2)] * (rank > 0),
+                 *[(sent, sent + 10_000, 4, 50000001, 1)] * (rank < 3),
+                 (sent + 30 * ms, 891 * ms, 5, 50000002, "8:50100004:1"),
+                 (892 * ms, (941 + 3 * rank) * ms, 15, 50000003, 32)]
+        for begin, end, state, event, value in calls:
+            records += [(2, rank, begin, event, value), (1, rank, begin, end, state),
+                        (2, rank, end, event, 0)]
+        records += [(1, rank, before[1], after[0], 1) for before, after in zip(calls, calls[1:])]
+        if rank < 3:
+            records.append((3, rank, sent, sent, 1, 1, rank + 2, 1, 260 * ms, sent + 20_000, 4, 0))
     folder = tmp_path_factory.mktemp("relay")
-    record([tools.build / "viewer/relay"], 4, folder)
-    return folder / "run"
+    (folder / "relay.pcf").write_text("STATES\n1 Running\n")
+    return write_paraver(folder / "relay.prv", 4, 950 * ms, records)
 
 
 @pytest.fixture(scope="session")
@@ -108,7 +137,9 @@ def display(view):
         names = "DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS"
         yield dict(os.environ, **dict(zip(names, server.stdout.readline().split())),
                    GDK_BACKEND="x11", GSK_RENDERER="cairo", G_DEBUG="fatal-warnings",
-                   GTK_A11Y="none", GSETTINGS_BACKEND="memory", ADW_DISABLE_PORTAL="1")
+                   GTK_A11Y="none", GSETTINGS_BACKEND="memory", ADW_DISABLE_PORTAL="1",
+                   # GLib's table of names and GTK's file chooser both lose memory.
+                   ASAN_OPTIONS="detect_leaks=0")
 
 
 class Window:

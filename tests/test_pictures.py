@@ -1,11 +1,9 @@
 """trace-view --screenshot: the pixels of runs whose picture is known."""
 
-import shutil
-
 import pytest
 from conftest import ROOT, run
 from screen import (BARRIER, COMPUTING, DARK_BACKGROUND, FINALIZE, INIT, LATE_TO_COLLECTIVE, NOTICE,
-                    RAMP_END, RECV, SEND, UNRECORDED, WHITE)
+                    RAMP_END, RECV, SEND, UNRECORDED, WHITE, write_paraver)
 
 
 def test_calls_are_as_wide_as_the_statistics_say(tools, relay, shoot):
@@ -87,14 +85,15 @@ def test_an_incomplete_recording_says_so(tools, record, relay, shoot, tmp_path):
     assert shoot(tmp_path / "run").lines_with(NOTICE)
 
 
-def test_a_damaged_timeline_never_gives_a_wrong_screenshot(view, crowd, tmp_path):
-    copy = shutil.copytree(crowd, tmp_path / "run")
+def test_a_damaged_timeline_never_gives_a_wrong_screenshot(tools, view, tmp_path):
+    copy = tmp_path / "run"
+    run(tools.synthesize, copy, "random", 32, 1500)
     sound, shot = tmp_path / "sound.png", tmp_path / "shot.png"
     assert view(copy, "--size", "600x400", "--screenshot", sound).returncode == 0
     timeline = next(path for path in copy.rglob("*")
                     if path.is_file() and path.read_bytes().startswith(b"RANKTIME"))
     data = timeline.read_bytes()
-    part = len(data) // 10
+    part = len(data) // 6
     rebuilds = 0
     for start in range(0, len(data) - part, part):
         timeline.write_bytes(data[:start] + bytes(part) + data[start + part:])
@@ -180,18 +179,25 @@ def test_rows_sort_and_fold(relay, shoot):
 
 def test_one_odd_call_shows_among_thousands_of_ranks(shoot, tmp_path):
     ranks, odd = 3000, 1777
-    threads = ",".join(["1:1"] * ranks)
-    lines = [f"#Paraver (01/01/2027 at 00:00):1000000_ns:1(1):1:{ranks}({threads})"]
-    for begin, end, value, tasks in ((1000, 2000, 3, range(ranks)), (500000, 500001, 2, [odd]),
-                                     (990000, 999000, 3, range(ranks))):
-        for time, own in (begin, value), (end, 0):
-            lines += [f"2:1:1:{task + 1}:1:{time}:50000001:{own}" for task in tasks]
-    (tmp_path / "wide.prv").write_text("\n".join(lines) + "\n")
+    calls = (1000, 2000, 3, range(ranks)), (500000, 500001, 2, [odd]), (
+        990000, 999000, 3, range(ranks))
+    write_paraver(tmp_path / "wide.prv", ranks, 1000000, [
+        (2, rank, time, 50000001, own) for begin, end, value, callers in calls
+        for time, own in ((begin, value), (end, 0)) for rank in callers])
     picture = shoot(tmp_path / "wide.prv", "--size", "600x400")
     plot = [y for bar in picture.lines_with(COMPUTING, run=100) for y in bar]
     (y, x), *_ = [(y, x) for y in range(plot[0], plot[-1]) for x in picture.columns_of(RECV, y)]
     assert (y - plot[0]) / (plot[-1] - plot[0]) == pytest.approx(odd / ranks, abs=0.03)
     assert 300 < x < 370
+
+
+def test_one_wild_reading_does_not_set_a_counters_scale(shoot, tmp_path):
+    """The rest count 10^8 a second, which is then the top of the scale."""
+    trace = write_paraver(tmp_path / "counted.prv", 1, 1000000, [
+        (2, 0, 1000 * step, 42000050, 100000 if step == 500 else 100) for step in range(1001)])
+    trace.with_suffix(".pcf").write_text("EVENT_TYPE\n7 42000050 PAPI_TOT_INS\n")
+    picture = shoot(trace, "--colour", "papi_tot_ins", "--size", "600x240")
+    assert picture.lines_with(RAMP_END, run=400)
 
 
 def test_a_view_and_a_script_colour_the_rows(relay, shoot, tmp_path):

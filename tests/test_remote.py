@@ -54,7 +54,7 @@ def cluster(tools, view, tmp_path_factory):
 
 
 def test_a_far_run_gives_the_picture_of_a_near_one(cluster, relay, shoot, tmp_path):
-    odd = shutil.copytree(relay, tmp_path / "a run; $(exit 1) 'é'")
+    odd = shutil.copy(relay, tmp_path / "a run; $(exit 1) 'é'.prv")
     for options in [], ["--view", "calls"]:
         assert shoot(f"cluster:{odd}", *cluster[1], *options).rgb == shoot(odd, *options).rgb
 

@@ -10,6 +10,13 @@ from screen import (ACCENT, BANNER, BARRIER, CARD, COMPUTING, DARK_BACKGROUND, F
 
 PLOT_END = 930
 SIDE, MINIMAP, WHOLE = "320x560+958+96", "1280x50+0+665", "1280x660+0+0"
+# Of the Loops page. Further right, a hot line may have the colour of a notice.
+SOURCE_EDGE = "4x100+6+220"
+NOTICE_LINE = "60x1+610+660"
+
+
+def shows_notice(picture):
+    return max(picture.line(0)) < 0x505050
 
 
 def find_rows(window):
@@ -106,11 +113,25 @@ def test_steps_searches_and_jumps_stop_at_events(window):
     window.do("key", "Left")
     until_playhead(window, lambda x: 0 < x < (begin + end) // 2)
 
+    window.do("key", "Home", "greater")
+    until_playhead(window, lambda x: abs(x - end) <= 6)
+
     window.do("key", "slash")
     window.enter("bARRier")
     window.do("key", "Escape")
     barrier = window.first.columns_of(BARRIER, window.row_y[0])[0]
     until_playhead(window, lambda x: abs(x - barrier) <= 4)
+
+
+def test_a_wrong_filter_changes_nothing_and_escape_passes_its_notice(window):
+    window.do("key", "ctrl+r")
+    window.enter("nowhere")
+    window.until(shows_notice, NOTICE_LINE)
+    window.do("key", "Escape")
+    window.until(lambda picture: picture.bars() == window.first.bars())
+    window.do("key", "ctrl+r", "ctrl+a")
+    window.enter("0,3")
+    window.until(lambda picture: len(picture.bars()) == 2)
 
 
 def test_the_view_follows_the_playhead_and_the_minimap(window):
@@ -182,7 +203,7 @@ def test_a_derived_view_is_saved_for_other_tools(tools, window, relay, tmp_path)
     window.wait_for((tmp_path / "states.cfg").exists)
     cells = run(tools.stats, relay, "--cfg", tmp_path / "states.cfg", "-f", "csv").stdout
     running_us = [float(row["Running"]) for row in csv.DictReader(cells.splitlines())][:4]
-    assert all(180_000 <= time_us < 500_000 for time_us in running_us), "each sleeps for 0.18 s"
+    assert running_us == pytest.approx([182_000] * 4, abs=50)
 
 
 def test_damage_gives_a_message_and_the_rest_works(open_window, relay, tmp_path):
@@ -190,13 +211,13 @@ def test_damage_gives_a_message_and_the_rest_works(open_window, relay, tmp_path)
     window = open_window(tmp_path / "bad.prv")
     window.until(lambda picture: picture.holds(BANNER))
     window.enter(relay)
-    window.until(lambda picture: len(picture.bars()) >= 4)
+    window.until(lambda picture: len(picture.bars()) >= 4, WHOLE)
     window.do("key", "2")
 
     text = (ROOT / "examples/long_calls.cfg").read_text()
     (tmp_path / "bad.cfg").write_text(text.replace("Inside", "<b>&"))
     window.choose_file("ctrl+i", "Open a Paraver", tmp_path / "bad.cfg")
-    window.until(lambda picture: max(picture.line(0)) < 0x505050, "60x1+610+660")
+    window.until(shows_notice, NOTICE_LINE)
     window.do("key", "plus", "0")
     window.until(lambda picture: len(picture.lines_with(RECV)) == 3)
 
@@ -218,6 +239,13 @@ def test_a_finding_and_a_click_lead_to_a_loop_and_its_source(tools, record, open
     def is_hot(picture):
         return any(pixel >> 16 > 0xf0 and pixel & 0xff < 0xb0 for y in range(0, picture.height, 7)
                    for pixel in picture.line(y)[-9:])
+    def click_a_loop():
+        """The picture may still be changing, so a click can miss."""
+        chart, stretch = window.picture("950x380+0+0"), HOTTEST_LOOP.to_bytes(3, "big") * 3
+        for lines in chart.lines_with(HOTTEST_LOOP, run=3)[:1]:
+            window.click(chart.line_bytes(lines[0]).index(stretch) // 3 + 1, lines[0] + 2)
+        return window.picture(SIDE).lines_with(HOTTEST_LOOP, run=4)
+
     if not tools.cqa.exists():
         pytest.skip("trace-cqa was not built")
     (tmp_path / "old").mkdir()
@@ -232,18 +260,16 @@ def test_a_finding_and_a_click_lead_to_a_loop_and_its_source(tools, record, open
     window.click(700, 131)
     window.until(lambda picture: not picture.lines_with(PLAYHEAD, run=2), "1280x60+0+570")
     window.do("key", "0", "u", "u")
-    chart = window.until(lambda picture: picture.lines_with(HOTTEST_LOOP, run=12), "950x380+0+0")
-    y = chart.lines_with(HOTTEST_LOOP, run=12)[0][2]
-    window.click(chart.line_bytes(y).index(HOTTEST_LOOP.to_bytes(3, "big") * 12) // 3 + 6, y)
-    window.until(lambda picture: picture.lines_with(HOTTEST_LOOP, run=4), SIDE)
+    window.wait_for(click_a_loop)
     window.do("key", "4")
     window.until(shows_code, "30x400+420+260")
-    assert not window.until(is_hot, "380x400+0+260").holds(BANNER)
+    window.until(is_hot, "380x400+0+260")
+    assert not window.picture(SOURCE_EDGE).holds(BANNER, run=0)
     window.close()
 
     moved.write_text("\n" + moved.read_text())
     window = open_window(tmp_path / "run", "--source-root", tmp_path / "new", "--page", "loops")
-    window.until(lambda picture: picture.holds(BANNER), "400x400+0+220")
+    window.until(lambda picture: picture.holds(BANNER, run=0), SOURCE_EDGE)
 
 
 def test_a_coarse_picture_is_refined_even_while_it_plays(open_window, tools, tmp_path):
@@ -272,3 +298,8 @@ def test_every_page_and_panel_opens(window):
     window.focus("Keyboard shortcuts")
     window.do("key", "Escape")
     window.focus("Ranktape")
+    window.do("key", "ctrl+d")
+    window.focus("Derive")
+    window.focus("Ranktape")
+    window.do("key", "alt+Home")
+    window.wait_for(lambda: not window.finds("Derive"))

@@ -3,15 +3,6 @@
 #include "viewer/screenshot.h"
 #include "viewer/window/application.h"
 
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/lsan_interface.h>
-/* GLib drops its first table of interned texts on purpose, once that is full. So what libraries
- * allocate as they load is not checked for leaks. */
-__attribute__((section(".preinit_array"),
-               used)) static void (*before_loading)(void) = __lsan_disable;
-__attribute__((section(".init_array"), used)) static void (*after_loading)(void) = __lsan_enable;
-#endif
-
 static bool view(const struct arguments *arguments, GError **error)
 {
     /* The run opens while GTK starts. */
