@@ -15,6 +15,7 @@ if has_loops
   subdir('code')
 endif
 subdir('loops')
+subdir('trips')
 subdir('compare')
 subdir('findings')
 subdir('waits')

@@ -26,7 +26,7 @@ static size_t round_up(size_t size, size_t alignment)
     return (size + alignment - 1) & ~(alignment - 1);
 }
 
-static const uint8_t *find_build_id(const struct dl_phdr_info *module, size_t *size_bytes)
+const uint8_t *modules_build_id(const struct dl_phdr_info *module, size_t *size_bytes)
 {
     for (int index = 0; index < module->dlpi_phnum; index++) {
         const ElfW(Phdr) *segment = &module->dlpi_phdr[index];
@@ -81,7 +81,7 @@ static int take_module(struct dl_phdr_info *loaded, size_t size, void *data)
 {
     (void)size;
     size_t build_id_bytes;
-    const uint8_t *build_id = find_build_id(loaded, &build_id_bytes);
+    const uint8_t *build_id = modules_build_id(loaded, &build_id_bytes);
     const char *name = *loaded->dlpi_name ? loaded->dlpi_name : "/proc/self/exe";
     uint64_t identity = hash_bytes(name, strlen(name), hash_bytes(build_id, build_id_bytes, 0));
     struct module now = describe(loaded), *slot = slot_for(identity);

@@ -5,6 +5,7 @@
 #include "formats/recording_layout.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
 struct module {
     uintptr_t begin;
@@ -25,6 +26,10 @@ void modules_refresh(void);
 /* As of the last refresh; NULL for generated code. Both are safe in a signal handler. */
 const struct module *modules_find(uintptr_t address);
 struct code_place module_place(const struct module *module, uintptr_t address);
+
+/* NULL, and no bytes, if it has none. */
+struct dl_phdr_info;
+const uint8_t *modules_build_id(const struct dl_phdr_info *module, size_t *size_bytes);
 
 /* Whether a module is loaded whose file name starts like this. */
 bool modules_include(const char *name_start);

@@ -126,6 +126,7 @@ bool rank_file_create(const struct recording_header *header)
     LOCK_FILE;
     file.is_open = true;
     file.header = *header;
+    file.header.is_disturbed = settings.disturbance != NULL;
     file.max_bytes = settings.max_file_bytes;
     file.space.rank_count = header->rank_count;
     file.fd = job_folder_create_file(&file.folder, header, file.path);

@@ -3,8 +3,10 @@
 #include "collector/definitions.h"
 #include "collector/machine.h"
 #include "collector/sample_writer.h"
+#include "collector/settings.h"
 #include "collector/shelter.h"
 #include "collector/tally.h"
+#include "collector/trips.h"
 #include "collector/watcher.h"
 
 bool session_start(const struct recording_header *header, struct sampler_signals *signals,
@@ -15,6 +17,9 @@ bool session_start(const struct recording_header *header, struct sampler_signals
     if (!rank_file_create(header) || !definitions_open() || !tally_start(header->rank_count) ||
         !samples_open(start_time, call_name) || !threads_start())
         return false;
+    if (settings.disturbance)
+        definitions_add_fact(OF_RANK, DISTURBED_FACT, "%s", settings.disturbance);
+    trips_start(header);
     modules_refresh();
     frame_rules_start();
     machine_describe();
@@ -31,6 +36,7 @@ static void finish(void *unused)
     (void)unused;
     if (this_thread)
         sampler_take_last_counts(this_thread);
+    trips_finish();
     watcher_stop();
     LOCK_THREADS;
     sampler_stop();

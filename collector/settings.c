@@ -102,6 +102,20 @@ static bool take_callers(const char *text)
            (settings.caller_count = (uint32_t)count);
 }
 
+static bool take_trips(const char *text)
+{
+    settings.trip_plan = is_no(text) ? NULL : text;
+    if (settings.trip_plan && !settings.disturbance)
+        settings.disturbance = "counting trips";
+    return true;
+}
+
+static bool take_disturbance(const char *text)
+{
+    settings.disturbance = is_no(text) ? settings.disturbance : text;
+    return true;
+}
+
 static const struct {
     const char *name;
     bool (*take)(const char *text);
@@ -113,6 +127,8 @@ static const struct {
     {COUNTERS_SETTING, take_counters},
     {PREFIX "CALL_COUNTERS", take_call_counters, "yes or no"},
     {PREFIX "CALLERS", take_callers, "a number from 1 to 16"},
+    {PREFIX "TRIPS", take_trips},
+    {PREFIX "DISTURBED", take_disturbance},
     {0},
 };
 

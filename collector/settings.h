@@ -11,6 +11,8 @@ struct settings {
     uint64_t max_file_bytes;
     uint64_t sample_interval_ns; /* 0 for no samples */
     const char *counters;        /* NULL for the usual ones */
+    const char *trip_plan;       /* or NULL */
+    const char *disturbance;     /* why the run's times are not to be trusted, or NULL */
     uint32_t caller_count;
     bool counts_calls;
     bool may_warn; /* this rank speaks for the job */

@@ -12,6 +12,13 @@ JsonNode *json_member(JsonNode *object, const char *name, GType type)
     return found && json_node_get_value_type(found) == type ? found : NULL;
 }
 
+double json_real_member(JsonNode *object, const char *name)
+{
+    JsonNode *real = json_member(object, name, G_TYPE_DOUBLE),
+             *number = real ? real : json_member(object, name, G_TYPE_INT64);
+    return number ? json_node_get_double(number) : 0;
+}
+
 JsonNode *json_element(JsonNode *array, guint index)
 {
     JsonArray *items = array && JSON_NODE_HOLDS_ARRAY(array) ? json_node_get_array(array) : NULL;

@@ -22,3 +22,6 @@ MUST_USE bool json_file_write(const char *path, struct json_format format, JsonO
 /* Both take any node or NULL, and give NULL if it has no such part. */
 JsonNode *json_member(JsonNode *object, const char *name, GType type);
 JsonNode *json_element(JsonNode *array, guint index);
+
+/* 0 unless it is a number. */
+double json_real_member(JsonNode *object, const char *name);

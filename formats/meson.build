@@ -1,6 +1,6 @@
 # The part that goes into the traced program, and so uses no GLib.
 recording_encoder = static_library('recording-encoder',
-  'checksum.c', 'file_io.c', 'recording_encode.c',
+  'checksum.c', 'file_io.c', 'recording_encode.c', 'trip_plan.c',
   include_directories: root,
   dependencies: [zstd, xxhash],
   gnu_symbol_visibility: 'hidden',

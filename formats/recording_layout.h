@@ -44,6 +44,8 @@ struct clock_anchor {
     int64_t monotonic_ns;
 };
 
+#define DISTURBED_FACT "disturbed"
+
 struct recording_header {
     char magic[8];
     uint32_t version;
@@ -58,7 +60,8 @@ struct recording_header {
     uint32_t rank_count;
     uint32_t process_id;
     uint16_t tick_shift; /* stored times count units of 2^tick_shift ticks */
-    uint16_t is_spawned;
+    uint8_t is_spawned;
+    uint8_t is_disturbed;  /* DISTURBED_FACT says by what */
     int64_t start_unix_ns; /* at anchors[0] */
     struct clock_anchor anchors[2];
     char host[72];

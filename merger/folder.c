@@ -71,9 +71,12 @@ static bool identify(struct recording_folder *folder, const char *path, GError *
     return true;
 }
 
-/* A spawned world starts after its parent, but is not the run that the user means. */
+/* A spawned world starts after its parent, but is not the run that the user means. Nor is a
+ * disturbed one. */
 static bool is_newer(const struct recording_folder *one, const struct recording_folder *other)
 {
+    if (other->path && one->header.is_disturbed != other->header.is_disturbed)
+        return other->header.is_disturbed;
     if (other->path && one->header.is_spawned != other->header.is_spawned)
         return other->header.is_spawned;
     if (!other->path || one->header.start_unix_ns != other->header.start_unix_ns)
@@ -103,6 +106,11 @@ static bool find_newest(struct recording_folder *newest, const char *parent,
     for (guint index = newest->path ? 0 : 1; index < failures->len; index++)
         observer_note(observer, "warning: passed over %s",
                       ((GError *)failures->pdata[index])->message);
+    if (newest->path && newest->header.is_disturbed)
+        return fail(error,
+                    "%s: holds only disturbed recordings, whose times mislead. To read the newest, "
+                    "name it: %s",
+                    parent, newest->path);
     if (newest->path)
         observer_note(observer, "using %s", newest->path);
     else if (failures->len)

@@ -119,6 +119,14 @@ static inline unsigned instruction_bits(const struct instruction *instruction)
     return (unsigned)instruction->element_bits * instruction->lanes;
 }
 
+/* A fused operation counts twice. */
+static inline unsigned instruction_flops(const struct instruction *instruction)
+{
+    enum instruction_op operation = instruction->operation;
+    bool is_flop = instruction->is_float && operation >= OP_ADD && operation <= OP_ROOT;
+    return is_flop * instruction->lanes * (operation == OP_FUSED ? 2U : 1U);
+}
+
 static inline bool instruction_accesses(const struct instruction *instruction)
 {
     return instruction->loads || instruction->stores;

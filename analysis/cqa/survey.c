@@ -22,12 +22,11 @@ static void add_amounts(double *amounts, const struct step *step, double share)
 {
     const struct instruction *instruction = step->instruction;
     enum instruction_op operation = instruction->operation;
-    bool is_flop = instruction->is_float && operation >= OP_ADD && operation <= OP_ROOT;
     bool walks = step_walks_memory(step);
     double width = step->width_share;
     const double own[AMOUNTS] = {
         [AMOUNT_INSTRUCTIONS] = 1,
-        [AMOUNT_FLOPS] = is_flop * instruction->lanes * (operation == OP_FUSED ? 2 : 1),
+        [AMOUNT_FLOPS] = instruction_flops(instruction),
         [AMOUNT_LOADED_BYTES] = instruction->loads * instruction->access_bytes,
         [AMOUNT_STORED_BYTES] = instruction->stores * instruction->access_bytes,
         [AMOUNT_COMPUTING] = step->computes,

@@ -76,14 +76,21 @@ static int compare_heat(const void *left, const void *right, void *times)
     return order_of(all[*(const uint32_t *)right].self_ns, all[*(const uint32_t *)left].self_ns);
 }
 
-static void list_sources(struct loop_profile *profile)
+uint32_t *loop_profile_by_heat(const struct loop_profile *profile)
 {
     size_t count = profile->hot.loops.count;
-    g_autofree uint32_t *order = g_new(uint32_t, count);
-    g_autoptr(GHashTable) by_title = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    uint32_t *order = g_new(uint32_t, count);
     for (uint32_t loop = 0; loop < count; loop++)
         order[loop] = loop;
     g_qsort_with_data(order, (int)count, sizeof *order, compare_heat, profile->times);
+    return order;
+}
+
+static void list_sources(struct loop_profile *profile)
+{
+    size_t count = profile->hot.loops.count;
+    g_autofree uint32_t *order = loop_profile_by_heat(profile);
+    g_autoptr(GHashTable) by_title = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     profile->source_of = g_new(uint32_t, count);
     for (size_t index = 0; index < count; index++) {
         g_autofree char *title = loop_title(profile->hot.loops.items[order[index]].row);
@@ -227,6 +234,14 @@ bool loop_profile_make(struct loop_profile *profile, const struct timeline *time
     for (size_t index = 0; index < saving_count; index++)
         profile->savings_ns[index] = most_work_ns - (int64_t)lefts_ns[index];
     return true;
+}
+
+bool loop_profile_of_run(struct loop_profile *profile, const struct timeline *timeline,
+                         GError **error)
+{
+    CLEANUP(selection_release) struct selection whole = {0};
+    return selection_parse(&whole, &(struct selection_text){0}, timeline, error) &&
+           loop_profile_make(profile, timeline, &whole, false, error);
 }
 
 void loop_profile_release(struct loop_profile *profile)

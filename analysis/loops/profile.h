@@ -48,7 +48,12 @@ struct loop_profile {
 MUST_USE bool loop_profile_make(struct loop_profile *profile, const struct timeline *timeline,
                                 const struct selection *selection, bool with_threads,
                                 GError **error);
+MUST_USE bool loop_profile_of_run(struct loop_profile *profile, const struct timeline *timeline,
+                                  GError **error);
 void loop_profile_release(struct loop_profile *profile);
+
+/* The loops' numbers, by their own time. The caller frees them. */
+uint32_t *loop_profile_by_heat(const struct loop_profile *profile);
 
 /* The loops by their own time, their advice by its saving, and their blocks and instructions.
  * `function` may be NULL for all. `results` has been initialised. */

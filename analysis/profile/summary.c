@@ -1,6 +1,8 @@
+#include "analysis/machine/facts.h"
 #include "analysis/profile/efficiency.h"
 #include "analysis/profile/rank_totals.h"
 #include "analysis/registry.h"
+#include "formats/recording_layout.h"
 
 static void add(struct table *table, const char *metric, struct value value)
 {
@@ -46,10 +48,21 @@ static void add_efficiencies(struct table *table, const struct timeline *timelin
         add(table, factor_columns[factor].name, pop.factors[factor]);
 }
 
+static void add_disturbance(struct table *table, const struct timeline *timeline)
+{
+    uint32_t rank = 0;
+    while (rank + 1 < timeline->rank_count && !timeline_rank(timeline, rank).facts.size_bytes)
+        rank++;
+    const char *cause = facts_find(facts_of_rank(timeline, rank), -1, DISTURBED_FACT);
+    if (*cause)
+        add(table, "disturbed", value_text(cause));
+}
+
 static void add_trust(struct table *table, const struct timeline *timeline)
 {
     const struct timeline_trust *trust = &timeline->header.trust;
     add(table, "complete", value_text(timeline->header.source.is_complete ? "yes" : "no"));
+    add_disturbance(table, timeline);
     add_count(table, "missing_ranks", trust->missing_ranks);
     add_count(table, "unfinished_ranks", trust->unfinished_ranks);
     add_count(table, "damaged_blocks", trust->damaged_blocks);
