@@ -44,21 +44,19 @@ static void emit_jump(struct copying *work, uint64_t target)
     emit_distance(work, NOWHERE, target);
 }
 
-/* For the way between two instructions. A borrowed register moves the stack, so it comes last. */
+/* For the way between two instructions. Borrowed registers go back in the opposite order. */
 static void emit_crossings(struct copying *work, uint32_t from, uint32_t to)
 {
-    const struct detour *detour = work->detour;
-    const struct counted_loop *left = detour_borrower(detour, from),
-                              *entered = detour_borrower(detour, to);
-    if (left && left != entered)
-        emit_loop_exit(&work->code, left);
-    EACH_COUNTED (loop, detour) {
-        if (loop != entered && counted_holds(work->graph, loop, to) &&
-            !counted_holds(work->graph, loop, from))
+    for (uint32_t index = work->detour->loop_count; index--;) {
+        const struct counted_loop *loop = &work->detour->loops[index];
+        if (loop->counter != IN_MEMORY && counted_holds(work->graph, loop, from) &&
+            !counted_holds(work->graph, loop, to))
+            emit_loop_exit(&work->code, loop);
+    }
+    EACH_COUNTED (loop, work->detour) {
+        if (counted_holds(work->graph, loop, to) && !counted_holds(work->graph, loop, from))
             emit_loop_entry(&work->code, loop);
     }
-    if (entered && left != entered)
-        emit_loop_entry(&work->code, entered);
 }
 
 static void emit_plain(struct copying *work, uint32_t index)
@@ -68,12 +66,14 @@ static void emit_plain(struct copying *work, uint32_t index)
     const uint8_t *bytes =
         work->detour->function->bytes + (instruction->address - work->graph->routine->address);
     size_t start = work->code.bytes.count;
-    if (move->modrm_offset && detour_borrower(work->detour, index)) {
+    int32_t lowered_bytes =
+        (int32_t)detour_borrower_count(work->detour, index) * BORROWED_STACK_BYTES;
+    if (move->modrm_offset && lowered_bytes) {
         const uint8_t *modrm = bytes + move->modrm_offset,
                       *rest = modrm + 2 + move->displacement_bytes;
         bytes_append(&work->code.bytes, bytes, move->modrm_offset);
         EMIT(&work->code, (modrm[0] & 0x3f) | 0x80, modrm[1]); /* with 4 bytes of displacement */
-        emit_32(&work->code, move->displacement + BORROWED_STACK_BYTES);
+        emit_32(&work->code, move->displacement + lowered_bytes);
         bytes_append(&work->code.bytes, rest, (size_t)(bytes + instruction->size_bytes - rest));
         return;
     }
@@ -103,9 +103,11 @@ static void emit_instruction(struct copying *work, uint32_t index)
     const struct detour *detour = work->detour;
     const struct instruction *instruction = &work->graph->instructions.items[index];
     const struct mobility *move = &detour->function->moves[index];
-    const struct counted_loop *borrower = detour_borrower(detour, index);
-    if (borrower && index == counted_header(work->graph, borrower))
-        align_loop(&work->code);
+    EACH_COUNTED (loop, detour) {
+        if (loop_is_innermost(work->graph, loop->loop) &&
+            index == counted_header(work->graph, loop))
+            align_loop(&work->code);
+    }
     work->offsets[index] = (uint32_t)work->code.bytes.count;
     EACH_COUNTED (loop, detour) {
         if (loop->trip_start == index)

@@ -3,6 +3,8 @@
  * with the open ones. */
 #include "analysis/trips/detour.h"
 
+#include "analysis/trips/trip_start.h"
+
 enum {
     /* Beside the marks of detour.h. */
     IS_LEFT = 8,    /* the ways on from it have been seen to */
@@ -13,14 +15,13 @@ enum {
 /* Neither rcx, which the counting needs, nor rbp, by which stacks may be walked. */
 static const uint8_t spare_registers[] = {11, 10, 9, 8, 7, 6, 2, 0, 15, 14, 13, 12, 3};
 
-const struct counted_loop *detour_borrower(const struct detour *detour, uint32_t instruction)
+unsigned detour_borrower_count(const struct detour *detour, uint32_t instruction)
 {
-    EACH_COUNTED (counted, detour) {
-        if (counted->counter != IN_MEMORY &&
-            counted_holds(&detour->function->graph, counted, instruction))
-            return counted;
-    }
-    return NULL;
+    unsigned count = 0;
+    EACH_COUNTED (counted, detour)
+        count += counted->counter != IN_MEMORY &&
+                 counted_holds(&detour->function->graph, counted, instruction);
+    return count;
 }
 
 static bool is_counted(const struct detour *detour, uint32_t instruction)
@@ -37,11 +38,13 @@ static bool try_patch(struct detour *detour, uint32_t first)
     const struct function *function = detour->function;
     const struct graph *graph = &function->graph;
     const struct instruction *all = graph->instructions.items;
-    const struct counted_loop *borrower = detour_borrower(detour, first);
     if (detour->marks[first] & IS_COVERED)
         return true;
-    if (borrower && first != counted_header(graph, borrower))
-        return false;
+    EACH_COUNTED (counted, detour) {
+        if (counted->counter != IN_MEMORY && counted_holds(graph, counted, first) &&
+            first != counted_header(graph, counted))
+            return false;
+    }
     uint32_t end = first;
     for (unsigned size_bytes = 0; size_bytes < PATCH_BYTES; size_bytes += all[end++].size_bytes) {
         if (end == graph->instructions.count || function->moves[end].stays ||
@@ -107,7 +110,7 @@ static bool catch_before(struct detour *detour, uint32_t instruction, int steps_
 {
     const struct function *function = detour->function;
     const struct graph *graph = &function->graph;
-    if (detour->marks[instruction] & IS_CAUGHT || detour_borrower(detour, instruction))
+    if (detour->marks[instruction] & IS_CAUGHT || detour_borrower_count(detour, instruction))
         return true;
     if (is_counted(detour, instruction) || function->moves[instruction].stays)
         return false;
@@ -191,69 +194,29 @@ static bool place_patches(struct detour *detour)
     return true;
 }
 
-/* A compiler may also turn a loop so that the header is all its work, and the rest only moves. */
-static bool header_only_tests(const struct graph *graph, uint32_t loop)
-{
-    bool computes = false, rest_stores = false;
-    EACH_MEMBER (block, graph, loop) {
-        for (uint32_t at = graph->blocks.items[*block].first; at < graph->blocks.items[*block].end;
-             at++) {
-            const struct instruction *instruction = &graph->instructions.items[at];
-            if (*block != graph->loops.items[loop].header)
-                rest_stores |= instruction->stores;
-            else if (instruction->stores || instruction_flops(instruction))
-                return false;
-            else
-                computes |= instruction->operation != OP_MOVE &&
-                            instruction->operation != OP_COMPARE &&
-                            instruction->flow != FLOW_BRANCH;
-        }
-    }
-    return !computes || rest_stores;
-}
-
-/* In a loop that begins with its test, as unoptimised ones do, a trip begins once that has passed.
- */
-static uint32_t find_trip_start(const struct graph *graph, uint32_t loop)
-{
-    uint32_t header = graph->loops.items[loop].header, body = NOWHERE;
-    const struct block *test = &graph->blocks.items[header];
-    EACH_SUCCESSOR (next, graph, header) {
-        if (loop_holds(graph, loop, *next))
-            body = body == NOWHERE ? *next : header;
-    }
-    if (body == NOWHERE || test->edge_count != 2 || graph->blocks.items[body].loop != loop ||
-        graph->blocks.items[body].entrance != header || !header_only_tests(graph, loop))
-        return test->first;
-    EACH_MEMBER (block, graph, loop) {
-        bool repeats = false, leaves = false;
-        EACH_SUCCESSOR (next, graph, *block) {
-            repeats |= *next == header;
-            leaves |= !loop_holds(graph, loop, *next);
-        }
-        if (repeats && leaves)
-            return test->first;
-    }
-    return graph->blocks.items[body].first;
-}
-
+/* A register serves only while the copy is never left in the middle of an entry. Nested loops take
+ * different ones if they can, which spares the outer count a wait for memory. */
 static struct counted_loop describe(const struct function *function, uint32_t loop, uint32_t number)
 {
     const struct graph *graph = &function->graph;
     struct counted_loop counted = {loop, number, find_trip_start(graph, loop), IN_MEMORY};
+    bool may_borrow = loop_is_innermost(graph, loop) || !function->has_unknown_jump;
     unsigned used = 0;
     EACH_MEMBER (block, graph, loop) {
         for (uint32_t at = graph->blocks.items[*block].first; at < graph->blocks.items[*block].end;
              at++) {
             used |= function->moves[at].registers;
             counted.may_recurse |= function->moves[at].stays;
+            may_borrow &= !(function_targets_at(function, at) & IS_OUTSIDERS_TARGET);
         }
     }
-    if (counted.may_recurse || used >> RSP & 1 || !loop_is_innermost(graph, loop))
-        return counted;
-    for (size_t index = sizeof spare_registers; index--;)
-        counted.counter =
-            used >> spare_registers[index] & 1 ? counted.counter : spare_registers[index];
+    may_borrow &= !counted.may_recurse && !(used >> RSP & 1);
+    for (size_t index = 0; may_borrow && index < sizeof spare_registers; index++) {
+        uint8_t spare =
+            spare_registers[(index + graph->loops.items[loop].depth) % sizeof spare_registers];
+        if (!(used >> spare & 1) && counted.counter == IN_MEMORY)
+            counted.counter = spare;
+    }
     return counted;
 }
 
@@ -261,10 +224,14 @@ bool detour_add_loop(struct detour *detour, uint32_t loop, uint32_t number)
 {
     if (!detour->marks)
         detour->marks = g_new(uint8_t, detour->function->graph.instructions.count);
-    detour->loops[detour->loop_count++] = describe(detour->function, loop, number);
+    struct detour before = *detour;
+    uint32_t place = detour->loop_count++;
+    for (; place && detour->loops[place - 1].loop > loop; place--)
+        detour->loops[place] = detour->loops[place - 1];
+    detour->loops[place] = describe(detour->function, loop, number);
     if (place_patches(detour))
         return true;
-    detour->loop_count--;
+    *detour = before;
     place_patches(detour);
     return false;
 }

@@ -25,7 +25,7 @@ enum {
 /* It starts zeroed but for the function. Release it with g_free(detour.marks). */
 struct detour {
     const struct function *function;
-    struct counted_loop loops[MAX_PLANNED_LOOPS];
+    struct counted_loop loops[MAX_PLANNED_LOOPS]; /* each before those inside it */
     uint32_t loop_count;
     uint8_t *marks; /* by instruction */
 };
@@ -50,5 +50,5 @@ static inline bool counted_holds(const struct graph *graph, const struct counted
            loop_holds(graph, counted->loop, graph_block_of(graph, instruction));
 }
 
-/* The loop around the instruction that counts in a register, or NULL. */
-const struct counted_loop *detour_borrower(const struct detour *detour, uint32_t instruction);
+/* How many of the loops around the instruction count in a register. */
+unsigned detour_borrower_count(const struct detour *detour, uint32_t instruction);

@@ -7,7 +7,7 @@ endif
 
 analysis_sources += files(
   'attach.c', 'copy.c', 'counting_code.c', 'detour.c', 'function.c', 'measure_peaks.c',
-  'pass_amounts.c', 'plan.c',
+  'pass_amounts.c', 'plan.c', 'trip_start.c',
 )
 analysis_needs += declare_dependency(link_with: static_library('peak-kernels', 'peak_kernels.c',
   include_directories: root,

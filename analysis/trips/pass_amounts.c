@@ -1,6 +1,7 @@
 #include "analysis/trips/pass_amounts.h"
 
 #include "analysis/code/paths.h"
+#include "analysis/trips/trip_start.h"
 
 static void add_block(double *amounts, const struct graph *graph, uint32_t block, double share)
 {
@@ -19,8 +20,9 @@ static void add_block(double *amounts, const struct graph *graph, uint32_t block
 }
 
 /* Whether no trip can end before it has done all its arithmetic. */
-static bool runs_whole(const struct graph *graph, uint32_t loop, uint32_t trip_start)
+static bool runs_whole(const struct graph *graph, uint32_t loop)
 {
+    uint32_t trip_start = find_trip_start(graph, loop);
     bool may_have_left = false;
     EACH_MEMBER (block, graph, loop) {
         double own[PASS_AMOUNTS] = {0};
@@ -35,12 +37,11 @@ static bool runs_whole(const struct graph *graph, uint32_t loop, uint32_t trip_s
 }
 
 void pass_amounts_fill(struct planned_loop *planned, const struct graph *graph,
-                       struct code_reader *reader, uint32_t loop, uint32_t trip_start)
+                       struct code_reader *reader, uint32_t loop)
 {
     CLEANUP(paths_release) struct paths paths = {0};
     paths_find(&paths, graph, reader, loop);
-    bool is_exact =
-        paths.total_count == (double)paths.chosen.count && runs_whole(graph, loop, trip_start);
+    bool is_exact = paths.total_count == (double)paths.chosen.count && runs_whole(graph, loop);
     double first[PASS_AMOUNTS];
     for (size_t index = 0; index < paths.chosen.count; index++) {
         const struct path *path = &paths.chosen.items[index];

@@ -80,8 +80,7 @@ static enum trip_outcome plan_loop(struct planned_loop *planned, struct code_rea
         return TRIPS_UNREADABLE_CODE;
     if (!detour_add_loop(detour, loop, number))
         return TRIPS_NO_ROOM;
-    pass_amounts_fill(planned, graph, reader, loop,
-                      detour->loops[detour->loop_count - 1].trip_start);
+    pass_amounts_fill(planned, graph, reader, loop);
     return TRIPS_COUNTED;
 }
 

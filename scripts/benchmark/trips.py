@@ -1,7 +1,9 @@
 """How much counting trips slows a run."""
 
 import glob
+import re
 import shutil
+from pathlib import Path
 
 from .harness import ROOT, Bench, Command
 
@@ -36,3 +38,6 @@ def trips_part(bench: Bench) -> None:
     bench.run(["mpicc", "-g", "-O2", ROOT / "scripts/benchmark/trips.c", "-o", "trips"])
     for shape, title in SHAPES.items():
         slow_down(bench, title, ["./trips", shape])
+    melt = Path("/usr/share/lammps/examples/melt/in.melt").read_text()
+    (bench.folder / "in.melt").write_text(re.sub(r"(?m)^run.*", "run 1000", melt))
+    slow_down(bench, "LAMMPS's melt", ["lmp", "-in", "in.melt", "-log", "none"])
