@@ -16,6 +16,7 @@ enum {
     PATCH_BYTES = 5,
     SHORT_TALLIES = 64,
     TRIP_BINS = 42,
+    MAX_COUNTED_BLOCKS = 32,
 };
 
 /* What became of a loop. */
@@ -46,7 +47,8 @@ enum pass_amount {
 
 struct planned_loop {
     uint64_t key_hash;
-    double amounts[PASS_AMOUNTS];
+    double amounts[PASS_AMOUNTS]; /* of each trip, apart from the blocks that are counted */
+    uint32_t block_amounts[MAX_COUNTED_BLOCKS][PASS_AMOUNTS];
     uint32_t has_exact_amounts;
     uint32_t outcome;
 };
@@ -102,6 +104,7 @@ struct trip_tally {
     uint64_t long_least;
     uint64_t long_most;
     uint64_t long_entries[TRIP_BINS];
+    uint64_t block_runs[MAX_COUNTED_BLOCKS];
 };
 
 /* Then come `thread_room` owners of 8 bytes, and for each of them a tally for each loop. */

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86
 EXPERIMENT = BUILD / "tests/experiment"
 SIZES = [1, 2, 3, 62, 63, 64, 1000, 5000, 7]
 THREADS = 3
-COMPILED = ["arithmetic", "nested", "thrown_out", "caught_inside", "recursive"]
+COMPILED = ["arithmetic", "nested", "thrown_out", "caught_inside", "recursive", "branching"]
 TABLES = ["loop_trips", "loop_trip_histogram", "loop_rates", "roofline", "peaks"]
 SEEDS = range(10)
 
@@ -23,7 +23,7 @@ SEEDS = range(10)
 PIECES = [
     "adc %rdx, %rax", "adc $1, %eax", "cmc", "xchg %eax, %edx", "rcl %rax",
     "adc constant(%rip), %rax", "adcq $77, 8(%rsp); adc 8(%rsp), %rax", "adc %rax, (%rsp)",
-    "jc 5f; not %rdx; 5:", "jo 5f; bswap %rax; 5:", "setp %dl", "imul $3, constant(%rip), %rsi",
+    "jc 5f; adc (%rsp), %rdx; 5:", "jo 5f; bswap %rax; 5:", "setp %dl", "imul $3, constant(%rip), %rsi",
     *(f"adc %r{number}, %rax" for number in (8, 9, 10, 11, "cx", "si", "di")),
 ]
 WITHOUT_CALLS = ["adc %rax, -8(%rsp); adc -128(%rsp), %rdx", "mov %rsp, %rsi; mov -8(%rsi), %rsi"]
@@ -141,6 +141,13 @@ def test_histogram_has_a_bin_for_each_power_of_two(tools, compiled):
         (2 ** (bits - 1), 2 ** bits - 1): entries for bits, entries in bins.items()}
 
 
+def test_operations_follow_the_branches_that_were_taken(tools, compiled):
+    ranks, job = compiled
+    assert [(row["operations"], int(row["scalar_flops"]))
+            for row in tools.table(job.profile, "loop_rates") if row["function"] == "branching"] == [
+        ("exact", sum(trips + 2 * len(range(0, trips, 8)) for trips in trips_of(range(ranks))))]
+
+
 def test_rates_are_counts_over_the_profiles_times(tools, compiled):
     ranks, job = compiled
     trips = sum(trips_of(range(ranks)))
@@ -165,7 +172,7 @@ def test_the_roof_is_the_nearest_above(tools, compiled, tmp_path, memory, cache,
         "format": "ranktape-peaks", "version": 1,
         "peaks": {"fp64": {"gflops": 100 * gflops}, "L1": {"gbytes_per_s": cache * gbytes},
                   "memory": {"gbytes_per_s": memory * gbytes}}}))
-    row, = tools.table(profile, "roofline")
+    row, = (row for row in tools.table(profile, "roofline") if row["function"] == "arithmetic")
     assert row["roof"] == roof
     assert [float(row[name]) for name in ("intensity", "roof_gflops", "roof_share")] == (
         pytest.approx([gflops / gbytes, times * gflops, 1 / times]))

@@ -4,6 +4,8 @@
 #include "formats/trip_plan.h"
 #include "merger/folder.h"
 
+#include <math.h>
+
 static const char *const reasons[TRIP_OUTCOMES] = {
     [TRIPS_OTHER_MACHINE] = "only x86-64 code can be counted",
     [TRIPS_NO_BINARY] = "its binary is no longer the recorded one",
@@ -48,20 +50,27 @@ static void add_entries(struct trip_sums *sums, uint64_t mark, uint64_t count)
         trip_sums_add(sums, &more);
 }
 
-static void add_tally(struct trip_sums *sums, const struct trip_tally *tally)
+static struct trip_sums sum_tally(const struct trip_tally *tally,
+                                  const struct planned_loop *planned)
 {
-    struct trip_sums more = {0, (int64_t)tally->long_trips, (int64_t)tally->long_least,
+    struct trip_sums sums = {0, (int64_t)tally->long_trips, (int64_t)tally->long_least,
                              (int64_t)tally->long_most};
     uint64_t long_count = 0;
     for (int bin = 0; bin < TRIP_BINS; bin++) {
-        more.bins[bin] = (int64_t)tally->long_entries[bin];
+        sums.bins[bin] = (int64_t)tally->long_entries[bin];
         long_count += tally->long_entries[bin];
     }
-    more.entries = (int64_t)long_count;
-    trip_sums_add(sums, &more);
-    add_entries(sums, tally->open_mark, 1);
+    sums.entries = (int64_t)long_count;
+    add_entries(&sums, tally->open_mark, 1);
     for (uint64_t mark = 0; mark < SHORT_TALLIES; mark++)
-        add_entries(sums, mark, tally->short_entries[mark]);
+        add_entries(&sums, mark, tally->short_entries[mark]);
+    for (enum pass_amount amount = 0; amount < PASS_AMOUNTS; amount++) {
+        uint64_t total = (uint64_t)llround(planned->amounts[amount] * (double)sums.trips);
+        for (int block = 0; block < MAX_COUNTED_BLOCKS; block++)
+            total += tally->block_runs[block] * planned->block_amounts[block][amount];
+        sums.amounts[amount] = (int64_t)total;
+    }
+    return sums;
 }
 
 static void add_loop(struct gathering *work, const struct trip_counts *file, uint32_t number,
@@ -75,7 +84,8 @@ static void add_loop(struct gathering *work, const struct trip_counts *file, uin
          thread++, tally += work->plan->loop_count) {
         if (!owners[thread] && !file->is_overcrowded)
             break;
-        add_tally(&counts->by_rank.items[rank % counts->by_rank.count], tally);
+        struct trip_sums own = sum_tally(tally, &work->plan->loops[number]);
+        trip_sums_add(&counts->by_rank.items[rank % counts->by_rank.count], &own);
         counts->is_tangled |= tally->is_tangled != 0;
     }
     uint8_t outcome = file->outcomes[number];
@@ -125,7 +135,6 @@ static bool list_loops(struct gathering *work, const struct loop_profile *profil
             counts.loop++;
         if (counts.loop == profile->hot.loops.count || planned->outcome >= TRIP_OUTCOMES)
             return false;
-        memcpy(counts.amounts, planned->amounts, sizeof counts.amounts);
         counts.by_rank.count =
             timeline->rank_count <= MOST_COUNTED_RANKS ? timeline->rank_count : 1;
         counts.by_rank.items = g_new0(struct trip_sums, counts.by_rank.count);

@@ -6,7 +6,7 @@
 enum {
     JUMP = 0xe9,
     TRAP = 0xcc,
-    LOOP_ALIGNMENT_BYTES = 32,
+    LOOP_ALIGNMENT_BYTES = 64,
 };
 
 /* A jump whose distance, which ends at `end`, is still to be filled in. */
@@ -84,34 +84,19 @@ static void emit_plain(struct copying *work, uint32_t index)
                      (uint64_t)(int64_t)move->displacement);
 }
 
-static void align_loop(struct machine_code *code)
-{
-    while (code->bytes.count % LOOP_ALIGNMENT_BYTES) {
-        if (code->bytes.count % 2)
-            EMIT(code, 0x90);
-        else if (code->bytes.count % 4)
-            EMIT(code, 0x66, 0x90);
-        else if (code->bytes.count % 8)
-            EMIT(code, 0x0f, 0x1f, 0x40, 0);
-        else
-            EMIT(code, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0);
-    }
-}
-
 static void emit_instruction(struct copying *work, uint32_t index)
 {
     const struct detour *detour = work->detour;
     const struct instruction *instruction = &work->graph->instructions.items[index];
     const struct mobility *move = &detour->function->moves[index];
-    EACH_COUNTED (loop, detour) {
-        if (loop_is_innermost(work->graph, loop->loop) &&
-            index == counted_header(work->graph, loop))
-            align_loop(&work->code);
-    }
     work->offsets[index] = (uint32_t)work->code.bytes.count;
     EACH_COUNTED (loop, detour) {
         if (loop->trip_start == index)
             emit_trip(&work->code, loop);
+        for (uint32_t block = 0; block < loop->block_count; block++) {
+            if (loop->block_starts[block] == index)
+                emit_block_run(&work->code, loop, block);
+        }
     }
     if (move->stays) {
         EMIT(&work->code, JUMP, 0, 0, 0, 0);
@@ -167,16 +152,34 @@ static void close_jump(struct copying *work, struct open_jump jump)
     memcpy(work->code.bytes.items + offset, &(uint32_t){landing - jump.end}, sizeof(uint32_t));
 }
 
+static void emit_instructions(struct copying *work, size_t lead_bytes)
+{
+    work->code.bytes.count = work->code.fixups.count = work->jumps.count = 0;
+    while (work->code.bytes.count < sizeof(uint64_t) + lead_bytes)
+        EMIT(&work->code, TRAP);
+    for (uint32_t index = 0; index < work->graph->instructions.count; index++) {
+        if (work->detour->marks[index] & IS_COPIED)
+            emit_instruction(work, index);
+    }
+}
+
+/* The hottest loop is aligned by moving all the code, since padding would have to be run. */
+static void emit_aligned_instructions(struct copying *work)
+{
+    const struct counted_loop *hottest = work->detour->loops;
+    EACH_COUNTED (loop, work->detour)
+        hottest = loop->number < hottest->number ? loop : hottest;
+    emit_instructions(work, 0);
+    emit_instructions(work,
+                      -work->offsets[counted_header(work->graph, hottest)] % LOOP_ALIGNMENT_BYTES);
+}
+
 void copy_append(ByteVector *plan, const struct detour *detour, uint64_t module_hash)
 {
     const struct graph *graph = &detour->function->graph;
     g_autofree uint32_t *offsets = g_new0(uint32_t, graph->instructions.count);
     struct copying work = {detour, graph, .offsets = offsets};
-    bytes_append(&work.code.bytes, &(uint64_t){0}, sizeof(uint64_t));
-    for (uint32_t index = 0; index < graph->instructions.count; index++) {
-        if (detour->marks[index] & IS_COPIED)
-            emit_instruction(&work, index);
-    }
+    emit_aligned_instructions(&work);
     for (uint32_t index = 0; index < graph->instructions.count; index++) {
         if (detour->marks[index] & IS_PATCHED)
             add_patch(&work, index);

@@ -117,22 +117,33 @@ static void close_entry(struct machine_code *code, const struct counted_loop *lo
     land(code, is_done);
 }
 
-void emit_loop_entry(struct machine_code *code, const struct counted_loop *loop)
+/* Gives the thread its tallies if it has none yet. */
+static void claim_tallies_to_rcx(struct machine_code *code, const struct counted_loop *loop)
 {
-    if (loop->counter != IN_MEMORY) {
-        borrow(code, loop->counter);
-        emit_on_register(code, SET, loop->counter);
-        emit_32(code, 1);
-        return;
-    }
-    borrow(code, RAX);
-    emit_on_register(code, PUSH, RCX);
     load_tallies_to_rcx(code);
     size_t has_none = emit_skip(code, JRCXZ), has_some = emit_skip(code, JUMP_SHORT);
     land(code, has_none);
     call_helper(code, loop, RCX);
     load_tallies_to_rcx(code);
     land(code, has_some);
+}
+
+void emit_loop_entry(struct machine_code *code, const struct counted_loop *loop)
+{
+    if (loop->counter != IN_MEMORY) {
+        borrow(code, loop->counter);
+        if (loop->block_count) {
+            emit_on_register(code, PUSH, RCX);
+            claim_tallies_to_rcx(code, loop);
+            emit_on_register(code, POP, RCX);
+        }
+        emit_on_register(code, SET, loop->counter);
+        emit_32(code, 1);
+        return;
+    }
+    borrow(code, RAX);
+    emit_on_register(code, PUSH, RCX);
+    claim_tallies_to_rcx(code, loop);
     emit_access(code, LOAD, RAX, at(RCX, FIELD(loop, open_mark)));
     store_one(code, at(RCX, FIELD(loop, open_mark)));
     emit_access(code, STORE, RSP, at(RCX, FIELD(loop, open_stack)));
@@ -152,21 +163,31 @@ static void check_stack(struct machine_code *code, const struct counted_loop *lo
     land(code, is_same);
 }
 
-void emit_trip(struct machine_code *code, const struct counted_loop *loop)
+static void count_in_memory(struct machine_code *code, int32_t field,
+                            const struct counted_loop *checked)
 {
-    if (loop->counter != IN_MEMORY) {
-        emit_access(code, LEA, loop->counter, at(loop->counter, 1));
-        return;
-    }
     borrow(code, RAX);
     emit_on_register(code, PUSH, RCX);
     load_tallies_to_rcx(code);
     size_t has_none = emit_skip(code, JRCXZ);
-    increment(code, at(RCX, FIELD(loop, open_mark)), RAX);
-    if (loop->may_recurse)
-        check_stack(code, loop);
+    increment(code, at(RCX, field), RAX);
+    if (checked)
+        check_stack(code, checked);
     land(code, has_none);
     give_back_rcx_and(code, RAX);
+}
+
+void emit_trip(struct machine_code *code, const struct counted_loop *loop)
+{
+    if (loop->counter == IN_MEMORY)
+        count_in_memory(code, FIELD(loop, open_mark), loop->may_recurse ? loop : NULL);
+    else
+        emit_access(code, LEA, loop->counter, at(loop->counter, 1));
+}
+
+void emit_block_run(struct machine_code *code, const struct counted_loop *loop, uint32_t block)
+{
+    count_in_memory(code, FIELD(loop, block_runs) + (int32_t)(block * sizeof(uint64_t)), NULL);
 }
 
 void emit_loop_exit(struct machine_code *code, const struct counted_loop *loop)

@@ -24,6 +24,7 @@ static inline void emit_32(struct machine_code *code, int32_t number)
 
 void emit_loop_entry(struct machine_code *code, const struct counted_loop *loop);
 void emit_trip(struct machine_code *code, const struct counted_loop *loop);
+void emit_block_run(struct machine_code *code, const struct counted_loop *loop, uint32_t block);
 
 /* Only for a loop that counts in a register. An entry in memory is closed by the next one, so it
  * may end in any way, also by an exception. */

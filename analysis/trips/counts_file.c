@@ -9,9 +9,6 @@ enum {
 };
 
 static const struct json_format format = {"ranktape-trips", 1, "loops"};
-static const char *const amount_names[PASS_AMOUNTS] = {"scalar_flops",        "vector_flops",
-                                                       "single_flops",        "scalar_instructions",
-                                                       "vector_instructions", "bytes"};
 const char *const coverage_names[COVERAGES] = {"exact", "totals", "partial", "no"};
 
 void trip_sums_add(struct trip_sums *sums, const struct trip_sums *more)
@@ -22,6 +19,9 @@ void trip_sums_add(struct trip_sums *sums, const struct trip_sums *more)
     sums->most = MAX(sums->most, more->most);
     __builtin_add_overflow(sums->entries, more->entries, &sums->entries);
     __builtin_add_overflow(sums->trips, more->trips, &sums->trips);
+    for (enum pass_amount amount = 0; amount < PASS_AMOUNTS; amount++)
+        __builtin_add_overflow(sums->amounts[amount], more->amounts[amount],
+                               &sums->amounts[amount]);
     for (int bin = 0; bin < TRIP_BINS; bin++)
         __builtin_add_overflow(sums->bins[bin], more->bins[bin], &sums->bins[bin]);
 }
@@ -91,8 +91,6 @@ static void read_loop(struct loop_counts *counts, JsonNode *loop)
     counts->is_tangled = is_true(loop, "tangled");
     counts->has_exact_amounts = is_true(loop, "exact_operations");
     counts->cycles_per_ns = json_real_member(loop, "cycles_per_ns");
-    for (enum pass_amount amount = 0; amount < PASS_AMOUNTS; amount++)
-        counts->amounts[amount] = json_real_member(loop, amount_names[amount]);
     read_ranks(counts, json_member(loop, "ranks", JSON_TYPE_ARRAY));
 }
 
@@ -141,8 +139,6 @@ static JsonObject *loop_to_json(const struct loop_counts *counts)
     json_object_set_boolean_member(loop, "tangled", counts->is_tangled);
     json_object_set_boolean_member(loop, "exact_operations", counts->has_exact_amounts);
     json_object_set_double_member(loop, "cycles_per_ns", counts->cycles_per_ns);
-    for (enum pass_amount amount = 0; amount < PASS_AMOUNTS; amount++)
-        json_object_set_double_member(loop, amount_names[amount], counts->amounts[amount]);
     for (size_t rank = 0; rank < counts->by_rank.count; rank++)
         json_array_add_array_element(ranks, sums_to_json(&counts->by_rank.items[rank]));
     json_object_set_array_member(loop, "ranks", ranks);

@@ -26,6 +26,7 @@ struct trip_sums {
     int64_t trips;
     int64_t least;
     int64_t most;
+    int64_t amounts[PASS_AMOUNTS];
     int64_t bins[TRIP_BINS];
 };
 
@@ -37,7 +38,6 @@ struct loop_counts {
     char *note;      /* why it is not exact; may be NULL */
     bool is_tangled; /* so its least, most and bins mean nothing */
     double cycles_per_ns;
-    double amounts[PASS_AMOUNTS];
     bool has_exact_amounts;
     VECTOR(struct trip_sums) by_rank;
 };

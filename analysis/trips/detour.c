@@ -7,8 +7,8 @@
 
 enum {
     /* Beside the marks of detour.h. */
-    IS_LEFT = 8,    /* the ways on from it have been seen to */
-    IS_CAUGHT = 16, /* so have the ways to it */
+    IS_LEFT = 16,   /* the ways on from it have been seen to */
+    IS_CAUGHT = 32, /* so have the ways to it */
     FARTHEST_STEPS = 64,
 };
 
@@ -75,8 +75,10 @@ static bool rejoin(struct detour *detour, uint32_t from, uint32_t to, int steps_
             return false;
         is_last_chance |= enters || to == counted->trip_start;
     }
-    return !is_counted(detour, to) || try_patch(detour, to) ||
-           (!is_last_chance && steps_left && leave(detour, to, steps_left - 1));
+    if (!is_counted(detour, to) || try_patch(detour, to))
+        return true;
+    detour->marks[to] |= IS_BYPASSED;
+    return !is_last_chance && steps_left && leave(detour, to, steps_left - 1);
 }
 
 static bool leave(struct detour *detour, uint32_t from, int steps_left)
@@ -137,8 +139,10 @@ static bool catch_before(struct detour *detour, uint32_t instruction, int steps_
 static bool take_back(struct detour *detour, const struct counted_loop *counted, uint32_t to)
 {
     uint32_t header = counted_header(&detour->function->graph, counted);
-    if (to != header &&
-        (try_patch(detour, to) || (to != counted->trip_start && leave(detour, to, FARTHEST_STEPS))))
+    if (to != header && try_patch(detour, to))
+        return true;
+    detour->marks[to] |= to == header ? 0 : IS_BYPASSED;
+    if (to != header && to != counted->trip_start && leave(detour, to, FARTHEST_STEPS))
         return true;
     return (to == header || counted->trip_start == header) && try_patch(detour, header);
 }

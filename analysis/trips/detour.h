@@ -14,12 +14,15 @@ struct counted_loop {
     uint32_t trip_start; /* the instruction before which a trip is counted */
     uint8_t counter;     /* a register that the loop leaves alone, or IN_MEMORY */
     bool may_recurse;
+    uint32_t block_count;
+    uint32_t block_starts[MAX_COUNTED_BLOCKS]; /* the instructions whose runs are counted too */
 };
 
 enum {
     IS_COPIED = 1,
-    IS_PATCHED = 2, /* a jump to its copy starts at it */
-    IS_COVERED = 4, /* by such a jump */
+    IS_PATCHED = 2,  /* a jump to its copy starts at it */
+    IS_COVERED = 4,  /* by such a jump */
+    IS_BYPASSED = 8, /* it may also run in the original, as after a call */
 };
 
 /* It starts zeroed but for the function. Release it with g_free(detour.marks). */

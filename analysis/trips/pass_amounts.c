@@ -1,7 +1,9 @@
 #include "analysis/trips/pass_amounts.h"
 
 #include "analysis/code/paths.h"
-#include "analysis/trips/trip_start.h"
+
+/* Counting a block's run takes about 3 cycles. All may take 1.5 times the trip itself. */
+#define COUNTED_BLOCKS_PER_CYCLE 0.5
 
 static void add_block(double *amounts, const struct graph *graph, uint32_t block, double share)
 {
@@ -19,42 +21,77 @@ static void add_block(double *amounts, const struct graph *graph, uint32_t block
     }
 }
 
-/* Whether no trip can end before it has done all its arithmetic. */
-static bool runs_whole(const struct graph *graph, uint32_t loop)
+static bool has_amounts(const struct graph *graph, uint32_t loop, uint32_t block)
 {
-    uint32_t trip_start = find_trip_start(graph, loop);
-    bool may_have_left = false;
-    EACH_MEMBER (block, graph, loop) {
-        double own[PASS_AMOUNTS] = {0};
-        add_block(own, graph, *block, graph->blocks.items[*block].loop == loop);
-        may_have_left &= graph->blocks.items[*block].first != trip_start;
-        if (may_have_left && own[PASS_SCALAR_FLOPS] + own[PASS_VECTOR_FLOPS] > 0)
-            return false;
-        EACH_SUCCESSOR (next, graph, *block)
-            may_have_left |= !loop_holds(graph, loop, *next);
-    }
-    return true;
+    double own[PASS_AMOUNTS] = {0};
+    add_block(own, graph, block, graph->blocks.items[block].loop == loop);
+    return own[PASS_SCALAR_FLOPS] + own[PASS_VECTOR_FLOPS] + own[PASS_BYTES] > 0;
 }
 
-void pass_amounts_fill(struct planned_loop *planned, const struct graph *graph,
-                       struct code_reader *reader, uint32_t loop)
+/* Whether it runs once in each trip: it is on every path, after the start and before any way out.
+ */
+static bool is_in_every_trip(const struct graph *graph, const struct counted_loop *counted,
+                             const struct paths *paths, uint32_t block)
 {
-    CLEANUP(paths_release) struct paths paths = {0};
-    paths_find(&paths, graph, reader, loop);
-    bool is_exact = paths.total_count == (double)paths.chosen.count && runs_whole(graph, loop);
-    double first[PASS_AMOUNTS];
-    for (size_t index = 0; index < paths.chosen.count; index++) {
-        const struct path *path = &paths.chosen.items[index];
-        double own[PASS_AMOUNTS] = {0};
-        for (uint32_t at = 0; at < path->count; at++) {
-            uint32_t block = paths.blocks.items[path->first + at];
-            add_block(own, graph, block, graph->blocks.items[block].loop == loop);
+    if (graph->blocks.items[block].first == counted->trip_start)
+        return true;
+    bool is_sure = paths->total_count == (double)paths->chosen.count;
+    for (size_t index = 0; is_sure && index < paths->chosen.count; index++) {
+        const uint32_t *at = paths->blocks.items + paths->chosen.items[index].first,
+                       *end = at + paths->chosen.items[index].count;
+        while (at < end && graph->blocks.items[*at].first != counted->trip_start)
+            at++;
+        for (; at < end && *at != block; at++) {
+            EACH_SUCCESSOR (next, graph, *at)
+                is_sure &= loop_holds(graph, counted->loop, *next);
         }
-        for (enum pass_amount amount = 0; amount < PASS_AMOUNTS; amount++) {
-            first[amount] = index ? first[amount] : own[amount];
-            is_exact &= amount == PASS_BYTES || own[amount] == first[amount];
-            planned->amounts[amount] += path->share * own[amount];
+        is_sure &= at < end;
+    }
+    return is_sure;
+}
+
+/* How often in a trip, if each branch goes either way as often. */
+static double share_of(const struct paths *paths, uint32_t block)
+{
+    double share = 0;
+    for (size_t index = 0; index < paths->chosen.count; index++) {
+        const struct path *path = &paths->chosen.items[index];
+        for (uint32_t at = 0; at < path->count; at++)
+            share += paths->blocks.items[path->first + at] == block ? path->share : 0;
+    }
+    return share;
+}
+
+void pass_amounts_plan(struct planned_loop *planned, struct counted_loop *counted,
+                       const struct detour *detour, struct code_reader *reader, double cycles)
+{
+    const struct graph *graph = &detour->function->graph;
+    CLEANUP(paths_release) struct paths paths = {0};
+    paths_find(&paths, graph, reader, counted->loop);
+    double means[PASS_AMOUNTS] = {0}, counted_share = 0;
+    bool may_count = true;
+    EACH_MEMBER (block, graph, counted->loop) {
+        uint32_t first = graph->blocks.items[*block].first;
+        if (!has_amounts(graph, counted->loop, *block))
+            continue;
+        add_block(means, graph, *block, share_of(&paths, *block));
+        if (is_in_every_trip(graph, counted, &paths, *block)) {
+            add_block(planned->amounts, graph, *block, 1);
+        } else if (counted->block_count < MAX_COUNTED_BLOCKS &&
+                   !(detour->marks[first] & IS_BYPASSED)) {
+            double own[PASS_AMOUNTS] = {0};
+            add_block(own, graph, *block, 1);
+            for (enum pass_amount amount = 0; amount < PASS_AMOUNTS; amount++)
+                planned->block_amounts[counted->block_count][amount] = (uint32_t)own[amount];
+            counted->block_starts[counted->block_count++] = first;
+            counted_share += share_of(&paths, *block);
+        } else {
+            may_count = false;
         }
     }
-    planned->has_exact_amounts = is_exact;
+    planned->has_exact_amounts = may_count && counted_share <= COUNTED_BLOCKS_PER_CYCLE * cycles;
+    if (!planned->has_exact_amounts) {
+        counted->block_count = 0;
+        memcpy(planned->amounts, means, sizeof means);
+    }
 }

@@ -68,8 +68,7 @@ static uint64_t waiting_address(const struct planning *work, uint32_t number, co
                : NO_ADDRESS;
 }
 
-static enum trip_outcome plan_loop(struct planned_loop *planned, struct code_reader *reader,
-                                   struct detour *detour, uint64_t address, uint32_t number)
+static enum trip_outcome plan_loop(struct detour *detour, uint64_t address, uint32_t number)
 {
     const struct graph *graph = &detour->function->graph;
     uint32_t loop = 0;
@@ -78,10 +77,7 @@ static enum trip_outcome plan_loop(struct planned_loop *planned, struct code_rea
         loop++;
     if (loop == graph->loops.count)
         return TRIPS_UNREADABLE_CODE;
-    if (!detour_add_loop(detour, loop, number))
-        return TRIPS_NO_ROOM;
-    pass_amounts_fill(planned, graph, reader, loop);
-    return TRIPS_COUNTED;
+    return detour_add_loop(detour, loop, number) ? TRIPS_COUNTED : TRIPS_NO_ROOM;
 }
 
 static void plan_function(struct planning *work, struct planned_module *module,
@@ -94,10 +90,12 @@ static void plan_function(struct planning *work, struct planned_module *module,
         struct planned_loop *planned = &work->plan.loops[number];
         uint64_t address = waiting_address(work, number, module->binary.name);
         if (address >= routine->address && address < routine->end)
-            planned->outcome = is_read
-                                   ? plan_loop(planned, &module->reader, &detour, address, number)
-                                   : TRIPS_UNREADABLE_CODE;
+            planned->outcome =
+                is_read ? plan_loop(&detour, address, number) : TRIPS_UNREADABLE_CODE;
     }
+    for (struct counted_loop *loop = detour.loops; loop < detour.loops + detour.loop_count; loop++)
+        pass_amounts_plan(&work->plan.loops[loop->number], loop, &detour, &module->reader,
+                          real_of(work->rows[loop->number][LOOP_CYCLES]));
     if (detour.loop_count) {
         copy_append(&work->bytes, &detour, module->hash);
         work->plan.copy_count++;

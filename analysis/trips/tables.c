@@ -93,7 +93,7 @@ static void add_bins(struct table *table, const struct counted_row *row)
 
 static double total_of(const struct counted_row *row, enum pass_amount amount)
 {
-    return row->counts->amounts[amount] * (double)row->sums->trips;
+    return (double)row->sums->amounts[amount];
 }
 
 static double flops_of(const struct counted_row *row)
@@ -104,7 +104,7 @@ static double flops_of(const struct counted_row *row)
 static struct value count_of(const struct counted_row *row, enum pass_amount amount)
 {
     return value_number(amount == PASS_BYTES ? VALUE_BYTES : VALUE_COUNT,
-                        llround(total_of(row, amount)));
+                        row->sums->amounts[amount]);
 }
 
 static struct value operations_of(const struct counted_row *row)

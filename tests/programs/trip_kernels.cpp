@@ -75,3 +75,15 @@ KERNEL(recursive)
 {
     return descend(trips, 0);
 }
+
+// Every trip divides, and every eighth, from the first, also multiplies and adds.
+KERNEL(branching)
+{
+    double sum = 1;
+    for (long trip = 0; trip < trips; trip++) {
+        sum = half / sum;
+        if (trip % 8 == 0)
+            sum = sum * half + half;
+    }
+    return (long)(1000 * sum);
+}
