@@ -19,7 +19,7 @@ void trips_start(const struct recording_header *header)
     struct trip_counts *counts = plan ? trip_tallies_open(plan, header) : NULL;
     if (counts)
         trip_patches_apply(plan, counts->outcomes);
-    else if (plan)
+    else if (plan && settings.may_warn)
         warn_user("cannot write the trip counts: %s. No loop is counted", strerror(errno));
     else if (settings.may_warn)
         warn_user("TRACE_TRIPS: %s: %s. No loop is counted", settings.trip_plan, problem);

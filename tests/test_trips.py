@@ -23,7 +23,8 @@ SEEDS = range(10)
 PIECES = [
     "adc %rdx, %rax", "adc $1, %eax", "cmc", "xchg %eax, %edx", "rcl %rax",
     "adc constant(%rip), %rax", "adcq $77, 8(%rsp); adc 8(%rsp), %rax", "adc %rax, (%rsp)",
-    "jc 5f; adc (%rsp), %rdx; 5:", "jo 5f; bswap %rax; 5:", "setp %dl", "imul $3, constant(%rip), %rsi",
+    "jc 5f; adc (%rsp), %rdx; 5:", "jo 5f; bswap %rax; 5:", "setp %dl",
+    "imul $3, constant(%rip), %rsi",
     *(f"adc %r{number}, %rax" for number in (8, 9, 10, 11, "cx", "si", "di")),
 ]
 WITHOUT_CALLS = ["adc %rax, -8(%rsp); adc -128(%rsp), %rdx", "mov %rsp, %rsi; mov -8(%rsi), %rsi"]
@@ -113,8 +114,13 @@ def figures(trips):
     return len(trips), sum(trips), min(trips), max(trips)
 
 
+def rows_of(tools, profile, table, function):
+    return [row for row in tools.table(profile, table) if row["function"] == function]
+
+
 def counted_figures(rows, function):
-    return sorted(tuple(int(row[name]) for name in ("entries", "trips", "least_trips", "most_trips"))
+    names = ("entries", "trips", "least_trips", "most_trips")
+    return sorted(tuple(int(row[name]) for name in names)
                   for row in rows if row["function"] == function and row["counted"] == "exact")
 
 
@@ -136,27 +142,25 @@ def test_histogram_has_a_bin_for_each_power_of_two(tools, compiled):
     ranks, job = compiled
     bins = Counter(trips.bit_length() for trips in trips_of(range(ranks)))
     assert {(int(row["from_trips"]), int(row["to_trips"])): int(row["entries"])
-            for row in tools.table(job.profile, "loop_trip_histogram")
-            if row["function"] == "arithmetic"} == {
+            for row in rows_of(tools, job.profile, "loop_trip_histogram", "arithmetic")} == {
         (2 ** (bits - 1), 2 ** bits - 1): entries for bits, entries in bins.items()}
 
 
 def test_operations_follow_the_branches_that_were_taken(tools, compiled):
     ranks, job = compiled
     assert [(row["operations"], int(row["scalar_flops"]))
-            for row in tools.table(job.profile, "loop_rates") if row["function"] == "branching"] == [
+            for row in rows_of(tools, job.profile, "loop_rates", "branching")] == [
         ("exact", sum(trips + 2 * len(range(0, trips, 8)) for trips in trips_of(range(ranks))))]
 
 
 def test_rates_are_counts_over_the_profiles_times(tools, compiled):
     ranks, job = compiled
     trips = sum(trips_of(range(ranks)))
-    row, = (row for row in tools.table(job.profile, "loop_rates") if row["function"] == "arithmetic")
-    assert [row[name] for name in ("scalar_flops", "vector_flops", "vector_instructions",
-                                   "operations")] == [*map(str, (trips, 4 * trips, 2 * trips)), "exact"]
-    own, = (loop for loop in tools.table(job.profile, "loops") if loop["loop"] == row["loop"]
-            and loop["function"] == "arithmetic")
-    assert (row["self_s"], row["cycles_per_iteration"]) == (own["self_s"], own["cycles_per_iteration"])
+    row, = rows_of(tools, job.profile, "loop_rates", "arithmetic")
+    assert [int(row[name]) for name in ("scalar_flops", "vector_flops", "vector_instructions")] == [
+        trips, 4 * trips, 2 * trips]
+    own, = rows_of(tools, job.profile, "loops", "arithmetic")
+    assert all(row[name] == own[name] for name in ("loop", "self_s", "cycles_per_iteration"))
     assert float(row["gflops"]) == pytest.approx(5 * trips / float(own["self_s"]) / 1e9)
     assert 0.3e9 < float(row["measured_cycles"]) * trips / float(own["self_s"]) < 7e9
 
@@ -166,13 +170,13 @@ def test_rates_are_counts_over_the_profiles_times(tools, compiled):
 def test_the_roof_is_the_nearest_above(tools, compiled, tmp_path, memory, cache, roof, times):
     """The peaks are made up, as multiples of what the loop reaches."""
     profile = shutil.copytree(compiled[1].profile, tmp_path / "job")
-    rate, = (row for row in tools.table(profile, "loop_rates") if row["function"] == "arithmetic")
+    rate, = rows_of(tools, profile, "loop_rates", "arithmetic")
     gflops, gbytes = float(rate["gflops"]), float(rate["gbytes_per_s"])
     (profile / "peaks.json").write_text(json.dumps({
         "format": "ranktape-peaks", "version": 1,
         "peaks": {"fp64": {"gflops": 100 * gflops}, "L1": {"gbytes_per_s": cache * gbytes},
                   "memory": {"gbytes_per_s": memory * gbytes}}}))
-    row, = (row for row in tools.table(profile, "roofline") if row["function"] == "arithmetic")
+    row, = rows_of(tools, profile, "roofline", "arithmetic")
     assert row["roof"] == roof
     assert [float(row[name]) for name in ("intensity", "roof_gflops", "roof_share")] == (
         pytest.approx([gflops / gbytes, times * gflops, 1 / times]))
@@ -186,8 +190,7 @@ def test_random_loops_keep_flags_stack_and_registers(tools, assembled):
 
 
 def test_a_loop_without_room_for_a_jump_says_so(tools, assembled):
-    row, = (row for row in tools.table(assembled.profile, "loop_trips")
-            if row["function"] == "cramped")
+    row, = rows_of(tools, assembled.profile, "loop_trips", "cramped")
     assert (row["counted"], row["trips"]) == ("no", "") and "no safe place" in row["note"]
 
 

@@ -5,7 +5,7 @@
 
 static const long all_trips = 400000000;
 
-__attribute__((noipa)) static void nest(long entries, long trips)
+__attribute__((noinline)) static void nest(long entries, long trips)
 {
     for (long entry = 0; entry < entries; entry++) {
         for (long trip = 0; trip < trips; trip++)
@@ -13,11 +13,12 @@ __attribute__((noipa)) static void nest(long entries, long trips)
     }
 }
 
-__attribute__((noipa)) static void do_nothing(void)
+__attribute__((noinline)) static void do_nothing(void)
 {
+    __asm__ volatile("");
 }
 
-__attribute__((noipa)) static void call_often(long trips)
+__attribute__((noinline)) static void call_often(long trips)
 {
     for (long trip = 0; trip < trips; trip++)
         do_nothing();
