@@ -9,6 +9,7 @@ analysis_sources = files(
   'table/page.c', 'table/reshape.c', 'table/write_folded.c',
   'table/write_csv.c', 'table/write_json.c', 'table/write_text.c', 'table/writers.c',
 )
+analysis_sources += files('picture/call_colours.c', 'profile/scaling_losses.c', 'words.c')
 subdir('profile')
 subdir('cqa')
 if has_loops

@@ -13,6 +13,7 @@ extern const struct analysis efficiency_analysis, scaling_analysis, ranks_analys
     openmp_profile_analysis, function_counters_analysis, region_counters_analysis;
 extern const struct analysis loops_analysis, loop_advice_analysis, loop_gains_analysis,
     loop_blocks_analysis, loop_instructions_analysis;
+extern const struct analysis scaling_losses_analysis;
 
 const struct analysis *const analyses[] = {
     &summary_analysis,         &findings_analysis,       &efficiency_analysis,
@@ -28,7 +29,8 @@ const struct analysis *const analyses[] = {
     &openmp_analysis,          &openmp_profile_analysis, &regions_analysis,
     &region_profile_analysis,  &counters_analysis,       &function_counters_analysis,
     &region_counters_analysis, &values_analysis,         &machine_analysis,
-    &topology_analysis,        &modules_analysis,        NULL,
+    &topology_analysis,        &modules_analysis,        &scaling_losses_analysis,
+    NULL,
 };
 
 static VECTOR(const struct analysis *) added;

@@ -16,6 +16,7 @@ struct run {
     struct scaled_run *scaled; /* NULL in a comparison */
     int64_t elapsed_ns;
     bool is_complete;
+    bool wants_costs;
     struct table table;
 };
 
@@ -34,28 +35,48 @@ static bool measure_run(const struct timeline *timeline, void *data, GError **er
     run->elapsed_ns = selection.to_ns - selection.from_ns;
     run->is_complete = timeline->header.source.is_complete;
     return !run->scaled || (scaled_run_measure(run->scaled, timeline, &selection, error) &&
+                            (!run->wants_costs ||
+                             scaled_run_measure_costs(run->scaled, timeline, &selection, error)) &&
                             timeline_check(timeline, error));
 }
 
-static bool write_scaling(const struct several_runs *runs, const char *input,
-                          const struct table_writer *writer, FILE *out, GError **error)
+bool several_runs_scale(const struct several_runs *runs, const char *input, struct table *scaling,
+                        struct table *losses, GPtrArray *incomplete, GError **error)
 {
     enum scaling_type type;
     if (!scaling_type_parse(runs->scaling, &type, error))
         return false;
-    size_t count = 1 + (runs->more_inputs ? g_strv_length(runs->more_inputs) : 0);
-    g_autofree struct scaled_run *scaled = g_new0(struct scaled_run, count);
+    guint count = 1 + (runs->more_inputs ? g_strv_length(runs->more_inputs) : 0);
+    g_autoptr(GArray) list = g_array_new(false, true, sizeof(struct scaled_run));
+    g_array_set_clear_func(list, (GDestroyNotify)scaled_run_release);
+    struct scaled_run *scaled = (struct scaled_run *)g_array_set_size(list, count)->data;
     for (size_t index = 0; index < count; index++) {
         scaled[index].name = index ? runs->more_inputs[index - 1] : input;
-        if (!command_use_timeline(scaled[index].name, measure_run,
-                                  &(struct run){runs->narrowing, &scaled[index]}, error))
+        struct run run = {runs->narrowing, &scaled[index], .wants_costs = losses};
+        if (!command_use_timeline(scaled[index].name, measure_run, &run, error))
             return false;
+        if (incomplete && !run.is_complete)
+            g_ptr_array_add(incomplete, (char *)scaled[index].name);
     }
+    scaling_fill(scaling, scaled, count, type);
+    if (losses)
+        scaling_fill_losses(losses, scaled, count, type);
+    return true;
+}
+
+static bool write_scaling(const struct several_runs *runs, const char *input, bool wants_losses,
+                          const struct table_writer *writer, FILE *out, GError **error)
+{
     CLEANUP(table_release) struct table table = {0};
+    CLEANUP(table_release) struct table losses = {0};
     CLEANUP(table_release) struct table turned = {0};
-    scaling_fill(&table, scaled, count, type);
+    if (!several_runs_scale(runs, input, &table, wants_losses ? &losses : NULL, NULL, error))
+        return false;
     table_turn(&turned, &table);
-    writer->write(writer->write == table_write_text ? &turned : &table, out);
+    writer->write(wants_losses                        ? &losses
+                  : writer->write == table_write_text ? &turned
+                                                      : &table,
+                  out);
     return true;
 }
 
@@ -122,14 +143,17 @@ bool several_runs_answer(struct several_runs *runs, const char *input, const cha
     if (runs->compared && (runs->more_inputs || runs->scaling))
         return fail(error,
                     "--compare takes two runs and no --scaling, as in: BEFORE --compare AFTER");
-    if (!runs->compared && table_name && g_ascii_strcasecmp(table_name, "scaling") != 0 &&
+    bool wants_losses = table_name && g_ascii_strcasecmp(table_name, "scaling_losses") == 0;
+    if (!runs->compared && table_name && !wants_losses &&
+        g_ascii_strcasecmp(table_name, "scaling") != 0 &&
         g_ascii_strcasecmp(table_name, "efficiency") != 0)
-        return fail(error,
-                    "several runs give the table 'scaling'; for another, name one recording, "
-                    "or two as in: BEFORE --compare AFTER");
+        return fail(error, "several runs give the table 'scaling' or 'scaling_losses'; for "
+                           "another, name one recording, "
+                           "or two as in: BEFORE --compare AFTER");
     CLEANUP(output_release) struct output output = {0};
     return output_open(&output, output_path, error) &&
-           (runs->compared ? write_comparison(runs, input, writer, output.stream, error)
-                           : write_scaling(runs, input, writer, output.stream, error)) &&
+           (runs->compared
+                ? write_comparison(runs, input, writer, output.stream, error)
+                : write_scaling(runs, input, wants_losses, writer, output.stream, error)) &&
            output_finish(&output, error);
 }

@@ -27,3 +27,9 @@ static inline bool several_runs_are_asked(const struct several_runs *runs)
 MUST_USE bool several_runs_answer(struct several_runs *runs, const char *input,
                                   const char *table_name, const struct table_writer *writer,
                                   const char *output_path, GError **error);
+
+/* The tables `scaling` and `scaling_losses` of `input` and the further ones. `incomplete` gets the
+ * names of such runs. It and `losses` may be NULL. */
+MUST_USE bool several_runs_scale(const struct several_runs *runs, const char *input,
+                                 struct table *scaling, struct table *losses, GPtrArray *incomplete,
+                                 GError **error);

@@ -21,20 +21,22 @@ static bool says_something(const struct value *metric)
             metric[1].number > g_str_equal(metric[0].text, "clocks"));
 }
 
-/* Returns its lines. */
-static size_t write_finding(const struct table *findings, size_t row, FILE *out)
+size_t overview_write_finding(const struct table *findings, size_t row, FILE *out)
 {
     struct value site = table_cell(findings, row, "site");
     g_autofree char *saving = units_format_duration(table_cell(findings, row, "saving_s").number);
     g_autofree char *from = units_format_duration(table_cell(findings, row, "from_s").number);
     g_autofree char *to = units_format_duration(table_cell(findings, row, "to_s").number);
-    fprintf(out, "%zu. %s%s%s, from %s to %s: up to %s (%.0f%%) to gain\n", row + 1,
-            table_cell(findings, row, "finding").text, site.type ? " at " : "",
-            site.type ? site.text : "", from, to, saving,
-            100 * table_cell(findings, row, "share").real);
+    g_autofree char *number = g_strdup_printf("%zu. ", row + 1);
+    g_autofree char *lead =
+        g_strdup_printf("%s%s%s, from %s to %s: up to %s (%.0f%%) to gain",
+                        table_cell(findings, row, "finding").text, site.type ? " at " : "",
+                        site.type ? site.text : "", from, to, saving,
+                        100 * table_cell(findings, row, "share").real);
     g_autofree char *text = g_strconcat(table_cell(findings, row, "evidence").text, ". ",
                                         table_cell(findings, row, "advice").text, NULL);
-    return 1 + write_wrapped(out, "   ", text);
+    size_t line_count = write_wrapped(out, number, lead);
+    return line_count + write_wrapped(out, "   ", text);
 }
 
 bool overview_write(const struct timeline *timeline, const struct selection *selection, FILE *out,
@@ -58,7 +60,7 @@ bool overview_write(const struct timeline *timeline, const struct selection *sel
     fputs(count ? "\n" : "\nNothing was found that would save 5% of the run.\n", out);
     size_t shown = 0;
     for (size_t lines = 0; shown < MIN(count, SHOWN_FINDINGS) && lines < FINDINGS_LINES; shown++)
-        lines += write_finding(&findings, shown, out);
+        lines += overview_write_finding(&findings, shown, out);
     if (count > shown)
         fprintf(out, "--table findings has %zu more.\n", count - shown);
     return true;

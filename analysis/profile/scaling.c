@@ -104,11 +104,23 @@ static int compare_runs(const void *left, const void *right, G_GNUC_UNUSED void 
     return order_of(one ? one : UINT32_MAX, other ? other : UINT32_MAX);
 }
 
+enum scaling_type scaling_settle(struct scaled_run *runs, size_t run_count, enum scaling_type type)
+{
+    g_qsort_with_data(runs, (int)run_count, sizeof *runs, compare_runs, NULL);
+    return type || run_count == 1 ? type : find_type(runs, run_count);
+}
+
+double scaling_growth(const struct scaled_run *run, const struct scaled_run *reference,
+                      enum scaling_type type)
+{
+    return type == SCALING_WEAK ? thread_growth(run, reference) : 1;
+}
+
 static void add_run(struct table *table, const struct scaled_run *run,
                     const struct scaled_run *reference, enum scaling_type type)
 {
     const struct useful_time *useful = &run->pop.useful;
-    double growth = type == SCALING_WEAK ? thread_growth(run, reference) : 1;
+    double growth = scaling_growth(run, reference, type);
     struct value computation = divide(VALUE_RATIO, growth * useful_ns(reference), useful_ns(run));
     g_autofree char *name = printable_text(run->name ? run->name : "", -1);
     table_add(table, table_keep_text_if_any(table, name));
@@ -138,8 +150,7 @@ void scaling_fill(struct table *table, struct scaled_run *runs, size_t run_count
     table->text_decimals = QUOTIENT_DECIMALS;
     table->columns = columns;
     table->column_count = G_N_ELEMENTS(columns);
-    g_qsort_with_data(runs, (int)run_count, sizeof *runs, compare_runs, NULL);
-    type = type || run_count == 1 ? type : find_type(runs, run_count);
+    type = scaling_settle(runs, run_count, type);
     for (size_t index = 0; index < run_count; index++)
         add_run(table, &runs[index], runs, type);
 }

@@ -1,0 +1,15 @@
+xlsx = dependency('xlsxwriter', required: get_option('xlsx'),
+  include_type: 'system')
+
+trace_report = executable('trace-report',
+  '../tools/trace_report.c', '../tools/extensions.c', '../tools/several_runs.c',
+  'compose.c', 'document.c', 'layout.c', 'png.c', 'subject.c',
+  'sections/comparison.c', 'sections/functions.c', 'sections/loops.c', 'sections/machine.c',
+  'sections/matrix.c', 'sections/roofline.c', 'sections/scaling.c', 'sections/tables.c',
+  'sections/timeline.c', 'sections/trust.c', 'sections/verdict.c',
+  'writers/html.c', 'writers/html_pictures.c', 'writers/html_plot.c', 'writers/text.c',
+  xlsx.found() ? ['writers/xlsx.c', 'writers/xlsx_charts.c'] : 'writers/xlsx_absent.c',
+  import('gnome').compile_resources('report_data', 'data/resources.xml', source_dir: 'data'),
+  dependencies: [wire_dep, script_dep, xlsx, dependency('zlib')],
+  install: true,
+)
