@@ -74,8 +74,7 @@ bool report_check_layout(const struct report *report, bool is_study, GError **er
 static bool open_subject(struct subject *subject, const struct timeline *timeline,
                          const struct selection *selection, GError **error)
 {
-    subject_release(subject);
-    *subject = (struct subject){subject->name, timeline, selection};
+    subject_open(subject, timeline, selection);
     const GError *failure = subject_table(subject, "summary")->failure;
     return !failure || fail(error, "%s", failure->message);
 }
@@ -90,7 +89,7 @@ bool report_take_before(struct report *report, const struct timeline *timeline,
         if (part->kind == PART_COMPARISON)
             subject_table(&report->before, part->analysis->name);
     }
-    return timeline_check(timeline, error);
+    return subject_finish(&report->before, error);
 }
 
 static void name_document(struct report *report)
@@ -163,7 +162,7 @@ bool report_compose(struct report *report, const struct timeline *timeline,
     drop_empty_chapter(document);
     if (!document->blocks || !document->blocks->len)
         document_add(document, BLOCK_PARAGRAPH, NULL, "This run has nothing for this report.");
-    return true;
+    return subject_finish(&report->run, error);
 }
 
 void report_release(struct report *report)

@@ -3,7 +3,7 @@ xlsx = dependency('xlsxwriter', required: get_option('xlsx'),
 
 trace_report = executable('trace-report',
   '../tools/trace_report.c', '../tools/extensions.c', '../tools/several_runs.c',
-  'compose.c', 'document.c', 'layout.c', 'png.c', 'subject.c',
+  'compose.c', 'document.c', 'layout.c', 'png.c', 'saved_tables.c', 'subject.c',
   'sections/comparison.c', 'sections/functions.c', 'sections/loops.c', 'sections/machine.c',
   'sections/matrix.c', 'sections/roofline.c', 'sections/scaling.c', 'sections/tables.c',
   'sections/timeline.c', 'sections/trust.c', 'sections/verdict.c',

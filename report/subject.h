@@ -15,7 +15,15 @@ struct subject {
     const struct timeline *timeline;
     const struct selection *selection;
     GHashTable *excerpts;
+    struct saved_tables *saved; /* may be NULL */
 };
+
+/* Keeps only its name. Then the timeline must stay open while new tables are asked for. */
+void subject_open(struct subject *subject, const struct timeline *timeline,
+                  const struct selection *selection);
+
+/* After the last of them. False if the timeline was damaged. */
+MUST_USE bool subject_finish(struct subject *subject, GError **error);
 
 /* `name` is in the registry. `order` is a column by which the rows fall, or NULL. */
 const struct excerpt *subject_excerpt(struct subject *subject, const char *name, const char *order,
@@ -27,5 +35,4 @@ const struct table *subject_table(struct subject *subject, const char *name);
 /* Of a table of metrics and values. Unknown if it has no such row. */
 struct value subject_metric(struct subject *subject, const char *name, const char *metric);
 
-/* Forgets its tables. */
 void subject_release(struct subject *subject);

@@ -102,8 +102,8 @@ static void list_times(struct grid grid, struct table *ticks)
     *ticks = TABLE_OF(tick_columns);
     int64_t from_ns = grid.first_bin << grid.shift, span_ns = (int64_t)grid.bin_count << grid.shift;
     int64_t step_ns = units_round_step_ns((double)span_ns / MOST_TICKS);
-    for (int64_t at_ns = (from_ns + step_ns - 1) / step_ns * step_ns; at_ns < from_ns + span_ns;
-         at_ns += step_ns) {
+    for (int64_t at_ns = (from_ns + step_ns - 1) / step_ns * step_ns;
+         at_ns < from_ns + span_ns - span_ns / 25; at_ns += step_ns) {
         g_autofree char *label = units_format_time(at_ns, step_ns, from_ns + span_ns);
         TABLE_ADD_ROW(ticks, table_keep_text(ticks, label),
                       value_real((double)(at_ns - from_ns) / (double)span_ns));

@@ -9,6 +9,7 @@ static const struct check {
     const char *meaning;
 } checks[] = {
     {"complete", false, "whether every rank's file is there, finished and intact"},
+    {"disturbed", false, "what slowed this run, so that its times are not the program's own"},
     {"missing_ranks", true, "ranks with no readable file"},
     {"unfinished_ranks", true, "ranks that were killed, still run, or stopped recording"},
     {"damaged_blocks", true, "damaged stretches, whose time is neither MPI nor computing"},
@@ -68,11 +69,24 @@ static bool add_faults(struct report *report, struct subject *run)
     return true;
 }
 
+static void add_disturbance(struct report *report, struct subject *run)
+{
+    struct value cause = subject_metric(run, "summary", "disturbed");
+    if (cause.type != VALUE_TEXT)
+        return;
+    g_autofree char *text = g_strdup_printf(
+        "%s was disturbed (%s), so its times are not the program's own.", run->name, cause.text);
+    document_add(&report->document, BLOCK_WARNING, NULL, text);
+}
+
 static bool add_all_warnings(struct report *report)
 {
     bool has_faults = add_faults(report, &report->run);
-    if (report->before.name)
+    add_disturbance(report, &report->run);
+    if (report->before.name) {
         add_faults(report, &report->before);
+        add_disturbance(report, &report->before);
+    }
     for (char **note = report->notes; note && *note; note++)
         document_add(&report->document, BLOCK_WARNING, NULL, *note);
     return has_faults;

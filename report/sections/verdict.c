@@ -58,9 +58,8 @@ static void append_size(GString *text, struct subject *run, struct table *words)
     g_string_append(text, ".");
 }
 
-static void append_best_gain(GString *text, struct subject *run, struct table *words)
+static void append_best_gain(GString *text, const struct table *findings, struct table *words)
 {
-    const struct table *findings = subject_table(run, "findings");
     if (!table_row_count(findings))
         return;
     g_autofree char *name =
@@ -69,30 +68,40 @@ static void append_best_gain(GString *text, struct subject *run, struct table *w
                            kept_words(words, table_cell(findings, 0, "saving_s")));
 }
 
-void add_verdict(struct report *report, const struct part *part)
+/* Ranks that share a core, or run a slow loop, can all be busy: so a large gain comes first. */
+static char *headline(struct subject *run, struct value efficiency, enum tone *tone)
 {
     static const char *const grades[] = {"", "Efficient", "Room to improve", "Inefficient"};
+    double gain = real_of(table_cell(subject_table(run, "findings"), 0, "share"));
+    *tone = efficiency.type ? tone_of_efficiency(efficiency.real) : TONE_PLAIN;
+    if (tone_of_efficiency(1 - gain) > MAX(*tone, TONE_GOOD)) {
+        *tone = tone_of_efficiency(1 - gain);
+        return g_strdup_printf("%s: one fix could save up to %.0f%% of the time", grades[*tone],
+                               100 * gain);
+    }
+    return efficiency.type  ? g_strdup_printf("%s: %.0f%% of the time goes into computing",
+                                              grades[*tone], 100 * efficiency.real)
+           : is_serial(run) ? g_strdup("A serial run: its speed is that of its own code")
+                            : g_strdup("There is too little to judge its efficiency");
+}
+
+void add_verdict(struct report *report, const struct part *part)
+{
     struct subject *run = &report->run;
     const struct timeline_trust *trust = &run->timeline->header.trust;
     CLEANUP(table_release) struct table words = {0};
     struct value efficiency =
         is_serial(run) ? (struct value){0} : figure(run, "parallel_efficiency");
     bool is_cut_short = trust->unfinished_ranks > trust->full_finished_ranks;
-    enum tone tone = is_cut_short      ? TONE_POOR
-                     : efficiency.type ? tone_of_efficiency(efficiency.real)
-                                       : TONE_PLAIN;
+    enum tone tone = TONE_POOR;
     g_autofree char *title =
-        is_cut_short      ? g_strdup("The run did not finish")
-        : efficiency.type ? g_strdup_printf("%s: %.0f%% of the time goes into computing",
-                                            grades[tone], 100 * efficiency.real)
-        : is_serial(run)  ? g_strdup("A serial run: its speed is that of its own code")
-                          : g_strdup("There is too little to judge its efficiency");
+        is_cut_short ? g_strdup("The run did not finish") : headline(run, efficiency, &tone);
     g_autoptr(GString) text = g_string_new(is_cut_short ? "It was recorded for " : "It took ");
     append_size(text, run, &words);
     if (efficiency.type && efficiency.real < 0.95 && !is_cut_short)
-        g_string_append_printf(text, " The largest loss is from %s.", largest_loss(run));
+        g_string_append_printf(text, " Most of the lost efficiency is from %s.", largest_loss(run));
     if (!is_cut_short)
-        append_best_gain(text, run, &words);
+        append_best_gain(text, subject_table(run, "findings"), &words);
 
     struct block *block = section_add_block(report, part, BLOCK_VERDICT, title, text->str);
     block->tone = tone;
@@ -102,6 +111,8 @@ void add_verdict(struct report *report, const struct part *part)
     block_add_figure(block, "Ranks", figure(run, "ranks"));
     block_add_figure(block, "Parallel efficiency", efficiency);
     block_add_figure(block, "MPI calls", figure(run, "calls"));
+    if (!figure(run, "messages").number)
+        return;
     block_add_figure(block, "Messages", figure(run, "messages"));
     block_add_figure(block, "Sent", figure(run, "message_bytes"));
 }

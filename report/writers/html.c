@@ -111,6 +111,16 @@ static void write_verdict(const struct block *block, FILE *out)
     fputs("</dl></div>\n", out);
 }
 
+/* A compiler's option must not be broken at its hyphens. */
+static void write_advice(const char *lead, const char *advice, FILE *out)
+{
+    html_put(out, *lead ? "<p class=advice><b>%s:</b>" : "<p class=advice>%s", lead);
+    g_auto(GStrv) words = g_strsplit(advice, " ", -1);
+    for (char **word = words; *word; word++)
+        html_put(out, **word == '-' ? " <span>%s</span>" : " %s", *word);
+    fputs("</p>\n", out);
+}
+
 static void write_findings(const struct block *block, FILE *out)
 {
     const struct table *table = &block->table;
@@ -122,14 +132,15 @@ static void write_findings(const struct block *block, FILE *out)
         double share = real_of(table_cell(table, row, "share"));
         html_put(out,
                  "<li class=\"%s\"><div class=gain><b>%.0f%%</b>up to %s</div><div><h4>%s "
-                 "<code>%s</code></h4><p>%s, from %s to %s.</p><p class=advice>%s</p></div></li>\n",
+                 "<code>%s</code> <small>from %s to %s</small></h4><p>%s.</p>",
                  tone_classes[share >= 0.2 ? TONE_POOR : TONE_FAIR], 100 * share,
                  kept_words(&words, table_cell(table, row, "saving_s")), name,
                  text_or(table_cell(table, row, "site"), ""),
-                 table_cell(table, row, "evidence").text,
                  kept_words(&words, table_cell(table, row, "from_s")),
                  kept_words(&words, table_cell(table, row, "to_s")),
-                 table_cell(table, row, "advice").text);
+                 table_cell(table, row, "evidence").text);
+        write_advice("", table_cell(table, row, "advice").text, out);
+        fputs("</div></li>\n", out);
     }
     g_autofree char *note = block_cut_note(block, count);
     html_put(out, note ? "</ol><p class=note>%s</p>\n" : "</ol>%s\n", note ? note : "");
@@ -158,7 +169,7 @@ static void write_loop(const struct block *block, FILE *out)
     fputs("</ul>\n", out);
     for (size_t row = 0; row < table_row_count(&block->table); row++) {
         const struct value *advice = table_row(&block->table, row);
-        html_put(out, "<p class=advice><b>%s</b> %s</p>\n", advice[0].text, text_or(advice[1], ""));
+        write_advice(advice[0].text, text_or(advice[1], ""), out);
     }
     const struct table *listings[] = {&block->source, &block->assembly};
     for (size_t at = 0; at < G_N_ELEMENTS(listings); at++) {
