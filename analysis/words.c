@@ -64,12 +64,13 @@ char *words_of_sentence(const char *message)
 
 char *words_of_name(const char *name)
 {
-    static const char *const spellings[][2] = {{"mpi", "MPI"}, {"openmp", "OpenMP"},
-                                               {"cpu", "CPU"}, {"cpus", "CPUs"},
-                                               {"ipc", "IPC"}, {"ghz", "GHz"}};
+    static const char *const spellings[][2] = {
+        {"mpi", "MPI"}, {"openmp", "OpenMP"},  {"cpu", "CPU"},   {"cpus", "CPUs"},
+        {"ipc", "IPC"}, {"gflops", "GFLOP/s"}, {"gbytes", "GB"}, {"ghz", "GHz"}};
     g_auto(GStrv) words = g_strsplit(name, "_", -1);
     GString *text = g_string_new(NULL);
-    for (char **word = words; *word && (word == words || word[1] || !g_str_equal(*word, "s"));
+    for (char **word = words; *word && (word == words || word[1] || !g_str_equal(*word, "s") ||
+                                        g_str_equal(word[-1], "per"));
          word++) {
         const char *spelt = *word;
         for (size_t at = 0; at < G_N_ELEMENTS(spellings); at++)

@@ -50,7 +50,9 @@ static void count_fact(FactVector *facts, const char *name, const char *value)
 static void list_fact(struct table *table, const struct fact *fact)
 {
     g_autofree char *title = column_title(&(struct column){fact->name, .help = ""}),
-                    *of_most = g_strconcat(title, ", the most", NULL);
+                    *of_most = g_strdup_printf(
+                        "%.*s, the most",
+                        (int)MAX(strlen(title), strlen(" bytes")) - (int)strlen(" bytes"), title);
     if (fact->most_bytes)
         TABLE_ADD_ROW(table, table_keep_text(table, of_most),
                       value_number(VALUE_BYTES, fact->most_bytes), {0});

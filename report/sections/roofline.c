@@ -48,9 +48,10 @@ static void add_roofs(struct table *plot, const struct table *peaks, double left
 
 void add_roofline(struct report *report, const struct part *part)
 {
-    if (!analysis_find("roofline", NULL))
-        return;
+
     const struct table *loops = subject_table(&report->run, "roofline");
+    if (!section_can_show(report, "roofline", loops))
+        return;
     struct block *block = NULL;
     double left = INFINITY, right = 0;
     size_t count = 0, most = part->most_rows ? part->most_rows : MOST_POINTS;

@@ -113,10 +113,8 @@ void add_scaling(struct report *report, const struct part *part)
         g_autofree char *name = g_strdup_printf("%.0f x %.3g", ranks, threads / MAX(ranks, 1));
         table_add_column(table, (struct column){table_keep_text(table, name).text, VALUE_RATIO});
     }
-    /* The rows that the heading does not give come first, and the runs' names last. */
-    size_t first = table_find_column(scaling, "measured_s");
-    for (size_t at = first; at <= scaling->column_count; at++) {
-        size_t column = at % scaling->column_count;
+    for (size_t column = table_find_column(scaling, "measured_s"); column < scaling->column_count;
+         column++) {
         if (!column_says_something(scaling, column, run_count))
             continue;
         g_autofree char *name = column_title(&scaling->columns[column]);
@@ -126,6 +124,8 @@ void add_scaling(struct report *report, const struct part *part)
         table_add_copy(table, values);
     }
     add_plots(report);
+    table_copy_columns(&document_add(&report->document, BLOCK_TABLE, "The runs", NULL)->table,
+                       scaling, NAMES("run", "ranks", "threads", "measured_s"));
 }
 
 void add_scaling_losses(struct report *report, const struct part *part)

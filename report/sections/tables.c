@@ -21,6 +21,7 @@ void table_copy_columns(struct table *copy, const struct table *source, const ch
         struct column column = source->columns[chosen[at]];
         column.name = table_keep_text(copy, column.name).text;
         column.help = column.help ? table_keep_text(copy, column.help).text : NULL;
+        column.is_detail &= !names;
         table_add_column(copy, column);
     }
     for (size_t row = 0; row < table_row_count(source); row++) {

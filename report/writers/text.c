@@ -12,6 +12,7 @@ enum {
     USUAL_INSTRUCTIONS = 40,
     NARROWEST_TEXT = 28,
     WIDEST_MATRIX = 8,
+    MOST_FOLDS = 4,
     DEEPEST_INDENT = 24,
     LINES_FOR_EACH_FINDING = 4,
 };
@@ -47,13 +48,13 @@ struct fitted {
     size_t least_width;
 };
 
-/* Takes as many columns as fit with their texts shortened, and then shortens them no more than it
- * must. Returns their number. */
+/* Takes the first column, and from `*next` on as many as fit with their texts shortened. Then
+ * shortens them no more than it must. Returns their number. */
 static size_t fit_columns(struct fitted *fitted, const struct table *table, size_t row_count,
-                          bool *has_more)
+                          size_t *next)
 {
     size_t count = 0, least_sum = 0, sum = 0;
-    for (size_t column = 0; column < table->column_count && !*has_more; column++) {
+    for (size_t column = 0; column < table->column_count; column = column ? ++*next : *next) {
         if (!column_says_something(table, column, row_count) || table->columns[column].is_detail)
             continue;
         g_autofree char *title = column_title(&table->columns[column]);
@@ -63,7 +64,7 @@ static size_t fit_columns(struct fitted *fitted, const struct table *table, size
             width = MAX(width, (size_t)g_utf8_strlen(words, -1));
         }
         size_t least_width = MIN(width, NARROWEST_TEXT), gap = count ? COLUMN_GAP : 0;
-        if ((*has_more = (least_sum += gap + least_width) > LINE_COLUMNS))
+        if ((least_sum += gap + least_width) > LINE_COLUMNS)
             break;
         sum += gap + width;
         fitted[count++] = (struct fitted){column, width, least_width};
@@ -79,11 +80,11 @@ static size_t fit_columns(struct fitted *fitted, const struct table *table, size
     return count;
 }
 
-static void write_table(const struct table *table, size_t row_count, FILE *out)
+static void write_columns(const struct table *table, size_t row_count, size_t *next, FILE *out)
 {
     struct fitted fitted[LINE_COLUMNS];
-    bool has_more = false;
-    size_t count = fit_columns(fitted, table, row_count, &has_more);
+
+    size_t count = fit_columns(fitted, table, row_count, next);
     CLEANUP(table_release) struct table shown = {0};
     for (size_t at = 0; at < count; at++) {
         const struct column *column = &table->columns[fitted[at].column];
@@ -99,7 +100,17 @@ static void write_table(const struct table *table, size_t row_count, FILE *out)
     }
     if (count)
         table_write_text(&shown, out);
-    if (has_more)
+}
+
+/* Columns that do not fit follow below. */
+static void write_table(const struct table *table, size_t row_count, FILE *out)
+{
+    size_t next = 1;
+    for (int count = 0; count < MOST_FOLDS && (!count || next < table->column_count); count++) {
+        fputs(count ? "\n" : "", out);
+        write_columns(table, row_count, &next, out);
+    }
+    if (next < table->column_count)
         fputs("Further columns do not fit.\n", out);
 }
 
