@@ -58,6 +58,7 @@ struct block {
     char *order;        /* the column by which the rows fall */
     char *bars;         /* the column that is drawn */
     bool is_by_columns; /* its rows differ in kind, so sorting them means nothing */
+    bool is_graded;     /* its ratios are efficiencies */
     bool is_log[2];     /* a plot's axes */
 
     struct picture picture; /* a timeline's, whose table is the legend: name and colour */

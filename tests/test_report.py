@@ -3,6 +3,7 @@
 import base64
 import csv
 import html
+import platform
 import random
 import re
 import shutil
@@ -13,6 +14,7 @@ import pytest
 from browser import Browser
 from conftest import BUILD, PROGRAMS, ROOT, run
 from test_efficiency import working
+from test_profiles import write_prv
 
 REPORT = BUILD / "report/trace-report"
 SOURCE = PROGRAMS / "odd_names.c"
@@ -36,7 +38,7 @@ def needs(program):
 def page_rows(path, title):
     """The cells of the table under that title, with the exact value of each number."""
     section = path.read_text().split(f"<h3>{title}</h3>")[1].split("</section>")[0]
-    return [[float(exact[1]) if (exact := re.search(r'data-v="(.*?)"', cell)) else html.unescape(text)
+    return [[float(cell.split('"')[1]) if "data-v" in cell else html.unescape(text)
              for cell, text in re.findall(r"<td(.*?)>(.*?)</td>", row)]
             for row in section.split("<tr>")[2:]]
 
@@ -142,6 +144,30 @@ def test_a_loop_has_its_source_also_after_a_move(tools, odd, tmp_path):
     shutil.copy(SOURCE, odd)
 
 
+def test_counted_loops_get_their_rates_and_a_roofline(tools, record, odd, tmp_path):
+    if not tools.cqa.exists() or platform.machine() != "x86_64":
+        pytest.skip("only x86-64 is counted")
+    profile = shutil.copytree(next((odd / "run").iterdir()), tmp_path / "profile")
+    experiment, plan = BUILD / "tests/experiment", tmp_path / "plan"
+    run(experiment, "plan", profile, plan)
+    record([odd / "a <b> & c"], 2, tmp_path, "-x", f"TRACE_TRIPS={plan}")
+    counted, = (tmp_path / "run").iterdir()
+    run(experiment, "attach", profile, plan, counted)
+    run(experiment, "peaks", profile)
+    report(profile, "-o", tmp_path / "a.html")
+    trips = page_rows(tmp_path / "a.html", "Trip counts")[0]
+    assert trips[0] == "quotients" and trips[5:8] == [1000] * 3
+    chart = (tmp_path / "a.html").read_text().split("<h3>Roofline</h3>")[1].split("</section>")[0]
+    assert "1. quotients" in chart and re.search(r"memory: [\d.]+ GB/s", chart)
+    assert "was disturbed" in report(counted, "--layout", "screen").stdout
+
+
+def test_one_process_without_calls_has_no_efficiencies(tmp_path):
+    text = report(write_prv(tmp_path / "a.prv", 1000, [1], ["1:0:1:1:1:0:1000:1"])).stdout
+    assert "A serial run" in text and "It took 1.00 µs on one process." in words(text)
+    assert "efficiency" not in text and "Communication" not in text
+
+
 def test_a_killed_run_says_so(tmp_path):
     run("tar", "-xf", ROOT / "tests/recordings/version-1-killed.tar.xz", "-C", tmp_path)
     killed = next(tmp_path.rglob("*.tape")).parent
@@ -213,7 +239,8 @@ def test_workbooks_in_libreoffice(tools, with_workbooks, odd, study, tmp_path):
     assert "table:formula=" not in opened and "<text:p>=cmd()</text:p>" in opened
     assert 'chart:class="chart:bar"' in opened
     time_s = float(tools.table(odd / "run", "call_profile")[0]["time_s"])
-    assert re.search(rf'value="{time_s}"[^>]*>\s*<text:p>{time_s:.4f}'[:-1] + r"\d+ s<", opened)
+    shown = re.search(rf'value="{time_s}"[^>]*>\s*<text:p>(.*?) s<', opened)
+    assert float(shown[1]) == pytest.approx(time_s, abs=1e-6)
     assert 'chart:class="chart:scatter"' in (tmp_path / "study.fods").read_text()
 
 
@@ -276,7 +303,8 @@ def test_sampled_functions_have_losses_too(tools, odd):
 
 
 def test_before_and_after(study, tmp_path):
-    text = words(report(study[1], "--compare", study[2], "-o", "-", "-o", tmp_path / "a.html").stdout)
+    done = report(study[1], "--compare", study[2], "-o", "-", "-o", tmp_path / "a.html")
+    text = words(done.stdout)
     assert "Faster: 1.40 times the speed" in text and "It took 500 µs on 4 ranks" in text
     assert page_rows(tmp_path / "a.html", "MPI calls, before and after") == [
         ["MPI_Barrier", 100e-6, 600e-6, 500e-6, 6, "worse"]]
@@ -314,7 +342,8 @@ def test_a_description_chooses_and_orders(tools, odd, tmp_path):
 
 
 def test_a_description_adds_a_view_and_a_script(tools, odd, tmp_path):
-    if run(tools.stats, "--script", ROOT / "examples/slowest.lua", "--list", status=None).returncode:
+    trial = run(tools.stats, "--script", ROOT / "examples/slowest.lua", "--list", status=None)
+    if trial.returncode:
         pytest.skip("Lua was not built")
     for name in ("slowest.lua", "long_calls.lua", "long_calls.cfg"):
         shutil.copy(ROOT / "examples" / name, tmp_path)

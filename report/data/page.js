@@ -13,8 +13,9 @@ function sortRows(table, header) {
     const body = table.tBodies[0];
     body.append(...[...body.rows].sort((one, other) => {
         const [a, b] = [one, other].map(row => row.cells[header.cellIndex]);
-        if (!a.textContent || !b.textContent)
-            return !a.textContent - !b.textContent;
+        const [lacksA, lacksB] = [a, b].map(cell => ["", "-"].includes(cell.textContent));
+        if (lacksA || lacksB)
+            return lacksA - lacksB;
         const rise = a.dataset.v && b.dataset.v ? a.dataset.v - b.dataset.v
                                                 : order(a.textContent, b.textContent);
         return descends ? -rise : rise;

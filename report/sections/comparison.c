@@ -67,16 +67,21 @@ static bool has_one_measure(const struct table *changes)
     return true;
 }
 
-static void spell_out_metrics(struct table *changes)
+/* Leaves out what neither run has any of. */
+static void tidy_rows(struct table *changes, bool is_of_metrics)
 {
-    size_t kept_count = 0;
+    size_t kept_count = 0, before = table_find_column(changes, "before");
     for (size_t row = 0; row < table_row_count(changes); row++) {
-        if (!table_cell(changes, row, "before").type && !table_cell(changes, row, "after").type)
+        const struct value *sides = table_row(changes, row) + before;
+        if (real_of(sides[0]) == 0 && real_of(sides[1]) == 0 && sides[0].type != VALUE_TEXT &&
+            sides[1].type != VALUE_TEXT)
             continue;
         struct value *kept = changes->values.items + kept_count++ * changes->column_count;
         memmove(kept, table_row(changes, row), changes->column_count * sizeof *kept);
-        g_autofree char *name = words_of_name(text_or(*kept, ""));
-        *kept = table_keep_text(changes, name);
+        for (struct value *side = kept + before; side < kept + before + 2; side++)
+            *side = side->type ? *side : value_text("-");
+        g_autofree char *name = is_of_metrics ? words_of_name(text_or(*kept, "")) : NULL;
+        *kept = name ? table_keep_text(changes, name) : *kept;
     }
     changes->values.count = kept_count * changes->column_count;
 }
@@ -105,8 +110,9 @@ void add_comparison(struct report *report, const struct part *part)
          is_single = has_one_measure(&changes),
          is_sorted =
              is_single && !is_of_metrics && table_depth_column(&changes) == changes.column_count;
-    if (is_of_metrics)
-        spell_out_metrics(&changes);
+    tidy_rows(&changes, is_of_metrics);
+    if (!table_row_count(&changes))
+        return;
     if (is_sorted)
         table_sort_rows(&changes, compare_changes,
                         &(size_t){table_find_column(&changes, "before")});

@@ -37,7 +37,7 @@ static int compare_shares(const void *left, const void *right, G_GNUC_UNUSED voi
 static void add_hot_calls(struct report *report, const struct part *part)
 {
     const struct table *calls = subject_table(&report->run, "call_profile");
-    if (!section_can_show(report, "call_profile", calls))
+    if (lacks_mpi(report->run.timeline) || !section_can_show(report, "call_profile", calls))
         return;
     struct block *block =
         section_add_block(report, part, BLOCK_TABLE, "Costliest calls",
@@ -67,7 +67,10 @@ void add_hot_functions(struct report *report, const struct part *part)
     block->table = TABLE_OF(columns);
     block->bars = g_strdup("share");
     for (size_t row = 0; row < table_row_count(functions); row++) {
-        struct value share = value_ratio((double)own_time_ns(functions, row), whole_ns);
+        /* A row without a time says that samples were lost. */
+        bool is_note = !table_cell(functions, row, "self_s").type;
+        struct value share =
+            value_ratio((double)own_time_ns(functions, row), is_note ? 0 : whole_ns);
         if (share.real >= LEAST_HOT_SHARE || !row)
             table_add_copy(&block->table,
                            (struct value[]){table_cell(functions, row, "function"), share,

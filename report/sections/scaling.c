@@ -103,7 +103,7 @@ void add_scaling(struct report *report, const struct part *part)
         report, part, BLOCK_TABLE, "Efficiencies over ranks and threads",
         "A column for each run, named by its ranks and each rank's threads. The first is the "
         "reference. Global efficiency is parallel efficiency times computation scalability.");
-    block->is_by_columns = true;
+    block->is_by_columns = block->is_graded = true;
     block->most_rows = part->most_rows ? part->most_rows : MOST_KEPT_ROWS;
     struct table *table = &block->table;
     table_add_column(table, (struct column){"Ranks x threads", VALUE_TEXT});

@@ -33,6 +33,9 @@ bool section_can_show(struct report *report, const char *name, const struct tabl
 /* Copies the named columns, or with NULL the first MOST_COLUMNS. A tree keeps its depth. */
 void table_copy_columns(struct table *copy, const struct table *source, const char *const *names);
 
+/* Whether it is one process, whose only calls are its start and its end. */
+bool lacks_mpi(const struct timeline *timeline);
+
 /* On and off the CPU, over all chosen threads. */
 double sampled_time_ns(struct subject *run);
 

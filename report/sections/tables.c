@@ -32,6 +32,17 @@ void table_copy_columns(struct table *copy, const struct table *source, const ch
     }
 }
 
+bool lacks_mpi(const struct timeline *timeline)
+{
+    for (uint32_t kind = KIND_FIRST_CALL; kind < timeline->kind_count; kind++) {
+        const struct timeline_kind *own = &timeline->kinds[kind];
+        if (own->count && timeline_kind_is_mpi(timeline, kind) &&
+            own->call_class != CLASS_STARTUP && own->call_class != CLASS_SHUTDOWN)
+            return false;
+    }
+    return timeline->rank_count == 1;
+}
+
 static bool is_users(const struct analysis *analysis)
 {
     size_t at = 0;
@@ -52,6 +63,10 @@ static void note_lost_columns(struct block *block, size_t whole_count)
 bool add_table(struct report *report, const struct part *part, GError **error)
 {
     const struct analysis *analysis = part->analysis;
+    if (lacks_mpi(report->run.timeline) &&
+        g_strv_contains(NAMES("call_profile", "call_sites", "ranks", "critical_path"),
+                        analysis->name))
+        return true;
     const struct excerpt *excerpt = subject_excerpt(&report->run, analysis->name, part->order,
                                                     MAX(part->most_rows, MOST_KEPT_ROWS));
     if (excerpt->table.failure && is_users(analysis))

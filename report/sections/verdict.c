@@ -1,4 +1,5 @@
 /* How well the run went, in a sentence, in findings and in factors. */
+#include "analysis/profile/efficiency.h"
 #include "analysis/words.h"
 #include "report/sections/sections.h"
 
@@ -110,7 +111,8 @@ void add_verdict(struct report *report, const struct part *part)
         return;
     block_add_figure(block, "Ranks", figure(run, "ranks"));
     block_add_figure(block, "Parallel efficiency", efficiency);
-    block_add_figure(block, "MPI calls", figure(run, "calls"));
+    if (!lacks_mpi(run->timeline))
+        block_add_figure(block, "MPI calls", figure(run, "calls"));
     if (!figure(run, "messages").number)
         return;
     block_add_figure(block, "Messages", figure(run, "messages"));
@@ -149,7 +151,11 @@ void add_efficiency(struct report *report, const struct part *part)
     block->name = g_strdup("efficiency");
     block->bars = g_strdup("value");
     block->table = TABLE_OF(columns);
-    for (size_t row = 0; row < table_row_count(tree); row++) {
+    /* One process has no network, and no share of MPI apart from that of its threads. */
+    bool is_alone = report->run.timeline->rank_count == 1;
+    size_t count = MIN(is_alone ? SERIALIZATION_EFFICIENCY : FACTORS,
+                       part->most_rows ? part->most_rows : FACTORS);
+    for (size_t row = 0; row < MIN(count, table_row_count(tree)); row++) {
         g_autofree char *name = words_of_name(table_cell(tree, row, "metric").text);
         if (table_cell(tree, row, "value").type == VALUE_RATIO)
             TABLE_ADD_ROW(&block->table, table_keep_text(&block->table, name),

@@ -26,19 +26,27 @@ void html_put(FILE *out, const char *format, ...)
     fputs(markup, out);
 }
 
-static void write_cell(struct value value, double longest_bar, int64_t depth, FILE *out)
+static bool is_left_aligned(const struct column *column)
+{
+    return column->type == VALUE_TEXT || column->type == VALUE_MIXED;
+}
+
+static void write_cell(struct value value, bool is_left, bool is_graded, double longest_bar,
+                       int64_t depth, FILE *out)
 {
     g_autofree char *words = words_of_value(value), *escaped = g_markup_escape_text(words, -1);
     fputs("<td", out);
-    if (value.type == VALUE_TEXT) {
+    if (is_left) {
         fputs(strlen(words) > LONG_TEXT_BYTES ? " class=\"text long\"" : " class=text", out);
-    } else if (value.type) {
+    } else if (value.type > VALUE_TEXT) {
         g_autoptr(GString) exact = g_string_new(NULL);
         append_exact_number(exact, &value);
         fprintf(out, " data-v=\"%s\"", exact->str);
     }
-    if (longest_bar > 0 && real_of(value) > 0)
+    if (!is_left && longest_bar > 0 && real_of(value) > 0)
         fprintf(out, " class=bar style=\"--bar:%.1f%%\"", 100 * real_of(value) / longest_bar);
+    else if (is_graded && value.type == VALUE_RATIO)
+        fprintf(out, " class=%s", tone_classes[tone_of_efficiency(value.real)]);
     else if (depth > 0)
         fprintf(out, " style=\"--depth:%d\"", (int)MIN(depth, DEEPEST_INDENT));
     fprintf(out, ">%s</td>", escaped);
@@ -60,25 +68,20 @@ void html_write_table(const struct table *table, size_t row_count, const char *b
         g_autofree char *title = column_title(column);
         if ((is_shown[at] = column_says_something(table, at, row_count) && !column->is_detail))
             html_put(out, "<th scope=col class=\"%s\" title=\"%s\">%s</th>",
-                     column->type == VALUE_TEXT    ? "text"
-                     : column->type == VALUE_MIXED ? "mixed"
-                                                   : "",
-                     column->help ? column->help : "", title);
+                     is_left_aligned(column) ? "text" : "", column->help ? column->help : "",
+                     title);
     }
     fputs("</tr></thead><tbody>\n", out);
     for (size_t row = 0; row < row_count; row++) {
         const struct value *values = table_row(table, row);
         fputs("<tr>", out);
         for (size_t at = 0; at < count; at++) {
-            if (is_shown[at] && table->columns[at].type == VALUE_MIXED) {
-                g_autofree char *words = words_of_value(values[at]);
-                write_cell(value_text(words), 0, 0, out);
-            } else if (is_shown[at]) {
-                write_cell(values[at], at == bar_column ? longest_bar : 0,
+            if (is_shown[at])
+                write_cell(values[at], is_left_aligned(&table->columns[at]),
+                           strstr(classes, "graded"), at == bar_column ? longest_bar : 0,
                            at == label_column && depth_column < count ? values[depth_column].number
                                                                       : 0,
                            out);
-            }
         }
         fputs("</tr>\n", out);
     }
@@ -89,11 +92,10 @@ static void write_listing(const struct block *block, FILE *out)
 {
     size_t count = block_shown_rows(block, USUAL_ROWS);
     bool is_tree = table_depth_column(&block->table) < block->table.column_count;
-    html_write_table(&block->table, count, block->bars,
-                     block->is_by_columns || is_tree ? (block->most_rows ? "" : "folds")
-                     : block->most_rows              ? "sorts"
-                                                     : "sorts folds",
-                     out);
+    g_autofree char *classes =
+        g_strconcat(block->is_by_columns || is_tree ? "" : "sorts ",
+                    block->most_rows ? "" : "folds ", block->is_graded ? "graded" : "", NULL);
+    html_write_table(&block->table, count, block->bars, classes, out);
     g_autofree char *note = block_cut_note(block, count);
     if (note)
         html_put(out, "<p class=note>%s</p>\n", note);

@@ -92,10 +92,17 @@ static void write_series(const struct table *table, size_t first, size_t end,
     html_put(out, "<polyline points=\"%s\" stroke=\"#%06x\"/>\n", points->str, colour);
 }
 
-void html_write_plot(const struct block *block, FILE *out)
+/* Lines take turns. Points are all dark, and go by their numbers. */
+static uint32_t colour_of_series(const struct table *table, size_t first, size_t *turn)
 {
     static const uint32_t colours[] = {0x1c71d8, 0xc64600, 0x2a8a57, 0x8a4fb5,
                                        0xb8860b, 0x2f7f86, 0x9c3f62, 0x656d76};
+    return plot_series_end(table, first) == first + 1 ? 0x1b2430
+                                                      : colours[(*turn)++ % G_N_ELEMENTS(colours)];
+}
+
+void html_write_plot(const struct block *block, FILE *out)
+{
     const struct table *table = &block->table;
     struct axis axes[] = {axis_of(block, PLOT_X), axis_of(block, PLOT_Y)};
     fprintf(out, "<svg viewBox=\"-70 -12 %d %d\" role=img>", WIDTH_PX + 96, HEIGHT_PX + 58);
@@ -103,12 +110,12 @@ void html_write_plot(const struct block *block, FILE *out)
     write_axis(&axes[1], true, out);
     for (size_t first = 0, end, turn = 0; first < table_row_count(table); first = end) {
         end = plot_series_end(table, first);
-        write_series(table, first, end, axes, colours[turn++ % G_N_ELEMENTS(colours)], out);
+        write_series(table, first, end, axes, colour_of_series(table, first, &turn), out);
     }
     fputs("</svg><p class=legend>", out);
     for (size_t first = 0, turn = 0; first < table_row_count(table);
          first = plot_series_end(table, first))
         html_put(out, "<span><i style=\"background:#%06x\"></i>%s</span> ",
-                 colours[turn++ % G_N_ELEMENTS(colours)], table_row(table, first)[PLOT_NAME].text);
+                 colour_of_series(table, first, &turn), table_row(table, first)[PLOT_NAME].text);
     fputs("</p>\n", out);
 }

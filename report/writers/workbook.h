@@ -16,6 +16,7 @@ struct workbook {
     lxw_format *header;
     lxw_format *note;
     lxw_format *warning;
+    lxw_format *prose;
     lxw_format *code;
     lxw_format *link;
     lxw_format *of_type[VALUE_MIXED + 1];

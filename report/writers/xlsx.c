@@ -16,6 +16,8 @@ enum {
     PICTURE_PX = 1100,
 };
 
+#define LEAST_ROUNDED 0.01
+
 const bool can_write_xlsx = true;
 
 static lxw_format *add_format(lxw_workbook *book, double size, bool is_bold, lxw_color_t colour)
@@ -34,7 +36,8 @@ static void add_formats(struct workbook *workbook)
                                                           [VALUE_COUNT] = "#,##0",
                                                           [VALUE_BYTES] = "#,##0\" B\"",
                                                           [VALUE_TIME] = "#,##0.000000\" s\"",
-                                                          [VALUE_RATIO] = "0.0%"};
+                                                          [VALUE_RATIO] = "0.0%",
+                                                          [VALUE_REAL] = "#,##0.000"};
     lxw_workbook *book = workbook->book;
     workbook->title = add_format(book, 15, true, 0x24292f);
     workbook->heading = add_format(book, 12, true, 0x24292f);
@@ -43,6 +46,10 @@ static void add_formats(struct workbook *workbook)
     workbook->link = add_format(book, 11, false, 0x1c71d8);
     workbook->header = add_format(book, 11, true, 0x24292f);
     format_set_bg_color(workbook->header, 0xe4e7eb);
+    format_set_align(workbook->header, LXW_ALIGN_CENTER);
+    workbook->prose = workbook_add_format(book);
+    format_set_text_wrap(workbook->prose);
+    format_set_indent(workbook->prose, 1);
     workbook->code = add_format(book, 10, false, 0x24292f);
     format_set_font_name(workbook->code, "Courier New");
     for (int type = 0; type <= VALUE_MIXED; type++) {
@@ -70,7 +77,10 @@ static void write_value(const struct workbook *workbook, lxw_worksheet *sheet, l
     if (value.type == VALUE_TEXT)
         write_words(sheet, row, column, value.text, of_text);
     else if (value.type && isfinite(number))
-        worksheet_write_number(sheet, row, column, number, workbook->of_type[value.type]);
+        worksheet_write_number(sheet, row, column, number,
+                               value.type == VALUE_REAL && fabs(number) < LEAST_ROUNDED
+                                   ? NULL
+                                   : workbook->of_type[value.type]);
 }
 
 static bool is_left_out(const struct column *column)
@@ -158,7 +168,7 @@ static void write_listing(const struct workbook *workbook, lxw_worksheet *sheet,
 {
     const struct table *table = &block->table;
     size_t count = block_shown_rows(block, SIZE_MAX);
-    write_table(workbook, sheet, HEADER_ROW, table, count, NULL);
+    write_table(workbook, sheet, HEADER_ROW, table, count, workbook->prose);
     size_columns(sheet, table, count);
     worksheet_freeze_panes(sheet, HEADER_ROW + 1, 0);
     if (block->kind == BLOCK_TABLE && !block->is_by_columns)
@@ -194,13 +204,18 @@ static void write_loop(const struct workbook *workbook, lxw_worksheet *sheet,
     g_auto(GStrv) notes = g_strsplit(block->text, "\n", -1);
     for (char **note = notes; *note; note++)
         write_words(sheet, row++, 0, *note, NULL);
-    const struct table *tables[] = {&block->table, &block->source, &block->assembly};
-    for (size_t at = 0; at < G_N_ELEMENTS(tables); at++) {
-        if (table_row_count(tables[at]))
-            row = write_table(workbook, sheet, row + 1, tables[at], table_row_count(tables[at]),
-                              at ? workbook->code : NULL);
+    for (size_t at = 0; at < table_row_count(&block->table); at++, row++) {
+        const struct value *advice = table_row(&block->table, at);
+        write_value(workbook, sheet, row, 0, advice[0], NULL);
+        write_value(workbook, sheet, row, 2, advice[1], workbook->prose);
     }
-    const double widths[] = {36, NUMBER_COLUMN, 80, 8, 40};
+    const struct table *listings[] = {&block->source, &block->assembly};
+    for (size_t at = 0; at < G_N_ELEMENTS(listings); at++) {
+        if (table_row_count(listings[at]))
+            row = write_table(workbook, sheet, row + 1, listings[at], table_row_count(listings[at]),
+                              workbook->code);
+    }
+    const double widths[] = {30, 22, 80, 8, 40};
     for (lxw_col_t at = 0; at < G_N_ELEMENTS(widths); at++)
         worksheet_set_column(sheet, at, at, widths[at], NULL);
 }

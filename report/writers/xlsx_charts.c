@@ -23,6 +23,7 @@ static lxw_chart *bar_chart(const struct workbook *workbook, const char *sheet,
     chart_series_set_values(series, sheet, FIRST_ROW, values, last, values);
     chart_series_set_fill(series, &(lxw_chart_fill){.color = 0x3584c6});
     chart_axis_set_reverse(chart->y_axis);
+    chart_axis_set_min(chart->x_axis, 0);
     chart_axis_set_name_range(chart->x_axis, sheet, HEADER_ROW, values);
     chart_axis_set_num_format(chart->x_axis,
                               table->columns[bars].type == VALUE_RATIO ? "0%" : "General");
@@ -46,6 +47,8 @@ static lxw_chart *scatter_chart(const struct workbook *workbook, const char *she
     for (int at = 0; at < 2; at++) {
         chart_axis_set_name_range(axes[at], sheet, HEADER_ROW, (lxw_col_t)(PLOT_X + at));
         chart_axis_set_label_position(axes[at], LXW_CHART_AXIS_LABEL_POSITION_LOW);
+        if (block->table.columns[PLOT_X + at].type == VALUE_RATIO)
+            chart_axis_set_num_format(axes[at], "0%");
         if (block->is_log[at])
             chart_axis_set_log_base(axes[at], 2);
     }
