@@ -15,12 +15,14 @@ extern const struct analysis loops_analysis, loop_advice_analysis, loop_gains_an
     loop_blocks_analysis, loop_instructions_analysis;
 extern const struct analysis loop_trips_analysis, loop_trip_histogram_analysis, loop_rates_analysis,
     roofline_analysis, peaks_analysis;
+extern const struct analysis scaling_losses_analysis;
 
 const struct analysis *const analyses[] = {
     &summary_analysis,
     &findings_analysis,
     &efficiency_analysis,
     &scaling_analysis,
+    &scaling_losses_analysis,
     &ranks_analysis,
     &calls_analysis,
     &call_profile_analysis,
