@@ -2,8 +2,8 @@
 
 char *own_file(const char *name, GError **error)
 {
-    static const char *const folders[] = {".", "../tools", "../viewer", "../tracer",
-                                          LIBDIR_FROM_BINDIR};
+    static const char *const folders[] = {".",         "../tools",  "../report",
+                                          "../viewer", "../tracer", LIBDIR_FROM_BINDIR};
     g_autofree char *self = g_file_read_link("/proc/self/exe", error);
     if (!self)
         return NULL;

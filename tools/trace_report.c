@@ -8,7 +8,7 @@
 
 static char *layout_name;
 static GStrv output_paths;
-static gboolean wants_layout;
+static gboolean wants_layout, wants_check;
 static struct extensions own;
 static struct selection_text narrowing;
 static struct loop_options for_loops;
@@ -24,6 +24,8 @@ static const GOptionEntry options[] = {
      "NAME|FILE"},
     {"show-layout", 0, 0, G_OPTION_ARG_NONE, &wants_layout,
      "Print the built-in report's description, to start your own from", NULL},
+    {"check", 0, 0, G_OPTION_ARG_NONE, &wants_check,
+     "Only check the description file; needs no run", NULL},
     {"compare", 0, 0, G_OPTION_ARG_FILENAME, &runs.compared,
      "Report on this later run, and on what changed since the first", "AFTER"},
     {"scaling", 0, 0, G_OPTION_ARG_FILENAME, &runs.scaling,
@@ -92,6 +94,10 @@ static bool compose(const char *input, GError **error)
 
 static bool prepare(const char *input, GError **error)
 {
+    if (!input && !wants_check)
+        return fail(
+            error,
+            "name one recording, as in: trace-report run/ -o report.html (--help says more)");
     if (runs.compared && runs.more_inputs)
         return fail(error, "--compare takes two runs, as in: BEFORE --compare AFTER");
     if (runs.scaling && !runs.more_inputs)
@@ -107,7 +113,7 @@ static bool prepare(const char *input, GError **error)
     /* A description file says for itself which tables it wants. */
     if (!layout_name || report_data(layout_name, LAYOUT_ENDING))
         report_layout_add_own_tables(&layout);
-    return report_check_layout(&report, runs.more_inputs, error);
+    return report_check_layout(&report, runs.more_inputs || wants_check, error);
 }
 
 static bool write_reports(const char *input, GError **error)
@@ -140,19 +146,21 @@ static bool show_layout(GError **error)
 
 int main(int argc, char **argv)
 {
+    static const gboolean always = true;
     const struct command command = {
         .name = "trace-report",
         .summary = "Writes a report on a run, as a web page, a workbook or text. Several runs make "
                    "a scaling study.",
         .options = options,
         .selection = &narrowing,
-        .needs_no_input = &wants_layout,
+        .needs_no_input = &always,
         .more_inputs = &runs.more_inputs,
     };
     const char *input = command_parse(&command, argc, argv);
     g_autoptr(GError) error = NULL;
-    bool is_done =
-        wants_layout ? show_layout(&error) : prepare(input, &error) && write_reports(input, &error);
+    bool is_done = wants_layout
+                       ? show_layout(&error)
+                       : prepare(input, &error) && (wants_check || write_reports(input, &error));
     report_release(&report);
     report_layout_release(&layout);
     return is_done ? EXIT_DONE : command_fail(error);
