@@ -239,6 +239,7 @@ def test_a_finding_and_a_click_lead_to_a_loop_and_its_source(tools, record, open
     def is_hot(picture):
         return any(pixel >> 16 > 0xf0 and pixel & 0xff < 0xb0 for y in range(0, picture.height, 7)
                    for pixel in picture.line(y)[-9:])
+
     def click_a_loop():
         """The picture may still be changing, so a click can miss."""
         chart, stretch = window.picture("950x380+0+0"), HOTTEST_LOOP.to_bytes(3, "big") * 3

@@ -1,7 +1,9 @@
 #include "viewer/picture_file.h"
 
+#include "analysis/units.h"
 #include "formats/error.h"
 #include "tools/output.h"
+#include "viewer/looks.h"
 
 #include <cairo-pdf.h>
 #include <cairo-svg.h>
@@ -57,10 +59,30 @@ static void paint_headline(const struct picture *picture, cairo_t *cr, int y, ui
         text_draw(text_shared(), cr, rest, placing);
 }
 
+/* Out of the window, nothing else says what a picture is of. */
+static char *words_of_subject(const struct picture *picture)
+{
+    const struct figure *figure = picture->figure;
+    if (!figure)
+        return g_strdup(picture->scene ? look_title(&picture->scene->question.look) : "Source");
+    const struct question *asked = &figure->answered;
+    g_autofree char *name = figure->kind == &table_figure && asked->name
+                                ? words_of_name(asked->name)
+                                : g_strdup(figure->kind->title);
+    int64_t span_ns = asked->to_ns - asked->from_ns;
+    if (span_ns <= 0 || span_ns >= get_number(picture->outline, "duration_ns"))
+        return g_steal_pointer(&name);
+    g_autofree char *from = units_format_time(asked->from_ns, span_ns / 100 + 1, asked->to_ns),
+                    *to = units_format_time(asked->to_ns, span_ns / 100 + 1, asked->to_ns);
+    return g_strdup_printf("%s from %s to %s", name, from, to);
+}
+
 static void paint(const struct picture *picture, cairo_t *cr, int scale)
 {
     const struct theme *theme = picture->theme;
-    g_autofree char *subtitle = words_of_outline(picture->outline, picture->ranks);
+    g_autofree char *run = words_of_outline(picture->outline, picture->ranks),
+                    *subject = words_of_subject(picture);
+    g_autofree char *subtitle = g_strconcat(run, " · ", subject, NULL);
     g_auto(GStrv) warning = g_strsplit(get_text(picture->outline, "warning"), "\n", -1);
     colour_fill(cr, theme->background, 0, 0, picture->width_px, picture->height_px);
     paint_headline(picture, cr, 2, theme->text, get_text(picture->outline, "title"), subtitle);

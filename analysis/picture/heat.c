@@ -10,6 +10,9 @@ enum {
     MOST_LISTED_PLANES = 1000,
 };
 
+/* So that a plane's sum cannot overflow. */
+static const double heaviest_cell = 1e10;
+
 static const struct column axis_columns[] = {
     {"label", VALUE_TEXT}, {"low", VALUE_REAL}, {"high", VALUE_REAL}};
 
@@ -65,10 +68,11 @@ static size_t list_planes(struct heat *heat, const struct layout *layout, const 
 {
     const struct histogram *histogram = layout->histogram;
     const struct table_plan *plan = &histogram->plan;
-    CLEANUP(int_map_release) struct int_map counts = {0};
+    CLEANUP(int_map_release) struct int_map weights = {0};
     for (size_t row = 0; row < histogram->objects.count; row++) {
         for (size_t at = 0; at < histogram->rows[row].count; at++)
-            int_map_get(&counts, histogram->rows[row].cells[at].plane)->first++;
+            int_map_get(&weights, histogram->rows[row].cells[at].plane)->first +=
+                1 + llround(fmin(fabs(histogram->rows[row].cells[at].value), heaviest_cell));
     }
     size_t chosen = 0;
     int64_t most = 0;
@@ -78,11 +82,11 @@ static size_t list_planes(struct heat *heat, const struct layout *layout, const 
         add_entry(&heat->planes,
                   bins_label(&plan->planes, plane, layout->windows, &plan->table->planes), NULL,
                   bin_edge(&plan->planes, plane), bin_edge(&plan->planes, plane + 1));
-        int64_t count = g_strcmp0(table_row(&heat->planes, at)->text, wanted)
-                            ? int_map_get(&counts, plane)->first
-                            : INT64_MAX;
-        chosen = count > most ? at : chosen;
-        most = MAX(most, count);
+        int64_t weight = g_strcmp0(table_row(&heat->planes, at)->text, wanted)
+                             ? int_map_get(&weights, plane)->first
+                             : INT64_MAX;
+        chosen = weight > most ? at : chosen;
+        most = MAX(most, weight);
     }
     return chosen;
 }

@@ -22,8 +22,8 @@ struct heat {
 void heat_of_messages(struct heat *heat, const struct timeline *timeline,
                       const struct selection *selection, bool counts_bytes, uint32_t room);
 
-/* The plane of that label, or else the fullest. Folded rows show the value farthest from 0, so that
- * an outlier stays. Returns the plane's row in `planes`. */
+/* The plane of that label, or else the heaviest. Folded rows show the value farthest from 0, so
+ * that an outlier stays. Returns the plane's row in `planes`. */
 size_t heat_of_layout(struct heat *heat, const struct layout *layout, const char *plane,
                       uint32_t room);
 

@@ -77,6 +77,11 @@ static void paint(struct figure *figure, struct canvas *canvas)
         paint_frame(table, row, canvas, left[1] = *left, own);
         *left += own;
     }
+    if (get_number(figure->answer, "row_count") > (int64_t)table_row_count(table))
+        canvas_paragraph(canvas, FIGURE_MARGIN_PX, canvas->content_height_px,
+                         "The right end is left out: there are too many frames. The table Top down "
+                         "has them all.",
+                         TEXT_NORMAL, canvas->theme->faint_text);
     if (!table_row_count(table))
         canvas_paragraph(canvas, FIGURE_MARGIN_PX, FIGURE_MARGIN_PX,
                          "There are no samples or calls in the chosen time.", TEXT_NORMAL,

@@ -135,7 +135,9 @@ static void paint_cells(const struct figure *figure, struct canvas *canvas)
     }
     range.is_logarithmic = range.least > 0 && range.greatest > 1000 * range.least;
     /* Pairs that send nearly the same must look so. */
-    if (is_matrix(figure) && !range.is_logarithmic && isfinite(range.least))
+    if (range.least > 0 &&
+        (range.least == range.greatest ||
+         (is_matrix(figure) && range.least < range.greatest && !range.is_logarithmic)))
         range.least = 0;
     if (range.least <= range.greatest)
         paint_scale(figure, canvas, range);

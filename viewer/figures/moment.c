@@ -169,12 +169,14 @@ static int paint_cores(const struct figure *figure, struct canvas *canvas, int y
     return y + (count ? pitch : 0);
 }
 
-/* What changes its height comes last, so that the rest keeps still. */
+/* What changes its height comes last, so that the rest keeps still. A large map would push the
+ * ranks out of sight. */
 static void paint(struct figure *figure, struct canvas *canvas)
 {
-    canvas->content_height_px =
-        paint_messages(figure, canvas, paint_rows(figure, canvas, paint_cores(figure, canvas, 0))) +
-        FIGURE_MARGIN_PX;
+    int y = table_row_count(&figure->tables[CORES]) > MOST_LARGE_SEATS
+                ? paint_cores(figure, canvas, paint_rows(figure, canvas, 0))
+                : paint_rows(figure, canvas, paint_cores(figure, canvas, 0));
+    canvas->content_height_px = paint_messages(figure, canvas, y) + FIGURE_MARGIN_PX;
 }
 
 static void fit_question(G_GNUC_UNUSED const struct figure *figure, const struct canvas *canvas,

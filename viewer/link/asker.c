@@ -59,10 +59,21 @@ static void consider(struct asker *asker)
             asker);
 }
 
+/* A worker finishes what its look needs, such as a sweep of the run, before any newer question. */
+static bool prepares_in_vain(const struct asker *asker, const struct look *wanted)
+{
+    const struct look *sent = &asker->sent.look;
+    return asker->is_waiting &&
+           (sent->colouring != wanted->colouring || sent->shows & ~wanted->shows ||
+            !SAME_BYTES(sent->view, wanted->view));
+}
+
 void asker_ask(struct asker *asker, const struct question *question, enum urgency urgency)
 {
     if (asker->has_question && SAME_BYTES(*question, asker->wanted) && urgency == asker->urgency)
         return;
+    if (prepares_in_vain(asker, &question->look))
+        asker_cancel(asker);
     asker->wanted = *question;
     asker->urgency = urgency;
     if (!asker->channel) {

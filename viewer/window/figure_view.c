@@ -127,6 +127,11 @@ static void hear(void *data, enum frame_type type, GVariant *values)
         figure_take(&view->own, &view->asker.sent, values);
         view->is_stale = true;
     }
+    /* After a zoom, other cells may lie where the chosen ones did. */
+    if (type == FRAME_ANSWER && view->own.kind->highlight) {
+        struct highlight highlight = view->own.kind->highlight(&view->own);
+        view->own.has_choice &= SAME_BYTES(highlight, view->desk->highlight);
+    }
     gtk_widget_queue_draw(view->surface);
 }
 
