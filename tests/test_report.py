@@ -16,7 +16,7 @@ from conftest import BUILD, PROGRAMS, ROOT, run
 from test_efficiency import working
 from test_profiles import write_prv
 
-REPORT = BUILD / "report/trace-report"
+REPORT = BUILD / "tools/trace-report"
 SOURCE = PROGRAMS / "odd_names.c"
 ODD_FUNCTION, ODD_HOST = '"><script>alert(3)</script>', "=1+1<script>"
 SHEET = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"

@@ -15,6 +15,10 @@ trace_stats = executable('trace-stats', 'trace_stats.c', 'extensions.c', 'severa
   dependencies: [command_dep, script_dep],
   install: true,
 )
+executable('trace-report', 'trace_report.c', 'extensions.c', 'several_runs.c',
+  dependencies: [command_dep, script_dep, report_dep],
+  install: true,
+)
 trace_export = executable('trace-export', 'trace_export.c', dependencies: command_dep, install: true)
 if has_loops
   executable('trace-cqa', 'trace_cqa.c', dependencies: command_dep, install: true)

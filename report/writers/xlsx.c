@@ -216,7 +216,7 @@ static void write_loop(const struct workbook *workbook, lxw_worksheet *sheet,
                               workbook->code);
     }
     const double widths[] = {30, 22, 80, 8, 40};
-    for (lxw_col_t at = 0; at < G_N_ELEMENTS(widths); at++)
+    for (lxw_col_t at = 0; at < (lxw_col_t)G_N_ELEMENTS(widths); at++)
         worksheet_set_column(sheet, at, at, widths[at], NULL);
 }
 

@@ -3,14 +3,14 @@
 import shutil
 import zipfile
 
-from .harness import CALLS, Bench
+from .harness import CALLS, Bench, Command
 
 WIDE_RANKS = 100_000
 EXCEL_ROWS = 1_048_576
 
 
 def reports_part(bench: Bench) -> None:
-    report = [bench.build / "report/trace-report", "reported"]
+    report: Command = [bench.build / "tools/trace-report", "reported"]
     for ranks in (16, WIDE_RANKS):
         print(f"halo: reports on 100 million synthetic calls on {ranks} ranks")
         bench.synthesize("reported", "halo", ranks, 10 * CALLS)
