@@ -159,7 +159,7 @@ def test_counted_loops_get_their_rates_and_a_roofline(tools, record, odd, tmp_pa
     assert trips[0] == "quotients" and trips[5:8] == [1000] * 3
     chart = (tmp_path / "a.html").read_text().split("<h3>Roofline</h3>")[1].split("</section>")[0]
     assert "1. quotients" in chart and re.search(r"memory: [\d.]+ GB/s", chart)
-    assert "was disturbed" in report(counted, "--layout", "screen").stdout
+    assert "was disturbed" in words(report(counted, "--layout", "screen").stdout)
 
 
 def test_one_process_without_calls_has_no_efficiencies(tmp_path):

@@ -14,18 +14,21 @@ struct counted_loop {
     uint32_t trip_start; /* the instruction before which a trip is counted */
     uint8_t counter;     /* a register that the loop leaves alone, or IN_MEMORY */
     bool may_recurse;
+    uint32_t block_count;
+    uint32_t block_starts[MAX_COUNTED_BLOCKS]; /* the instructions whose runs are counted too */
 };
 
 enum {
     IS_COPIED = 1,
-    IS_PATCHED = 2, /* a jump to its copy starts at it */
-    IS_COVERED = 4, /* by such a jump */
+    IS_PATCHED = 2,  /* a jump to its copy starts at it */
+    IS_COVERED = 4,  /* by such a jump */
+    IS_BYPASSED = 8, /* it may also run in the original, as after a call */
 };
 
 /* It starts zeroed but for the function. Release it with g_free(detour.marks). */
 struct detour {
     const struct function *function;
-    struct counted_loop loops[MAX_PLANNED_LOOPS];
+    struct counted_loop loops[MAX_PLANNED_LOOPS]; /* each before those inside it */
     uint32_t loop_count;
     uint8_t *marks; /* by instruction */
 };
@@ -50,5 +53,5 @@ static inline bool counted_holds(const struct graph *graph, const struct counted
            loop_holds(graph, counted->loop, graph_block_of(graph, instruction));
 }
 
-/* The loop around the instruction that counts in a register, or NULL. */
-const struct counted_loop *detour_borrower(const struct detour *detour, uint32_t instruction);
+/* How many of the loops around the instruction count in a register. */
+unsigned detour_borrower_count(const struct detour *detour, uint32_t instruction);
