@@ -16,7 +16,7 @@ from conftest import BUILD, PROGRAMS, ROOT, run
 from test_efficiency import working
 from test_profiles import write_prv
 
-REPORT = BUILD / "report/trace-report"
+REPORT = BUILD / "tools/trace-report"
 SOURCE = PROGRAMS / "odd_names.c"
 ODD_FUNCTION, ODD_HOST = '"><script>alert(3)</script>', "=1+1<script>"
 SHEET = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
@@ -159,7 +159,7 @@ def test_counted_loops_get_their_rates_and_a_roofline(tools, record, odd, tmp_pa
     assert trips[0] == "quotients" and trips[5:8] == [1000] * 3
     chart = (tmp_path / "a.html").read_text().split("<h3>Roofline</h3>")[1].split("</section>")[0]
     assert "1. quotients" in chart and re.search(r"memory: [\d.]+ GB/s", chart)
-    assert "was disturbed" in report(counted, "--layout", "screen").stdout
+    assert "was disturbed" in words(report(counted, "--layout", "screen").stdout)
 
 
 def test_one_process_without_calls_has_no_efficiencies(tmp_path):
