@@ -56,21 +56,6 @@ bool section_can_show(struct report *report, const char *name, const struct tabl
     return table_row_count(table);
 }
 
-bool report_check_layout(const struct report *report, bool is_study, GError **error)
-{
-    bool compares = false, scales = false;
-    for (size_t at = 0; at < report->layout->parts.count; at++) {
-        const struct part *part = &report->layout->parts.items[at];
-        const char *name = part->section ? part->section->name : "";
-        compares |= part->kind == PART_COMPARISON || g_str_equal(name, "comparison");
-        scales |= g_str_has_prefix(name, "scaling");
-    }
-    if (report->before.name && !compares)
-        return fail(error, "this report compares nothing; add a line such as: compare = functions");
-    return !is_study || scales ||
-           fail(error, "this report shows one run; for several, add the line: section = scaling");
-}
-
 static bool open_subject(struct subject *subject, const struct timeline *timeline,
                          const struct selection *selection, GError **error)
 {

@@ -19,9 +19,6 @@ struct report {
     struct document document;
 };
 
-/* Fails if the layout would leave out the further runs that were named. */
-MUST_USE bool report_check_layout(const struct report *report, bool is_study, GError **error);
-
 /* Takes what the layout needs of the earlier run. Call it before the next. */
 MUST_USE bool report_take_before(struct report *report, const struct timeline *timeline,
                                  const struct selection *selection, GError **error);

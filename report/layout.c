@@ -192,6 +192,24 @@ bool report_layout_read(struct report_layout *layout, const char *name, GError *
            (layout->parts.count || fail(error, "%s: this names no section, table or view", name));
 }
 
+void report_layout_require(struct report_layout *layout, const char *stem,
+                           const char *const *sections)
+{
+    for (size_t at = 0; at < layout->parts.count; at++) {
+        const struct section *section = layout->parts.items[at].section;
+        if (section && g_str_has_prefix(section->name, stem))
+            return;
+    }
+    size_t count = g_strv_length((char **)sections);
+    VECTOR_RESERVE(layout->parts, layout->parts.count + count);
+    memmove(layout->parts.items + count, layout->parts.items,
+            layout->parts.count * sizeof(struct part));
+    layout->parts.count += count;
+    for (size_t at = 0; at < count; at++)
+        layout->parts.items[at] =
+            (struct part){PART_SECTION, .section = section_find(sections[at], NULL)};
+}
+
 void report_layout_add_own_tables(struct report_layout *layout)
 {
     *VECTOR_ADD(layout->parts) = (struct part){PART_HEADING, g_strdup("Your tables")};

@@ -38,6 +38,10 @@ struct report_layout {
  * any mistake shows before the work begins. `layout` starts zeroed, and needs releasing. */
 MUST_USE bool report_layout_read(struct report_layout *layout, const char *name, GError **error);
 
+/* Unless a section's name starts with `stem`, these go first. They end with NULL. */
+void report_layout_require(struct report_layout *layout, const char *stem,
+                           const char *const *sections);
+
 /* Appends the tables of all scripts and plug-ins, under a heading. */
 void report_layout_add_own_tables(struct report_layout *layout);
 void report_layout_release(struct report_layout *layout);

@@ -312,6 +312,14 @@ def test_before_and_after(study, tmp_path):
     assert "the same time" in report(study[2], "--compare", study[2]).stdout
 
 
+def test_no_description_leaves_out_a_run(study, tmp_path):
+    (tmp_path / "mine").write_text("section = verdict")
+    layout = "--layout", tmp_path / "mine"
+    assert report("--check", *layout).stdout == ""
+    assert "What stops scaling" in report(*study, *layout).stdout
+    assert "Faster: " in report(study[0], "--compare", study[1], *layout).stdout
+
+
 DESCRIPTION = """# Mine
 title = Weekly <check>
 heading = Second, as it were
@@ -381,6 +389,7 @@ def test_a_mistake_is_named_before_any_work(tmp_path, text, complaint):
     done = report("absent", "--layout", "mine", "-o", "a.html", status=2, cwd=tmp_path)
     assert done.stderr.startswith(f"trace-report: {complaint}")
     assert list(tmp_path.iterdir()) == [tmp_path / "mine"]
+    assert report("--check", "--layout", "mine", status=2, cwd=tmp_path).stderr == done.stderr
 
 
 @pytest.mark.parametrize("arguments, complaint", [
@@ -388,13 +397,10 @@ def test_a_mistake_is_named_before_any_work(tmp_path, text, complaint):
     ("a -o absent/a.html", "absent/a.html"),
     ("a --layout scren", "full, screen"),
     ("a b --compare c", "takes two runs"),
-    ("a b --layout mine", "section = scaling"),
-    ("a --compare b --layout mine", "compares nothing"),
     ("absent -o kept.html", "absent"),
 ])
 def test_a_wrong_command_changes_nothing(tmp_path, arguments, complaint):
-    (tmp_path / "mine").write_text("section = verdict")
     (tmp_path / "kept.html").write_text("earlier")
     assert complaint in report(*arguments.split(), status=2, cwd=tmp_path).stderr
     assert (tmp_path / "kept.html").read_text() == "earlier"
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["kept.html", "mine"]
+    assert list(tmp_path.iterdir()) == [tmp_path / "kept.html"]

@@ -8,7 +8,7 @@
 
 static char *layout_name;
 static GStrv output_paths;
-static gboolean wants_layout;
+static gboolean wants_layout, only_checks, needs_no_run;
 static struct extensions own;
 static struct selection_text narrowing;
 static struct loop_options for_loops;
@@ -16,13 +16,22 @@ static struct several_runs runs = {.narrowing = &narrowing};
 static struct report_layout layout;
 static struct report report = {&layout};
 
+static gboolean take_errand(const char *option, G_GNUC_UNUSED const char *value,
+                            G_GNUC_UNUSED void *data, G_GNUC_UNUSED GError **error)
+{
+    *(g_str_equal(option, "--check") ? &only_checks : &wants_layout) = true;
+    return needs_no_run = true;
+}
+
 static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME_ARRAY, &output_paths,
      "Write to this .html, .xlsx or .txt file; may be given several times", "FILE"},
     {"layout", 0, 0, G_OPTION_ARG_FILENAME, &layout_name,
      "A built-in report (" BUILT_IN_LAYOUTS ") or a description file; by default full",
      "NAME|FILE"},
-    {"show-layout", 0, 0, G_OPTION_ARG_NONE, &wants_layout,
+    {"check", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, take_errand,
+     "Only read the description file, and name any mistake in it", NULL},
+    {"show-layout", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, take_errand,
      "Print the built-in report's description, to start your own from", NULL},
     {"compare", 0, 0, G_OPTION_ARG_FILENAME, &runs.compared,
      "Report on this later run, and on what changed since the first", "AFTER"},
@@ -107,7 +116,14 @@ static bool prepare(const char *input, GError **error)
     /* A description file says for itself which tables it wants. */
     if (!layout_name || report_data(layout_name, LAYOUT_ENDING))
         report_layout_add_own_tables(&layout);
-    return report_check_layout(&report, runs.more_inputs, error);
+    /* No run that was named is left out. */
+    if (runs.more_inputs)
+        report_layout_require(
+            &layout, "scaling",
+            (const char *const[]){"scaling_verdict", "scaling", "scaling_losses", NULL});
+    if (runs.compared)
+        report_layout_require(&layout, "comparison", (const char *const[]){"comparison", NULL});
+    return true;
 }
 
 static bool write_reports(const char *input, GError **error)
@@ -146,13 +162,14 @@ int main(int argc, char **argv)
                    "a scaling study.",
         .options = options,
         .selection = &narrowing,
-        .needs_no_input = &wants_layout,
+        .needs_no_input = &needs_no_run,
         .more_inputs = &runs.more_inputs,
     };
     const char *input = command_parse(&command, argc, argv);
     g_autoptr(GError) error = NULL;
-    bool is_done =
-        wants_layout ? show_layout(&error) : prepare(input, &error) && write_reports(input, &error);
+    bool is_done = wants_layout
+                       ? show_layout(&error)
+                       : prepare(input, &error) && (only_checks || write_reports(input, &error));
     report_release(&report);
     report_layout_release(&layout);
     return is_done ? EXIT_DONE : command_fail(error);
