@@ -48,14 +48,6 @@ static const uint32_t own_colours[] = {0x2f7f86, 0xd9a441, 0x7d6bb0, 0xa5cf86, 0
                                        0xa5713f, 0xf0a3b4, 0x33497e, 0xc9c24b, 0x2c5e33, 0xc8b4ea,
                                        0xe2764a, 0x7fd6c8, 0x5c4a42, 0xb0b7bf};
 
-uint32_t colour_between(uint32_t under, uint32_t over, uint32_t weight)
-{
-    uint32_t mixed = 0;
-    for (uint32_t mask = 0xff; mask <= 0xff0000; mask <<= 8)
-        mixed |= ((under & mask) * (256 - weight) + (over & mask) * weight) >> 8 & mask;
-    return mixed;
-}
-
 uint32_t colour_in_turn(size_t turn)
 {
     return own_colours[turn % G_N_ELEMENTS(own_colours)];
@@ -75,8 +67,7 @@ static uint32_t tinted_colour(const char *name, uint64_t call_class)
                                      0x00c0c0, 0xffff00, 0xff80ff, 0x800000};
     uint32_t hash = g_str_hash(name) * 0x9e3779b1u;
     return call_class < G_N_ELEMENTS(class_colours)
-               ? colour_between(class_colours[call_class], tints[hash >> 29],
-                                32 + (hash >> 20) % 72)
+               ? colour_mix(class_colours[call_class], tints[hash >> 29], 32 + (hash >> 20) % 72)
                : colour_in_turn(hash >> 16);
 }
 

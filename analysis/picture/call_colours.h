@@ -5,6 +5,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* On a light background. */
+enum {
+    COMPUTING_COLOUR = 0xd5e0ea,
+    UNRECORDED_COLOUR = 0xf5f1ea,
+};
+
 struct named_colour {
     const char *name;
     uint32_t colour;
@@ -22,4 +28,9 @@ bool class_colour(uint64_t call_class, uint32_t *colour);
 uint32_t colour_in_turn(size_t turn);
 
 /* `weight` runs from 0, which gives `under`, to 256, which gives `over`. */
-uint32_t colour_between(uint32_t under, uint32_t over, uint32_t weight);
+static inline uint32_t colour_mix(uint32_t under, uint32_t over, uint32_t weight)
+{
+    uint32_t red_blue = (under & 0xff00ff) * (256 - weight) + (over & 0xff00ff) * weight;
+    uint32_t green = (under & 0x00ff00) * (256 - weight) + (over & 0x00ff00) * weight;
+    return ((red_blue & 0xff00ff00) | (green & 0x00ff0000)) >> 8;
+}

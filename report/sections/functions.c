@@ -86,7 +86,7 @@ static uint32_t colour_of_frame(GHashTable *call_classes, const char *name)
 {
     const struct timeline_kind *kind = g_hash_table_lookup(call_classes, name);
     return kind ? call_colour(name, kind->call_class)
-                : colour_between(0xefc29a, 0xf0e0ac, g_str_hash(name) * 0x9e3779b1u >> 24);
+                : colour_mix(0xefc29a, 0xf0e0ac, g_str_hash(name) * 0x9e3779b1u >> 24);
 }
 
 void add_flame_graph(struct report *report, const struct part *part)

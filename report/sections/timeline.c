@@ -16,8 +16,6 @@ enum {
     MOST_LABELS = 16,
     MOST_NAMED_CALLS = 16,
     SKETCH_COLUMNS = 80,
-    COMPUTING_COLOUR = 0xd5e0ea,
-    UNRECORDED_COLOUR = 0xf5f1ea,
     GAP_COLOUR = 0xffffff,
 };
 
@@ -54,7 +52,7 @@ static void paint_spot(struct drawing *drawing, size_t spot, uint32_t *top, uint
          is_tall = height_px >= LEAST_TALL_PX;
     uint32_t ground = is_unrecorded ? UNRECORDED_COLOUR : COMPUTING_COLOUR;
     uint32_t tint = is_tall ? 256 : LEAST_TINT + (256 - LEAST_TINT) * share / SHARE_FULL,
-             ink = share ? colour_between(ground, drawing->colours[key], tint) : ground;
+             ink = share ? colour_mix(ground, drawing->colours[key], tint) : ground;
     uint32_t bar_px = height_px - (is_tall ? 2 : 0),
              ink_px = is_tall ? (bar_px * share + SHARE_FULL - 1) / SHARE_FULL : bar_px;
     drawing->weights[key] += share;

@@ -98,7 +98,7 @@ void html_write_matrix(const struct block *block, FILE *out)
                           : greatest > LOGARITHMIC_SPREAD * least
                               ? log(amount / least) / log(greatest / least)
                               : (amount - least) / (greatest - least);
-            uint32_t colour = colour_between(PALEST, DARKEST, (uint32_t)(256 * part));
+            uint32_t colour = colour_mix(PALEST, DARKEST, (uint32_t)(256 * part));
             g_autofree char *words = words_of_value(values[1 + column]);
             html_put(
                 out,

@@ -1,6 +1,8 @@
 /* The colours of everything but calls, as 0xRRGGBB. */
 #pragma once
 
+#include "analysis/picture/call_colours.h"
+
 #include <cairo.h>
 #include <stdint.h>
 
@@ -26,14 +28,6 @@ struct theme {
 
 extern const struct theme theme_light;
 extern const struct theme theme_dark;
-
-/* `weight` runs from 0, which gives `under`, to 256, which gives `over`. */
-static inline uint32_t colour_mix(uint32_t under, uint32_t over, uint32_t weight)
-{
-    uint32_t red_blue = (under & 0xff00ff) * (256 - weight) + (over & 0xff00ff) * weight;
-    uint32_t green = (under & 0x00ff00) * (256 - weight) + (over & 0x00ff00) * weight;
-    return ((red_blue & 0xff00ff00) | (green & 0x00ff0000)) >> 8;
-}
 
 struct channels {
     float red;
