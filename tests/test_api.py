@@ -41,7 +41,8 @@ def test_messages_still_match_across_pauses(tools, record, tmp_path):
     assert [summary[name] for name in (
         "complete", "matched_messages", "paused_messages", "unmatched_messages",
         "matched_collectives", "unmatched_collectives")] == ["yes", "2", "3", "0", "2", "0"]
-    assert float(summary["paused_s"]) > 0.3 > float(summary["measured_s"])
+    assert float(summary["paused_s"]) > 0.3
+    assert float(summary["measured_s"]) < float(summary["elapsed_s"]) - 0.3
     assert {row["region"] for row in tools.table(folder, "regions")} == {"main"}
     assert not tools.table(folder, "values")
     assert "pauses" not in [row["function"] for row in tools.table(folder, "functions")

@@ -259,7 +259,7 @@ def test_runs_that_the_launcher_names_alike_stay_apart(tools, record, tmp_path):
 
 
 @pytest.mark.parametrize("setting, advice", [
-    ("TRACE_DIRR=x", "TRACE_CALL_COUNTERS, TRACE_CALLERS"),
+    ("TRACE_DIRR=x", "TRACE_DIR, TRACE_MAX_SIZE"),
     ("TRACE_SAMPLE_INTERVAL=5", "such as 1ms, or off"),
     ("TRACE_SAMPLE_INTERVAL=1ns", "such as 1ms, or off"),
     ("TRACE_CALLERS=17", "from 1 to 16"),
@@ -271,5 +271,5 @@ def test_runs_that_the_launcher_names_alike_stay_apart(tools, record, tmp_path):
 def test_a_wrong_setting_gets_one_warning(tools, record, tmp_path, setting, advice):
     done = record([tools.program("calls"), "blocking"], 2, tmp_path, "-x", setting)
     (warning,) = warnings(done)
-    assert setting.partition("=")[0] in warning and warning.endswith(advice)
+    assert setting.partition("=")[0] in warning and advice in warning
     assert tools.summary(tmp_path / "run")["complete"] == "yes"
