@@ -35,7 +35,10 @@ GArray *key_file_parse(const char *name, const char *text, const char *const *ke
     text += g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
     for (size_t number = 1; *text; number++) {
         size_t length = strcspn(text, "\r\n");
-        g_autofree char *line = g_strstrip(g_strndup(text, length));
+        /* Web pages, from which people copy, have no-break spaces. */
+        g_autoptr(GString) typed = g_string_new_len(text, (gssize)length);
+        g_string_replace(typed, "\xc2\xa0", " ", 0);
+        char *line = g_strstrip(typed->str);
         g_autofree char *place = g_strdup_printf("%s:%zu", name, number);
         if (*line && *line != '#' && !add_line(entries, line, place, keys, error))
             return NULL;

@@ -139,7 +139,7 @@ def test_a_failed_run_is_reported_and_the_study_resumes(tools, trace_run, tmp_pa
                                    f'exec {tools.program("alone")} 0')
     (tmp_path / "my study").write_bytes(
         b"\xef\xbb\xbf# a study\r\n\r\nCommand = ./job {threads}\r\nTHREADS = 3, 1,2\r\n"
-        b"level=1\r\nreport = my report.txt\r\nsample-interval = 2ms\r\n")
+        b"level\xc2\xa0=1\r\nreport = my report.txt\r\nsample-interval = 2ms\r\n")
     (tmp_path / "fails-2").touch()
     assert "needs 3 runs" in trace_run("-e", "my study", "--dry-run").stderr
     assert not (tmp_path / "run").exists()

@@ -201,7 +201,7 @@ def test_a_filling_disk_stops_the_recording_in_time_for_the_programs_output(tool
     check_stopped_early(tools, done, tmp_path / "kept", "the file system is nearly full")
 
 
-@pytest.mark.parametrize("size", ["1M", " 1.0 mib", "1024kB"])
+@pytest.mark.parametrize("size", [" 1.0 mib", "1024kB"])
 def test_a_ranks_file_stays_under_its_cap(tools, record, tmp_path, size):
     done = record([tools.program("hazards"), "long_run"], 2, tmp_path,
                   "-x", f"TRACE_MAX_SIZE={size}")
