@@ -43,7 +43,7 @@ static void put_own_tables(struct merge *merge, uint64_t size_bytes, ByteVector 
     parcel_put_number(own, merge->collective_blocks.count);
     bytes_append(own, merge->collective_blocks.items,
                  merge->collective_blocks.count * sizeof *merge->collective_blocks.items);
-    problems_put(&merge->problems, own);
+    flaws_put(&merge->flaws, own);
     names_put_places(&merge->names, own);
 }
 
@@ -64,7 +64,7 @@ static void take_tables(uint32_t from, struct parcel *parcel, void *data)
         parcel_take(parcel, &merge->lanes[lane], sizeof *merge->lanes);
     for (uint64_t count = parcel_take_number(parcel); count; count--)
         *VECTOR_ADD(merge->collective_blocks) = PARCEL_TAKE(parcel, struct collective_block_entry);
-    problems_take(&merge->problems, parcel);
+    flaws_take(&merge->flaws, parcel);
     names_take_places(&merge->names, parcel, merge->out, &assembly->parts[from]);
 }
 
@@ -110,7 +110,7 @@ static bool write_tables(struct assembly *assembly, GError **error)
     header->collectives =
         append_records(out, blocks, merge->collective_blocks.count, sizeof *blocks);
     header->communicators = communicators_write(&merge->communicators, out);
-    header->problems = problems_write(&merge->problems, &merge->names, out);
+    header->problems = flaws_write(&merge->flaws, &merge->names, out);
     names_write_calls(&merge->names, out, header);
     names_write_places(&merge->names, out, header);
     return append_file_end(out, &header->size_bytes, error);

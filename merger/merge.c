@@ -218,7 +218,7 @@ static void release(struct merge *merge)
     append_file_free(merge->out);
     communicators_release(&merge->communicators);
     names_release(&merge->names);
-    problems_release(&merge->problems);
+    flaws_release(&merge->flaws);
     clocks_release(&merge->clocks);
     clock_bounds_release(&merge->bounds);
     g_free(merge->collective_blocks.items);

@@ -11,8 +11,8 @@
 #include "formats/draft_file.h"
 #include "merger/clock_bounds.h"
 #include "merger/communicators.h"
+#include "merger/flaws.h"
 #include "merger/folder.h"
-#include "merger/problems.h"
 #include "merger/progress.h"
 #include "merger/pushes.h"
 #include "merger/shuffle.h"
@@ -65,7 +65,7 @@ struct merge {
 
     struct timeline_lane *lanes; /* those that it has built */
     struct names names;
-    struct problems problems;
+    struct flaws flaws;
     struct append_file *out;
     int out_fd;
     const char *path; /* of the timeline */

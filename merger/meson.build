@@ -7,7 +7,7 @@ merger_sources = files(
   'import/import.c', 'import/mpi_names.c', 'meetings.c', 'mergers.c', 'names_gather.c', 'pushes.c', 'survey_share.c',
   'build_index.c', 'clocks.c', 'communicators.c', 'folded_polls.c', 'folder.c',
   'match_collectives.c',
-  'match_messages.c', 'merge.c', 'names.c', 'open.c', 'outbox.c', 'problems.c', 'progress.c',
+  'match_messages.c', 'merge.c', 'names.c', 'open.c', 'outbox.c', 'flaws.c', 'progress.c',
   'rank_facts.c', 'rank_ids.c', 'read_marks.c', 'read_ranks.c', 'read_samples.c', 'read_totals.c',
   'function_names.c', 'read_unfinished.c',
   'receive_queue.c', 'resolve_symbols.c', 'retime.c', 'send_queues.c',

@@ -59,7 +59,7 @@ void rank_facts_write(struct rank_facts *facts, struct merge *merge, uint32_t ra
     if (facts->topology.count)
         record->topology = append_extent(merge->out, facts->topology.items, facts->topology.count);
     if (facts->problem)
-        problems_add(&merge->problems, rank, "rank %" PRIu32 ": %s", rank, facts->problem);
+        flaws_add(&merge->flaws, rank, "rank %" PRIu32 ": %s", rank, facts->problem);
     clear(facts);
 }
 

@@ -285,7 +285,7 @@ static void read_file(struct rank_pass *pass, uint32_t rank, struct recording_fi
     rank_facts_write(&pass->facts, merge, rank);
     pass->trust.damaged_blocks += file->damage->len;
     for (guint index = 0; index < file->damage->len; index++)
-        problems_add(&merge->problems, rank, "%s", (char *)file->damage->pdata[index]);
+        flaws_add(&merge->flaws, rank, "%s", (char *)file->damage->pdata[index]);
 }
 
 static void release_pass(struct rank_pass *pass)
@@ -338,7 +338,7 @@ static void read_some_ranks(struct tasks *tasks, void *data)
         if (file) {
             read_file(&pass, rank, file);
         } else if (pass.products & PRODUCT_ROWS) {
-            problems_add(&merge->problems, rank, "%s", error->message);
+            flaws_add(&merge->flaws, rank, "%s", error->message);
             pass.trust.missing_ranks++;
         }
     }

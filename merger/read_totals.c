@@ -129,8 +129,8 @@ static void write_stretch(struct rank_pass *pass, struct thread_pass *thread, in
         }
     }
     if (!is_whole)
-        problems_add(&pass->merge->problems, file->header.rank,
-                     "%s: the totals had no room for all messages", file->path);
+        flaws_add(&pass->merge->flaws, file->header.rank,
+                  "%s: the totals had no room for all messages", file->path);
 
     /* It is drawn as not recorded, but counts as what the totals say. */
     from_ns = MAX(from_ns, thread->end_ns);

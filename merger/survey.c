@@ -40,7 +40,7 @@ struct recording_file *survey_open_rank(const struct recording_folder *folder, u
     return NULL;
 }
 
-static void report_absent_files(struct problems *problems, const struct world *world,
+static void report_absent_files(struct flaws *flaws, const struct world *world,
                                 const GArray *listed)
 {
     uint32_t first = 0, count = world->header.rank_count;
@@ -51,15 +51,15 @@ static void report_absent_files(struct problems *problems, const struct world *w
             g_autofree char *path = rank_file_path(world->path, first);
             g_autofree char *more =
                 g_strdup_printf(", as are the files up to rank %" PRIu32, end - 1);
-            problems_add(problems, world->first_rank + first, "%s: missing%s", path,
-                         end - first > 1 ? more : "");
+            flaws_add(flaws, world->first_rank + first, "%s: missing%s", path,
+                      end - first > 1 ? more : "");
         }
         first = end + 1;
     }
 }
 
 /* The ranks of all worlds that have a file. */
-static GArray *list_ranks(const struct recording_folder *folder, struct problems *problems)
+static GArray *list_ranks(const struct recording_folder *folder, struct flaws *flaws)
 {
     GArray *ranks = g_array_new(false, false, sizeof(uint32_t));
     for (size_t at = 0; at < folder->worlds.count; at++) {
@@ -67,16 +67,16 @@ static GArray *list_ranks(const struct recording_folder *folder, struct problems
         g_autoptr(GError) error = NULL;
         g_autoptr(GArray) listed = list_rank_files(world->path, &error);
         if (!listed) {
-            problems_add(problems, world->first_rank, "%s", error->message);
+            flaws_add(flaws, world->first_rank, "%s", error->message);
             continue;
         }
-        report_absent_files(problems, world, listed);
+        report_absent_files(flaws, world, listed);
         for (guint index = 0; index < listed->len; index++) {
             uint32_t own = g_array_index(listed, uint32_t, index), rank = world->first_rank + own;
             g_autofree char *stray =
                 own < world->header.rank_count ? NULL : rank_file_path(world->path, own);
             if (stray)
-                problems_add(problems, rank, "%s: belongs to another run", stray);
+                flaws_add(flaws, rank, "%s: belongs to another run", stray);
             else
                 g_array_append_val(ranks, rank);
         }
@@ -87,7 +87,7 @@ static GArray *list_ranks(const struct recording_folder *folder, struct problems
 struct timeline_source survey_source(const struct recording_folder *folder)
 {
     struct timeline_source source = {.recording_id = folder->id};
-    CLEANUP(problems_release) struct problems unused = {0};
+    CLEANUP(flaws_release) struct flaws unused = {0};
     g_autoptr(GArray) ranks = list_ranks(folder, &unused);
     for (guint index = 0; index < ranks->len; index++) {
         g_autoptr(RecordingFile) file =
@@ -137,10 +137,10 @@ static void take_file(struct survey *survey, struct recording_file *file,
     merge->header.trust.unfinished_ranks += header->state != RECORDING_FINISHED;
     g_mutex_unlock(&merge->lock);
     if (header->state == RECORDING_STOPPED)
-        problems_add(&merge->problems, header->rank, "%s: %s: %s", file->path,
-                     file->totals.count ? "only totals were kept of a part"
-                                        : "recording stopped early",
-                     stop_cause_text((int)header->stop_cause));
+        flaws_add(&merge->flaws, header->rank, "%s: %s: %s", file->path,
+                  file->totals.count ? "only totals were kept of a part"
+                                     : "recording stopped early",
+                  stop_cause_text((int)header->stop_cause));
 
     struct definition definition = {0};
     block_reader_start(reader, file, &file->definitions);
@@ -160,7 +160,7 @@ static void survey_ranks(struct tasks *tasks, void *data)
         if (file)
             take_file(survey, file, &reader);
         else
-            problems_add(&merge->problems, survey->ranks[task], "%s", error->message);
+            flaws_add(&merge->flaws, survey->ranks[task], "%s", error->message);
     }
 }
 
@@ -172,7 +172,7 @@ void survey(struct merge *merge)
     /* Listing a large folder is slow, so only one merger does. */
     CLEANUP(bytes_release) ByteVector listed = {0};
     if (!merge->mergers->index) {
-        g_autoptr(GArray) ranks = list_ranks(merge->folder, &merge->problems);
+        g_autoptr(GArray) ranks = list_ranks(merge->folder, &merge->flaws);
         bytes_append(&listed, ranks->data, ranks->len * sizeof(uint32_t));
     }
     mergers_broadcast(merge->mergers, &listed);

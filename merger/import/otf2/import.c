@@ -33,7 +33,7 @@ static const struct defined_location *location_of(const struct location_reading 
 static void note_damage(struct location_reading *at, const char *file, const char *what)
 {
     at->rank->trust.damaged_blocks++;
-    problems_add(&at->rank->merge->problems, at->rank->rank, "%s: %s", file, what);
+    flaws_add(&at->rank->merge->flaws, at->rank->rank, "%s: %s", file, what);
 }
 
 /* They map the location's numbers to the archive's, and correct its clock. */
@@ -294,14 +294,14 @@ static bool has_own_definitions(const struct import *import, const struct defini
 static void note_flaws(const struct import *import, struct merge *merge)
 {
     if (import->lost_receives)
-        problems_add(&merge->problems, 0,
-                     "%s: %" PRIu64 " receives are posted, but the archive does not have their "
-                     "ends, so they match no send",
-                     import->path, (uint64_t)import->lost_receives);
+        flaws_add(&merge->flaws, 0,
+                  "%s: %" PRIu64 " receives are posted, but the archive does not have their "
+                  "ends, so they match no send",
+                  import->path, (uint64_t)import->lost_receives);
     if (import->misplaced_events)
-        problems_add(&merge->problems, 0,
-                     "%s: %" PRIu64 " events are out of order, and have the time of the one before",
-                     import->path, (uint64_t)import->misplaced_events);
+        flaws_add(&merge->flaws, 0,
+                  "%s: %" PRIu64 " events are out of order, and have the time of the one before",
+                  import->path, (uint64_t)import->misplaced_events);
 }
 
 static bool fill(struct merge *merge, const char *path, GError **error)

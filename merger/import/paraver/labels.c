@@ -178,8 +178,8 @@ static bool check_size(const struct prv *prv, const struct lines *lines, GError 
 static void note_malformed(struct prv *prv, const struct lines *lines)
 {
     g_autofree char *name = g_path_get_basename(lines->path);
-    problems_add(&prv->merge->problems, 0, "%s:%" G_GUINT64_FORMAT ": a malformed line was skipped",
-                 name, lines->number);
+    flaws_add(&prv->merge->flaws, 0, "%s:%" G_GUINT64_FORMAT ": a malformed line was skipped", name,
+              lines->number);
 }
 
 bool prv_read_pcf(struct prv *prv, const char *path, GError **error)
