@@ -16,6 +16,7 @@ extern const struct analysis loops_analysis, loop_advice_analysis, loop_gains_an
 extern const struct analysis loop_trips_analysis, loop_trip_histogram_analysis, loop_rates_analysis,
     roofline_analysis, peaks_analysis;
 extern const struct analysis scaling_losses_analysis;
+extern const struct analysis problems_analysis, problem_locations_analysis;
 
 const struct analysis *const analyses[] = {
     &summary_analysis,
@@ -36,6 +37,8 @@ const struct analysis *const analyses[] = {
     &causes_analysis,
     &critical_path_analysis,
     &replay_analysis,
+    &problems_analysis,
+    &problem_locations_analysis,
     &functions_analysis,
     &lines_analysis,
     &loops_analysis,

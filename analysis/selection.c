@@ -68,6 +68,35 @@ static int compare_ranges(const void *left, const void *right)
            (int)((const struct rank_range *)right)->first;
 }
 
+/* Sorts them, and makes all ranks of none. */
+static bool fit_ranges(GArray *ranges, uint32_t rank_count, GError **error)
+{
+    if (!ranges->len)
+        g_array_append_vals(ranges, &(struct rank_range){0, rank_count - 1}, 1);
+    g_array_sort(ranges, compare_ranges);
+    for (guint index = 0; index < ranges->len; index++) {
+        uint32_t last = g_array_index(ranges, struct rank_range, index).last;
+        if (last >= rank_count)
+            return fail(error,
+                        "--ranks: there is no rank %" PRIu32 "; the run has ranks 0 to %" PRIu32,
+                        last, rank_count - 1);
+    }
+    return true;
+}
+
+bool *selection_parse_ranks(const char *text, uint32_t rank_count, GError **error)
+{
+    g_autoptr(GArray) ranges = g_array_new(false, false, sizeof(struct rank_range));
+    if ((text && !parse_ranks(text, ranges, error)) || !fit_ranges(ranges, rank_count, error))
+        return NULL;
+    bool *is_chosen = g_new0(bool, rank_count);
+    for (guint index = 0; index < ranges->len; index++) {
+        struct rank_range range = g_array_index(ranges, struct rank_range, index);
+        memset(is_chosen + range.first, true, range.last - range.first + 1);
+    }
+    return is_chosen;
+}
+
 bool selection_parse(struct selection *selection, const struct selection_text *text,
                      const struct timeline *timeline, GError **error)
 {
@@ -81,16 +110,11 @@ bool selection_parse(struct selection *selection, const struct selection_text *t
     }
     selection->to_ns = MIN(selection->to_ns, timeline->header.duration_ns);
 
-    if (!ranges->len)
-        g_array_append_vals(ranges, &(struct rank_range){0, timeline->rank_count - 1}, 1);
-    g_array_sort(ranges, compare_ranges);
+    if (!fit_ranges(ranges, timeline->rank_count, error))
+        return false;
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(uint32_t));
     for (uint32_t index = 0, rank = 0; index < ranges->len; index++) {
         struct rank_range range = g_array_index(ranges, struct rank_range, index);
-        if (range.last >= timeline->rank_count)
-            return fail(error,
-                        "--ranks: there is no rank %" PRIu32 "; the run has ranks 0 to %" PRIu32,
-                        range.last, timeline->rank_count - 1);
         for (rank = MAX(rank, range.first); rank <= range.last; rank++, selection->rank_count++) {
             struct timeline_rank record = timeline_rank(timeline, rank);
             for (uint32_t row = record.first_row; row < record.first_row + record.row_count; row++)

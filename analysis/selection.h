@@ -35,6 +35,9 @@ MUST_USE bool selection_parse(struct selection *selection, const struct selectio
                               const struct timeline *timeline, GError **error);
 void selection_release(struct selection *selection);
 
+/* Without a timeline: a flag for each rank, which the caller frees. `text` may be NULL. */
+MUST_USE bool *selection_parse_ranks(const char *text, uint32_t rank_count, GError **error);
+
 /* Never NULL. */
 const struct merge_observer *selection_observer(const struct selection *selection);
 

@@ -80,3 +80,37 @@ char *words_of_name(const char *name)
     text->str[0] = g_ascii_toupper(text->str[0]);
     return g_string_free(text, false);
 }
+
+void append_rank_ranges(GString *text, const int32_t *ranks, size_t count, size_t most_ranges)
+{
+    size_t first = 0;
+    for (size_t range = 0, last = 0; first < count && range < most_ranges;
+         range++, first = ++last) {
+        while (last + 1 < count && ranks[last + 1] == (int64_t)ranks[last] + 1)
+            last++;
+        g_string_append(text, first ? "," : "");
+        g_string_append_printf(text, ranks[first] < 0 ? "?" : "%d", ranks[first]);
+        if (last > first)
+            g_string_append_printf(text, "-%d", ranks[last]);
+    }
+    g_string_append(text, first < count ? ",..." : "");
+}
+
+static int compare_ranks(const void *left, const void *right)
+{
+    return order_of(*(const int32_t *)left, *(const int32_t *)right);
+}
+
+char *words_of_ranks(int32_t *ranks, size_t count)
+{
+    if (count)
+        qsort(ranks, count, sizeof *ranks, compare_ranks);
+    size_t distinct_count = 0;
+    for (size_t at = 0; at < count; at++) {
+        if (!distinct_count || ranks[at] != ranks[distinct_count - 1])
+            ranks[distinct_count++] = ranks[at];
+    }
+    GString *text = g_string_new(NULL);
+    append_rank_ranges(text, ranks, distinct_count, SIZE_MAX);
+    return g_string_free(text, false);
+}

@@ -12,3 +12,7 @@ char *words_of_name(const char *name);
 
 /* A message, starting with a capital unless it starts with a path. */
 char *words_of_sentence(const char *message);
+
+/* `0-3,8`, as --ranks takes them. The first keeps their order, and the second sorts them. */
+void append_rank_ranges(GString *text, const int32_t *ranks, size_t count, size_t most_ranges);
+char *words_of_ranks(int32_t *ranks, size_t count);

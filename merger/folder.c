@@ -72,10 +72,11 @@ static bool identify(struct recording_folder *folder, const char *path, GError *
 }
 
 /* A spawned world starts after its parent, but is not the run that the user means. Nor is a
- * disturbed one. */
-static bool is_newer(const struct recording_folder *one, const struct recording_folder *other)
+ * disturbed one, if its times matter. */
+static bool is_newer(const struct recording_folder *one, const struct recording_folder *other,
+                     bool needs_times)
 {
-    if (other->path && one->header.is_disturbed != other->header.is_disturbed)
+    if (needs_times && other->path && one->header.is_disturbed != other->header.is_disturbed)
         return other->header.is_disturbed;
     if (other->path && one->header.is_spawned != other->header.is_spawned)
         return other->header.is_spawned;
@@ -84,7 +85,7 @@ static bool is_newer(const struct recording_folder *one, const struct recording_
     return strcmp(one->path, other->path) < 0;
 }
 
-static bool find_newest(struct recording_folder *newest, const char *parent,
+static bool find_newest(struct recording_folder *newest, const char *parent, bool needs_times,
                         const struct merge_observer *observer, GError **error)
 {
     g_autoptr(DIR) listing = opendir(parent);
@@ -95,7 +96,7 @@ static bool find_newest(struct recording_folder *newest, const char *parent,
             continue;
         CLEANUP(recording_folder_release) struct recording_folder found = {0};
         GError *failure = NULL;
-        if (identify(&found, path, &failure) && is_newer(&found, newest)) {
+        if (identify(&found, path, &failure) && is_newer(&found, newest, needs_times)) {
             struct recording_folder older = *newest;
             *newest = found;
             found = older;
@@ -106,7 +107,7 @@ static bool find_newest(struct recording_folder *newest, const char *parent,
     for (guint index = newest->path ? 0 : 1; index < failures->len; index++)
         observer_note(observer, "warning: passed over %s",
                       ((GError *)failures->pdata[index])->message);
-    if (newest->path && newest->header.is_disturbed)
+    if (needs_times && newest->path && newest->header.is_disturbed)
         return fail(error,
                     "%s: holds only disturbed recordings, whose times mislead. To read the newest, "
                     "name it: %s",
@@ -122,7 +123,7 @@ static bool find_newest(struct recording_folder *newest, const char *parent,
     return newest->path != NULL;
 }
 
-static bool find_first_world(struct recording_folder *folder, const char *input,
+static bool find_first_world(struct recording_folder *folder, const char *input, bool needs_times,
                              const struct merge_observer *observer, GError **error)
 {
     struct stat status;
@@ -142,7 +143,16 @@ static bool find_first_world(struct recording_folder *folder, const char *input,
         g_propagate_error(error, failure);
         return false;
     }
-    return find_newest(folder, path, observer, error);
+    return find_newest(folder, path, needs_times, observer, error);
+}
+
+char *recording_folder_latest(const char *input, const struct merge_observer *observer,
+                              GError **error)
+{
+    CLEANUP(recording_folder_release) struct recording_folder folder = {0};
+    if (!g_file_test(input, G_FILE_TEST_IS_DIR))
+        return g_strdup(input);
+    return find_first_world(&folder, input, false, observer, error) ? g_strdup(folder.path) : NULL;
 }
 
 static int compare_starts(const void *left, const void *right)
@@ -175,7 +185,7 @@ static void add_spawned_worlds(struct recording_folder *folder,
 bool recording_folder_find(struct recording_folder *folder, const char *input,
                            const struct merge_observer *observer, GError **error)
 {
-    if (!find_first_world(folder, input, observer, error))
+    if (!find_first_world(folder, input, true, observer, error))
         return false;
     *VECTOR_ADD(folder->worlds) = (struct world){g_strdup(folder->path), folder->header};
     add_spawned_worlds(folder, observer);

@@ -25,6 +25,11 @@ MUST_USE bool recording_folder_find(struct recording_folder *folder, const char 
                                     const struct merge_observer *observer, GError **error);
 void recording_folder_release(struct recording_folder *folder);
 
+/* The path of the recording, where the newest in a folder of them may be a disturbed one. What is
+ * no folder stays as it is. The caller frees it. */
+MUST_USE char *recording_folder_latest(const char *input, const struct merge_observer *observer,
+                                       GError **error);
+
 const struct world *recording_folder_world(const struct recording_folder *folder, uint32_t rank);
 char *recording_folder_rank_path(const struct recording_folder *folder, uint32_t rank);
 

@@ -7,6 +7,8 @@ static const struct section sections[] = {
     {"verdict", add_verdict},
     {"warnings", add_warnings},
     {"findings", add_findings},
+    {"errors", add_errors},
+    {"problems", add_problems},
     {"timeline", add_timeline},
     {"efficiency", add_efficiency},
     {"matrix", add_matrix},

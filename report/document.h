@@ -9,6 +9,7 @@ enum block_kind {
     BLOCK_WARNING,
     BLOCK_VERDICT,  /* its table has a label and a value for each key figure */
     BLOCK_FINDINGS, /* the table of that name */
+    BLOCK_PROBLEMS, /* the same, with `problem_locations` as its source */
     BLOCK_FACTORS,  /* metric, value, depth and meaning */
     BLOCK_TABLE,
     BLOCK_TIMELINE,

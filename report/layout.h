@@ -49,5 +49,5 @@ void report_layout_release(struct report_layout *layout);
 /* A file of report/data/, or NULL. It lasts for good. */
 const char *report_data(const char *name, const char *ending);
 
-#define BUILT_IN_LAYOUTS "full, screen"
+#define BUILT_IN_LAYOUTS "full, screen, check"
 #define LAYOUT_ENDING ".report"

@@ -9,6 +9,7 @@ report_dep = declare_dependency(
     '../server/values.c',
     'sections/comparison.c', 'sections/functions.c', 'sections/loops.c', 'sections/machine.c',
     'sections/matrix.c', 'sections/roofline.c', 'sections/scaling.c', 'sections/tables.c',
+    'sections/problems.c',
     'sections/timeline.c', 'sections/trust.c', 'sections/verdict.c',
     'writers/html.c', 'writers/html_pictures.c', 'writers/html_plot.c', 'writers/text.c',
     xlsx.found() ? ['writers/xlsx.c', 'writers/xlsx_charts.c'] : 'writers/xlsx_absent.c',

@@ -8,9 +8,23 @@ enum {
 };
 
 static answerer *const answerers[SUBJECTS] = {
-    answer_open,   answer_script, answer_scene, answer_event,      answer_wait,   answer_step,
-    answer_search, answer_moment, answer_table, answer_export,     answer_matrix, answer_histogram,
-    answer_view,   answer_source, answer_loop,  answer_prediction,
+    answer_open,
+    answer_script,
+    answer_scene,
+    answer_event,
+    answer_wait,
+    answer_step,
+    answer_search,
+    answer_moment,
+    answer_table,
+    answer_export,
+    answer_matrix,
+    answer_histogram,
+    answer_view,
+    answer_source,
+    answer_loop,
+    answer_prediction,
+    [ASK_PROBLEMS] = answer_problems,
 };
 
 /* With nobody left to answer, a merge in particular must not go on. */

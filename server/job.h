@@ -46,3 +46,4 @@ typedef bool answerer(struct job *job, GError **error);
 answerer answer_open, answer_script, answer_scene, answer_event, answer_wait, answer_step,
     answer_search, answer_moment, answer_table, answer_export, answer_matrix, answer_histogram,
     answer_view, answer_source, answer_loop, answer_prediction;
+answerer answer_problems;

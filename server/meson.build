@@ -3,4 +3,5 @@ wire_dep = declare_dependency(link_with: wire, dependencies: [command_dep, zstd]
 server_sources = files(
   'answer_code.c', 'answer_events.c', 'answer_scene.c', 'answer_tables.c', 'dispatcher.c', 'job.c',
   'kept.c', 'opening.c', 'trace_serve.c',
+  'answer_problems.c',
 )

@@ -60,6 +60,10 @@ static const struct field {
     FIELD(what_if.function),
     FIELD(what_if.faster),
     FIELD(what_if.is_balanced),
+    FIELD(only.severity),
+    FIELD(only.state),
+    FIELD(only.kind),
+    FIELD(only.text),
 };
 _Static_assert(G_N_ELEMENTS(fields) * sizeof(int64_t) == sizeof(struct question),
                "every member is listed");

@@ -23,6 +23,7 @@ enum subject {
     ASK_SOURCE,     /* path, line, roots, and `name` as the path whose text is known */
     ASK_LOOP,       /* path and name: its module and its address */
     ASK_PREDICTION, /* what_if */
+    ASK_PROBLEMS,   /* only, roots, and `row` as the number of the one to open */
     SUBJECTS,
 };
 
@@ -142,6 +143,12 @@ struct question {
         const char *faster;
         int64_t is_balanced;
     } what_if;
+    struct {
+        const char *severity;
+        const char *state; /* also `open` */
+        const char *kind;
+        const char *text;
+    } only;
 };
 
 static inline bool bytes_are_same(const void *one, const void *other, size_t size_bytes)

@@ -27,14 +27,16 @@ executable('trace-report', 'trace_report.c', 'extensions.c', 'several_runs.c',
   install: true,
 )
 trace_export = executable('trace-export', 'trace_export.c', dependencies: command_dep, install: true)
+executable('trace-check', 'trace_check.c', dependencies: command_dep, install: true)
 if has_loops
   executable('trace-cqa', 'trace_cqa.c', dependencies: command_dep, install: true)
 endif
 
 if mpi_families.keys().length() > 0
   executable('trace-run', 'trace_run.c', '../collector/settings.c', '../collector/warn.c',
-    'run/child.c', 'run/doctor.c', 'run/experiment.c', 'run/job.c', 'run/journal.c',
-    'run/launcher.c', 'run/no_recording.c', 'run/study.c',
+    'run/checking.c', 'run/child.c', 'run/doctor.c',
+    'run/experiment.c', 'run/job.c', 'run/journal.c',
+    'run/launcher.c', 'run/no_recording.c', 'run/program_file.c', 'run/study.c',
     dependencies: [command_dep, dependency('libelf'), dependency('dl')],
     install: true,
   )

@@ -75,16 +75,19 @@ static void conclude(struct experiment *experiment, const struct study_results *
     if (!experiment->reports->len)
         g_ptr_array_add(experiment->reports, g_build_filename(recording, "report.html", NULL));
     fputc('\n', stderr);
-    if (!report(results, "screen", NULL))
+    if (!report(results, experiment->check ? "check" : "screen", NULL))
         return;
     g_autofree char *typed = typed_path(recording);
     fputc('\n', stderr);
-    bool is_written = report(results, experiment->layout, experiment->reports);
+    const char *usual_layout = experiment->check ? "check" : NULL;
+    bool is_written = report(results, experiment->layout ? experiment->layout : usual_layout,
+                             experiment->reports);
     for (guint at = 0; is_written && at < experiment->reports->len; at++) {
         g_autofree char *path = typed_path(experiment->reports->pdata[at]);
         fprintf(stderr, "Report: %s\n", path);
     }
-    fprintf(stderr, "Next:   trace-view %s\n", typed);
+    fprintf(stderr, "Next:   trace-view %s%s\n", typed,
+            experiment->check ? " --page problems" : "");
 }
 
 static bool carry_out(char **command, struct ending *ending, GError **error)

@@ -24,7 +24,7 @@ bool preload_is_alone(void)
         matches(
             "@(sh|bash|dash|zsh|ksh|csh|tcsh|env|time|timeout|nice|nohup|stdbuf|taskset|numactl|"
             "mpirun*|mpiexec*|orte*|prte*|hydra_*|srun|ssh|trace-*|"
-            "apptainer|singularity|starter*|podman*|unshare|bwrap)",
+            "valgrind*|apptainer|singularity|starter*|podman*|unshare|bwrap)",
             name))
         return false;
     return strtol(leader, NULL, 10) == getpid() || matches("python*", name) ||

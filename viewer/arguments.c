@@ -13,8 +13,13 @@ enum {
 };
 
 const struct choice page_choices[] = {
-    {"overview", "Overview"}, {"timeline", "Timeline"}, {"statistics", "Statistics"},
-    {"loops", "Loops"},       {"compare", "Compare"},   {0},
+    {"overview", "Overview"},
+    {"timeline", "Timeline"},
+    {"statistics", "Statistics"},
+    {"loops", "Loops"},
+    {"compare", "Compare"},
+    {"problems", "Problems"},
+    {0},
 };
 
 /* They last as long as the process. */
@@ -111,13 +116,14 @@ bool arguments_parse(struct arguments *arguments, int argc, char **argv, GError 
     const GOptionEntry entries[] = {
         TEXT_OPTION("screenshot", screenshot,
                     "Save a picture as PNG, SVG or PDF, and exit; needs no display", "FILE"),
-        TEXT_OPTION("view", figure,
-                    "In place of the timeline: any table, or efficiency_tree, finding_list, "
-                    "matrix, flame, cores, "
-                    "computing_duration, call_duration, histogram, now, loop or assembly",
-                    "NAME"),
-        TEXT_OPTION("page", page, "Open at overview, timeline, statistics, loops or compare",
-                    "PAGE"),
+        TEXT_OPTION(
+            "view", figure,
+            "In place of the timeline: any table, or efficiency_tree, finding_list, "
+            "matrix, flame, cores, "
+            "computing_duration, call_duration, histogram, now, loop, assembly or problem_list",
+            "NAME"),
+        TEXT_OPTION("page", page,
+                    "Open at overview, timeline, statistics, loops, compare or problems", "PAGE"),
         TEXT_OPTION("at", at, "Put the playhead at this time", "TIME"),
         TEXT_OPTION(
             "colour", colouring,

@@ -12,6 +12,7 @@ enum page {
     PAGE_STATISTICS,
     PAGE_LOOPS,
     PAGE_COMPARE,
+    PAGE_PROBLEMS,
     PAGES,
 };
 

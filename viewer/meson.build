@@ -21,6 +21,7 @@ drawing_dep = declare_dependency(
     'chart/time_axis.c', 'chart/viewport.c', 'chart/words.c',
     'figures/busy_cores.c', 'figures/event.c', 'figures/figure.c', 'figures/flame.c',
     'figures/heat_map.c', 'figures/loop.c', 'figures/moment.c', 'figures/overview.c',
+    'figures/problems.c',
     'figures/table.c',
     'link/asker.c', 'link/link.c', 'link/session.c',
     'desk/desk.c', 'desk/saved.c',
@@ -32,6 +33,7 @@ drawing_dep = declare_dependency(
 
 trace_view = executable('trace-view',
   'main.c',
+  'pages/problems.c',
   'pages/compare.c', 'pages/record.c',
   'pages/run_pages.c', 'pages/start.c', 'pages/statistics.c',
   'window/actions.c', 'window/application.c', 'window/chart_view.c', 'window/controls.c',

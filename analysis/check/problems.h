@@ -41,8 +41,9 @@ struct problem {
 
 struct problems;
 
-/* Copies it. Problems of one kind at the same locations become one, with the earliest's message. */
+/* Copies it. Problems of one kind at the same locations become one, with the earliest's message.
+ * Any thread may add. */
 void problems_add(struct problems *problems, const struct problem *problem);
 
-/* Says what could not be checked, and why. */
+/* Says what could not be checked, and why. A check with a doubt calls no earlier problem fixed. */
 void problems_add_doubt(struct problems *problems, const char *text);

@@ -1,6 +1,7 @@
 #include "analysis/profile/call_pass.h"
 #include "analysis/profile/full_file.h"
 #include "analysis/registry.h"
+#include "analysis/words.h"
 
 #include <inttypes.h>
 
@@ -34,17 +35,7 @@ static struct value members_of(struct table *table, const struct timeline *timel
     if (!is_listed && communicator->size)
         g_string_printf(text, communicator->size > 1 ? "0-%" PRIu32 : "%" PRIu32,
                         communicator->size - 1);
-    size_t first = 0;
-    for (size_t range = 0, last = 0; first < count && range < LISTED_RANGES;
-         range++, first = ++last) {
-        while (last + 1 < count && ranks[last + 1] == (int64_t)ranks[last] + 1)
-            last++;
-        g_string_append(text, first ? "," : "");
-        g_string_append_printf(text, ranks[first] < 0 ? "?" : "%d", ranks[first]);
-        if (last > first)
-            g_string_append_printf(text, "-%d", ranks[last]);
-    }
-    g_string_append(text, first < count ? ",..." : "");
+    append_rank_ranges(text, ranks, count, LISTED_RANGES);
     return table_keep_text_if_any(table, text->str);
 }
 

@@ -3,6 +3,7 @@
   <gresource prefix="/ranktape/report">
     <file>full.report</file>
     <file>screen.report</file>
+    <file>check.report</file>
     <file>page.css</file>
     <file>page.js</file>
   </gresource>

@@ -1,6 +1,7 @@
 /* One page that needs no other file. It reads without its script, which only sorts and zooms. */
 #include "report/writers/html.h"
 
+#include "analysis/check/check.h"
 #include "analysis/table/page.h"
 #include "analysis/table/writers.h"
 #include "analysis/words.h"
@@ -148,6 +149,43 @@ static void write_findings(const struct block *block, FILE *out)
     html_put(out, note ? "</ol><p class=note>%s</p>\n" : "</ol>%s\n", note ? note : "");
 }
 
+static void write_problem_frames(const struct table *frames, size_t *frame, int64_t problem,
+                                 FILE *out)
+{
+    for (; table_cell(frames, *frame, "problem").number == problem; ++*frame) {
+        g_autofree char *place = problem_frame_words(frames, *frame);
+        bool is_caller = table_cell(frames, *frame, "frame").number;
+        html_put(out, "<dt>%s</dt><dd title=\"%s\">%s</dd>",
+                 is_caller ? "from" : table_cell(frames, *frame, "role").text,
+                 text_or(table_cell(frames, *frame, "file"), ""), place);
+    }
+}
+
+static void write_problems(const struct block *block, FILE *out)
+{
+    const struct table *table = &block->table;
+    size_t count = block_shown_rows(block, USUAL_ROWS), frame = 0;
+    fputs("<ol class=\"findings problems\">\n", out);
+    for (size_t row = 0; row < count; row++) {
+        g_autofree char *name = words_of_name(table_cell(table, row, "kind").text),
+                        *circumstances = problem_circumstances(table, row);
+        const char *standing = problem_standing(table, row);
+        html_put(out,
+                 "<li class=\"%s\"><div class=gain><b>%s</b></div><div><h4>%s <small>%s; id "
+                 "%s</small></h4><p>%s %s</p><dl>",
+                 tone_classes[g_str_equal(standing, "error")     ? TONE_POOR
+                              : g_str_equal(standing, "warning") ? TONE_FAIR
+                                                                 : TONE_GOOD],
+                 standing, name, circumstances, table_cell(table, row, "id").text,
+                 table_cell(table, row, "message").text,
+                 text_or(table_cell(table, row, "reason"), ""));
+        write_problem_frames(&block->source, &frame, table_cell(table, row, "problem").number, out);
+        fputs("</dl></div></li>\n", out);
+    }
+    g_autofree char *note = block_cut_note(block, count);
+    html_put(out, note ? "</ol><p class=note>%s</p>\n" : "</ol>%s\n", note ? note : "");
+}
+
 static void write_factors(const struct block *block, FILE *out)
 {
     for (size_t row = 0; row < block_shown_rows(block, USUAL_ROWS); row++) {
@@ -188,6 +226,7 @@ static void write_block(const struct block *block, guint number, FILE *out)
         void (*write)(const struct block *block, FILE *out);
     } figures[] = {
         [BLOCK_FINDINGS] = {"", write_findings},
+        [BLOCK_PROBLEMS] = {"", write_problems},
         [BLOCK_FACTORS] = {"whole", write_factors},
         [BLOCK_TABLE] = {"", write_listing},
         [BLOCK_TIMELINE] = {"whole", html_write_timeline},

@@ -1,4 +1,5 @@
 /* For a job's log: 100 columns, and the first rows of each table. */
+#include "analysis/check/check.h"
 #include "analysis/findings/overview.h"
 #include "analysis/table/page.h"
 #include "analysis/table/writers.h"
@@ -150,6 +151,19 @@ static void write_findings(const struct block *block, FILE *out)
         fprintf(out, "trace-stats --table findings has %zu more.\n", count - shown);
 }
 
+static void write_problems(const struct block *block, FILE *out)
+{
+    size_t count = block_shown_rows(block, USUAL_ROWS), frame = 0;
+    g_autofree char *text = g_strconcat(block->title, *block->text ? ". " : ":", block->text, NULL);
+    write_wrapped(out, "", text);
+    for (size_t row = 0; row < count; row++) {
+        fputs(table_row_count(&block->source) ? "\n" : "", out);
+        problem_write_text(&block->table, row, &block->source, &frame, out);
+    }
+    if (count < block->whole_count)
+        fprintf(out, "trace-check has %zu more.\n", block->whole_count - count);
+}
+
 static void write_flame(const struct block *block, FILE *out)
 {
     const struct table *tree = &block->table;
@@ -210,6 +224,9 @@ static void write_block(const struct block *block, FILE *out)
         break;
     case BLOCK_FINDINGS:
         write_findings(block, out);
+        break;
+    case BLOCK_PROBLEMS:
+        write_problems(block, out);
         break;
     case BLOCK_FACTORS:
         write_factors(block, out);

@@ -224,8 +224,9 @@ static void write_loop(const struct workbook *workbook, lxw_worksheet *sheet,
 static void write_sheet(const struct workbook *workbook, const struct block *block,
                         lxw_worksheet *first, lxw_row_t row)
 {
-    lxw_worksheet *sheet =
-        add_sheet(workbook, block->kind == BLOCK_HOT_LOOP ? "Loop" : block->title);
+    lxw_worksheet *sheet = add_sheet(workbook, block->kind == BLOCK_HOT_LOOP   ? "Loop"
+                                               : block->kind == BLOCK_PROBLEMS ? "Problems"
+                                                                               : block->title);
     g_autofree char *target = g_strdup_printf("internal:'%s'!A1", sheet->name),
                     *cut = block_cut_note(block, block_shown_rows(block, SIZE_MAX));
     worksheet_write_url(first, row, 0, target, workbook->link);
@@ -239,6 +240,13 @@ static void write_sheet(const struct workbook *workbook, const struct block *blo
     write_words(sheet, 1, 0, block->text, workbook->note);
     write_words(sheet, 2, 0, cut ? cut : "", workbook->warning);
     (block->kind == BLOCK_TIMELINE ? write_timeline : write_listing)(workbook, sheet, block);
+    if (block->kind == BLOCK_PROBLEMS) {
+        struct block frames = {BLOCK_TABLE, .title = "Problem locations", "",
+                               .table = block->source};
+        sheet = add_sheet(workbook, frames.title);
+        write_words(sheet, 0, 0, frames.title, workbook->title);
+        write_listing(workbook, sheet, &frames);
+    }
 }
 
 static void write_blocks(const struct workbook *workbook, const struct document *document)

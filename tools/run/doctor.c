@@ -5,6 +5,7 @@
 #include "formats/file_io.h"
 #include "tools/command.h"
 #include "tools/own_files.h"
+#include "tools/run/checking.h"
 #include "tools/run/job.h"
 
 #include <dlfcn.h>
@@ -134,6 +135,16 @@ static void check_command(const char *title, const char *name, const char *advic
     say(title, path, path ? path : advice);
 }
 
+static void check_engines(void)
+{
+    g_autofree char *valgrind = g_find_program_in_path("valgrind"),
+                    *archer = checking_find_archer(NULL, NULL);
+    say("Valgrind", valgrind, valgrind ? valgrind : "--check needs it. " VALGRIND_ADVICE);
+    say("Archer", archer, archer ? archer : "--check threads needs it for OpenMP. " ARCHER_ADVICE);
+    g_autofree char *debugger = g_find_program_in_path("gdb");
+    say("Debugger", debugger, debugger ? debugger : "trace-check --attach needs gdb. Install it.");
+}
+
 bool doctor_report(GError **error)
 {
     check_mpi("Open MPI", "openmpi", "libopenmpi-dev");
@@ -142,6 +153,7 @@ bool doctor_report(GError **error)
     if (!try_recording(error))
         return false;
     check_openmp();
+    check_engines();
     check_command("Loops", "trace-cqa",
                   "Install llvm-19-dev and libzydis-dev, and build Ranktape again.");
     check_command("Viewer", "trace-view",

@@ -1,5 +1,6 @@
 #include "tools/run/experiment.h"
 
+#include "analysis/check/engines/engines.h"
 #include "collector/settings.h"
 #include "formats/key_file.h"
 #include "tools/run/child.h"
@@ -12,6 +13,7 @@ enum key {
     KEY_LEVEL,
     KEY_REPORT,
     KEY_LAYOUT,
+    KEY_CHECK,
     FIRST_SETTING,
     MOST_KEYS = 32,
 };
@@ -30,6 +32,7 @@ static const char *const own_keys[FIRST_SETTING][3] = {
     {"level", "1: profile; 2: also count the loops' trips; 3: also scaling and roofline", "LEVEL"},
     {"report", "Write this .html, .xlsx or .txt; by default report.html in the recording", "FILE"},
     {"layout", "A built-in report, or a file that describes one", "NAME"},
+    {"check", "Run under an engine that finds faults: leaks, memory or threads", "WHAT"},
 };
 
 static const char *keys[MOST_KEYS];
@@ -112,6 +115,15 @@ static bool take_report(struct experiment *experiment, const char *path, GError 
            fail(error, "there is no folder '%s'", folder);
 }
 
+static bool take_check(struct experiment *experiment, const char *text, GError **error)
+{
+    for (const struct engine *engine = engines; engine < engines + ENGINES; engine++) {
+        if (g_ascii_strcasecmp(text, engine->check) == 0)
+            return (experiment->check = engine->check);
+    }
+    return fail(error, "'%s' is not leaks, memory or threads", text);
+}
+
 static bool take(struct experiment *experiment, size_t key, const char *text, GError **error)
 {
     switch (key) {
@@ -127,6 +139,8 @@ static bool take(struct experiment *experiment, size_t key, const char *text, GE
         return take_number(text, LEVEL_SCALING, &experiment->level, error);
     case KEY_REPORT:
         return take_report(experiment, text, error);
+    case KEY_CHECK:
+        return take_check(experiment, text, error);
     case KEY_LAYOUT:
         g_free(experiment->layout);
         return (experiment->layout = g_strdup(text));

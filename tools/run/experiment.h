@@ -18,6 +18,7 @@ struct experiment {
     unsigned level; /* 0 until it is chosen */
     GPtrArray *reports;
     char *layout;
+    const char *check; /* what --check names, or NULL */
 };
 
 /* One for each key. They end with an empty one, and last for good. */

@@ -1,9 +1,11 @@
 #include "tools/run/job.h"
 
+#include "analysis/check/engines/engines.h"
 #include "merger/folder.h"
 #include "tools/command.h"
 #include "tools/own_files.h"
 
+#include <errno.h>
 #include <glib/gstdio.h>
 
 char *job_runs_folder(const struct launch *launch)
@@ -71,6 +73,14 @@ static char *find_recording(const char *folder, const char *tag)
     return best.path;
 }
 
+static void take_engine_logs(const char *folder, const char *tag, const char *recording)
+{
+    g_autofree char *beside = g_strdup_printf("%s/.%s" ENGINE_LOGS, folder, tag),
+                    *inside = recording ? g_build_filename(recording, ENGINE_LOGS, NULL) : NULL;
+    if ((!inside || g_rename(beside, inside) != 0) && g_rmdir(beside) != 0 && errno != ENOENT)
+        command_note("the engine's logs are in %s", beside);
+}
+
 bool job_run(struct job *job, struct launch *launch, int out_fd, GError **error)
 {
     g_autofree char *library = own_file("libtrace.so", error), *folder = job_runs_folder(launch);
@@ -87,6 +97,7 @@ bool job_run(struct job *job, struct launch *launch, int out_fd, GError **error)
                             launch->kind ? NULL : ALONE_VARIABLE, out_fd);
     g_unlink(tune_path);
     job->recording = find_recording(folder, tag);
+    take_engine_logs(folder, tag, job->recording);
     g_autofree char *cause = job->recording || !job->ending.has_started
                                  ? NULL
                                  : explain_no_recording(launch, folder, job->ending);

@@ -65,9 +65,8 @@ static guint value_count(const char *option, const char *next)
         option);
 }
 
-static guint find_program(const struct launch *launch)
+static guint find_program(const struct launch *launch, guint at)
 {
-    guint at = launch->launcher + 1;
     for (; at < launch->words->len;
          at += 1 + value_count(word_at(launch, at), word_at(launch, at + 1))) {
         const char *word = word_at(launch, at);
@@ -113,7 +112,7 @@ void launch_init(struct launch *launch, char **words, char **environment)
             g_ptr_array_add(launch->forwarded, g_strndup(*environment, strcspn(*environment, "=")));
     }
     find_launcher(launch);
-    launch->program = launch->kind ? find_program(launch) : 0;
+    launch->program = launch->kind ? find_program(launch, launch->launcher + 1) : 0;
     absorb_settings(launch);
 }
 
@@ -194,6 +193,18 @@ void launch_set_thread_count(struct launch *launch, unsigned count)
     g_autofree char *number = g_strdup_printf("%u", count);
     fill_in(launch, "{threads}", number);
     launch_set(launch, "OMP_NUM_THREADS", number);
+}
+
+void launch_wrap_programs(struct launch *launch, const char *const *words)
+{
+    for (guint at = launch->words->len; at-- > launch->program;) {
+        bool is_first = at == launch->program;
+        if (!is_first && !(launch->kind && g_str_equal(word_at(launch, at), ":")))
+            continue;
+        guint place = is_first ? at : find_program(launch, at + 1);
+        for (const char *const *word = words; *word; word++)
+            g_ptr_array_insert(launch->words, (gint)place++, g_strdup(*word));
+    }
 }
 
 static char *with_names(const struct launch *launch, const char *start, const char *separator)

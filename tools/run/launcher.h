@@ -39,6 +39,9 @@ unsigned launch_rank_count(const struct launch *launch);
 bool launch_set_rank_count(struct launch *launch, unsigned count);
 void launch_set_thread_count(struct launch *launch, unsigned count);
 
+/* Puts these words, which end with NULL, before the program, or before each of `a : b`. */
+void launch_wrap_programs(struct launch *launch, const char *const *words);
+
 /* Adds what forwards the settings, and ends `words` with NULL. A script's own mpirun is told
  * through a file at `tune_path`. */
 void launch_finish(struct launch *launch, const char *tune_path);

@@ -2,6 +2,7 @@
 
 #include "analysis/trips/trips.h"
 #include "tools/command.h"
+#include "tools/run/checking.h"
 #include "tools/run/journal.h"
 
 #include <glib/gstdio.h>
@@ -19,6 +20,7 @@ struct study {
     struct study_results *results;
     VECTOR(struct size) sizes;
     struct journal journal;
+    struct checking checking;
     unsigned run_count;
     unsigned begun_count;
     off_t input_start; /* negative if the input cannot be read again */
@@ -33,6 +35,7 @@ static void study_release(struct study *study)
     g_free(study->sizes.items);
     g_free(study->last_failed);
     journal_release(&study->journal);
+    checking_release(&study->checking);
 }
 
 static bool prepare(struct launch *launch, const struct experiment *experiment,
@@ -124,6 +127,8 @@ static bool run(struct study *study, const struct size *size, const char *name,
     CLEANUP(launch_release) struct launch launch = {0};
     if (!prepare(&launch, study->experiment, size, error))
         return false;
+    if (study->checking.engine)
+        checking_apply(&study->checking, &launch);
     if (plan_path)
         launch_set(&launch, "TRACE_TRIPS", plan_path);
     if (study->run_count > 1)
@@ -237,6 +242,11 @@ bool study_run(struct experiment *experiment, bool is_dry, struct study_results 
     CLEANUP(launch_release) struct launch plain = {0};
     launch_init(&plain, experiment->command, experiment->environment);
     if (!list_sizes(&study, experiment, &plain, error))
+        return false;
+    if (experiment->check && study.run_count > 1)
+        return fail(error,
+                    "--check makes one run, so leave out --level, --repeats and lists of sizes");
+    if (experiment->check && !checking_choose(&study.checking, experiment->check, &plain, error))
         return false;
     g_autofree char *folder = job_runs_folder(&plain);
     if (study.run_count > 1) {

@@ -18,7 +18,7 @@ struct figure figure_named(const char *name, struct view_file view)
 {
     static const struct figure_kind *const kinds[] = {
         &efficiency_figure, &findings_figure, &flame_figure, &busy_cores_figure, &matrix_figure,
-        &histogram_figure,  &moment_figure,   &loop_figure,  &assembly_figure};
+        &histogram_figure,  &moment_figure,   &loop_figure,  &assembly_figure,   &problems_figure};
     const struct recipe *recipe =
         g_ascii_strcasecmp(name, "computing_duration") == 0 ? &recipe_computing_duration
         : g_ascii_strcasecmp(name, "call_duration") == 0    ? &recipe_call_duration

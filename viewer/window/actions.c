@@ -329,6 +329,7 @@ const struct action actions[] = {
     {"statistics", "Statistics", "3", show_page, PAGE_STATISTICS, NULL, NEEDS_RUN},
     {"loop-page", "Loops", "4", show_page, PAGE_LOOPS, NULL, NEEDS_RUN},
     {"compare", "Compare", "5", show_page, PAGE_COMPARE, NULL, NEEDS_RUN},
+    {"problems", "Problems", "6", show_page, PAGE_PROBLEMS, NULL, NEEDS_RUN},
     {"now", "What each rank is doing", "7", show_side, SIDE_NOW},
     {"event", "The chosen event", "8", show_side, SIDE_EVENT},
     {"loop-side", "The loop at the playhead", "9", show_side, SIDE_LOOP},

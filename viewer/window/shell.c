@@ -146,8 +146,8 @@ enum page shell_page(const struct shell *shell)
 static void build_page(struct shell *shell)
 {
     static GtkWidget *(*const builders[PAGES])(struct shell *) = {
-        overview_page_new, timeline_page_new, statistics_page_new, loops_page_new,
-        compare_page_new};
+        overview_page_new, timeline_page_new, statistics_page_new,
+        loops_page_new,    compare_page_new,  [PAGE_PROBLEMS] = problems_page_new};
     enum page page = shell_page(shell);
     if (!adw_bin_get_child(ADW_BIN(shell->run.holders[page])))
         adw_bin_set_child(ADW_BIN(shell->run.holders[page]), builders[page](shell));
@@ -164,7 +164,8 @@ static void on_reveal(struct shell *shell, enum reveal what)
     if (shell != front)
         return;
     enum page page = shell_page(shell);
-    if (what & (REVEAL_TIMELINE | REVEAL_VIEW) && (page == PAGE_OVERVIEW || page == PAGE_LOOPS))
+    if (what & (REVEAL_TIMELINE | REVEAL_VIEW) &&
+        (page == PAGE_OVERVIEW || page == PAGE_LOOPS || page == PAGE_PROBLEMS))
         shell_show_page(shell, PAGE_TIMELINE);
     if (what & (REVEAL_EVENT | REVEAL_LOOP) && page == PAGE_OVERVIEW)
         shell_show_page(shell, PAGE_TIMELINE);

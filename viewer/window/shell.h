@@ -66,6 +66,7 @@ GtkWidget *timeline_page_new(struct shell *shell);
 GtkWidget *statistics_page_new(struct shell *shell);
 GtkWidget *loops_page_new(struct shell *shell);
 GtkWidget *compare_page_new(struct shell *shell);
+GtkWidget *problems_page_new(struct shell *shell);
 void timeline_page_add(struct shell *shell, struct look look);
 void timeline_page_remove(struct shell *shell);
 void timeline_page_save(struct shell *shell);

@@ -1,0 +1,77 @@
+/* One report of an engine, as its log has it, and what becomes of it. */
+#pragma once
+
+#include "analysis/check/owners.h"
+#include "analysis/check/problem_list.h"
+#include "analysis/check/source_lines.h"
+
+#include <stdio.h>
+
+enum {
+    MOST_REPORT_PARTS = 12,
+    MOST_REPORT_FRAMES = 40,
+};
+
+/* No text is NULL. */
+struct report_frame {
+    const char *module;
+    const char *function;
+    const char *file;
+    uint32_t line;
+    uint32_t column; /* 0 if unknown */
+};
+
+/* A sentence, and the stack that follows it, if any. */
+struct report_part {
+    const char *heading;
+    const struct report_frame *frames;
+    size_t frame_count;
+};
+
+struct engine_report {
+    const char *kind; /* in the engine's own word */
+    struct report_part parts[MOST_REPORT_PARTS];
+    size_t part_count;
+    uint64_t count;
+};
+
+struct log_reading {
+    struct problems *problems;
+    enum finder finder;
+    uint32_t rank;
+    struct source_lines *lines;
+    bool has_openmp_threads; /* whose order Helgrind cannot see */
+};
+
+/* Both add what they find, and return whether the log was whole. */
+bool valgrind_log_read(struct log_reading *reading, FILE *log);
+bool sanitizer_log_read(struct log_reading *reading, FILE *log);
+
+/* Holds the reports of one log while it is read. Starts zeroed. */
+struct report_store {
+    VECTOR(struct engine_report) reports;
+    struct report_frame *stack; /* the last part's, or NULL */
+    GPtrArray *stacks;
+    GStringChunk *texts;
+};
+
+const char *report_store_keep(struct report_store *store, const char *text);
+void report_store_begin(struct report_store *store, const char *kind);
+
+/* Both add to the last report, and drop what it has no room for. */
+void report_store_add_part(struct report_store *store, const char *heading);
+void report_store_add_frame(struct report_store *store, struct report_frame frame);
+void report_store_release(struct report_store *store);
+
+/* Makes a problem of it, unless it is the noise of MPI, the tracer or a library. */
+void report_add(const struct log_reading *reading, const struct engine_report *report);
+
+/* The rest is for races.c. */
+
+/* The innermost frame that is the user's, or the number of frames. */
+size_t part_own_frame(const struct report_part *part);
+
+/* From that frame on. The location lasts as long as `arrays`, and has no frames if none is. */
+struct problem_location part_locate(const struct report_part *part, const char *role,
+                                    GPtrArray *arrays);
+void race_add(const struct log_reading *reading, const struct engine_report *report);
