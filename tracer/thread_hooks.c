@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <threads.h>
 #include <unistd.h>
 
@@ -118,11 +119,24 @@ static int run_c11_thread(void *allocated)
     return ((thrd_start_t)start.routine)(start.argument);
 }
 
+extern void __tsan_init(void) __attribute__((weak));
+static bool is_under_helgrind;
+
+__attribute__((constructor)) static void look_for_helgrind(void)
+{
+    const char *preloaded = getenv("LD_PRELOAD");
+    is_under_helgrind = preloaded && strstr(preloaded, "vgpreload_helgrind");
+}
+
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 
 EXPORTED int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
                             void *(*routine)(void *), void *argument)
 {
+    /* There a thread becomes known only by its first call. ThreadSanitizer crashes if our code runs
+     * on a thread before its own, and our locks would order the threads, which hides races. */
+    if (__tsan_init || is_under_helgrind)
+        return NEXT(pthread_create)(handle, attributes, routine, argument);
     struct thread_start *start = prepare_start((any_function)routine, argument);
     int failure = start ? NEXT(pthread_create)(handle, attributes, run_thread, start) : EAGAIN;
     if (failure)

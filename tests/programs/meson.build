@@ -59,3 +59,7 @@ executable('delicate', 'delicate.c',
   dependencies: [mpi, threads, maths, dependency('libunwind-generic'), dependency('dl')],
   override_options: plain,
 )
+
+if openmp.found()
+  executable('faults', 'faults.c', dependencies: [mpi, openmp, threads], override_options: plain)
+endif

@@ -9,6 +9,11 @@
 
 #define USUAL_THREADS "4"
 
+/* Archer asks for the first, which would also hide the order of locks, and races in memcpy(). It
+ * reads only numbers, so the second undoes that without its warning. Its runtime's reports are
+ * dropped later. */
+#define WATCH_LIBRARY_CALLS "ignore_noninstrumented_modules=1 ignore_noninstrumented_modules=no "
+
 /* Each rank runs one of these, which end by becoming the program. Only there is the host known. */
 #define NAME_LOG                                                                                   \
     "RANKTAPE_LOG=\"$TRACE_DIR/.${" JOB_VARIABLE "}" ENGINE_LOGS                                   \
@@ -133,8 +138,8 @@ bool checking_choose(struct checking *checking, const char *check, const struct 
         return fail(error, "--check %s needs Valgrind, which is not on the PATH. " VALGRIND_ADVICE,
                     check);
     if (is_of_threads && build.has_openmp)
-        command_note(
-            "this checks the locks alone. For races in OpenMP, build with -g -fsanitize=thread");
+        command_note("Helgrind finds no races once OpenMP is used; for those, build with -g "
+                     "-fsanitize=thread");
     return true;
 }
 
@@ -149,7 +154,7 @@ static void apply_sanitizer(const struct checking *checking, struct launch *laun
     const char *own = launch_get(launch, "TSAN_OPTIONS");
     g_autofree char *options = g_strconcat(
         "exitcode=0 second_deadlock_stack=1 history_size=4 ",
-        checking->archer ? "ignore_noninstrumented_modules=1 " : "", own ? own : "",
+        checking->archer ? WATCH_LIBRARY_CALLS : "", own ? own : "",
         " color=never log_exe_name=0 stack_trace_format='" SANITIZER_FRAME_FORMAT "'", NULL);
     launch_set(launch, "TSAN_OPTIONS", options);
     if (checking->archer) {
@@ -167,6 +172,7 @@ static void apply_valgrind(const struct checking *checking, struct launch *launc
     /* Memcheck does not see another process write into this one, nor threads gain by spinning. */
     set_unless_set(launch, "OMPI_MCA_btl_vader_single_copy_mechanism", "none");
     set_unless_set(launch, "OMP_WAIT_POLICY", "passive");
+    set_unless_set(launch, "HWLOC_COMPONENTS", "-x86"); /* each rank would warn of it */
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "/bin/sh", "-c", START_VALGRIND, "trace-run",
                             checking->valgrind, NULL);
@@ -181,6 +187,7 @@ void checking_apply(const struct checking *checking, struct launch *launch)
     launch_set(launch, "TRACE_DISTURBED", checking->engine->disturbance);
     launch_set(launch, "TRACE_SAMPLE_INTERVAL", "off");
     launch_set(launch, "TRACE_COUNTERS", "none");
+    set_unless_set(launch, "UCX_MEM_EVENTS", "no"); /* its hooks in mmap() crash a sanitizer */
     (checking->valgrind ? apply_valgrind : apply_sanitizer)(checking, launch);
 }
 

@@ -4,6 +4,7 @@
 #include "analysis/machine/facts.h"
 #include "analysis/words.h"
 #include "formats/recording_file.h"
+#include "formats/series.h"
 #include "merger/folder.h"
 
 #include <glib/gstdio.h>
@@ -83,12 +84,16 @@ void engine_read_logs(struct problems *problems, const struct engine *engine,
     bool is_found = recording_folder_find(&recording, timeline->recording_path,
                                           &(struct merge_observer){0}, NULL);
     problems->has_looked[engine->finder] = problems->is_thorough[engine->finder] = true;
+    bool has_openmp = false;
     for (guint at = 0; at < selection->rows->len; at++) {
         struct timeline_row row = selection_row(selection, timeline, at);
-        struct log_reading reading = {problems, engine->finder, row.rank, &lines};
+        struct log_reading reading = {problems, engine->finder, row.rank, &lines,
+                                      engine->finder == FINDER_HELGRIND &&
+                                          series_find(timeline, &row, SERIES_TEAMS, 0).count};
         if (!row.thread && !(is_found && row.rank < recording.rank_count &&
                              read_log(&reading, &recording, folder)))
             g_array_append_val(unread, row.rank);
+        has_openmp |= reading.has_openmp;
     }
     problems->finder = engine->finder;
     g_autofree char
@@ -98,6 +103,12 @@ void engine_read_logs(struct problems *problems, const struct engine *engine,
             unread->len > 1 ? "s" : "", ranks);
     if (unread->len)
         problems_add_doubt(problems, doubt);
+    else if (timeline->header.trust.unfinished_ranks)
+        problems_add_doubt(problems, "The run did not reach its end, so there may be more.");
+    if (has_openmp)
+        problems_add_doubt(problems,
+                           "Races were not looked for, since Helgrind cannot follow OpenMP. Build "
+                           "the program with -g -fsanitize=thread, and check it again.");
     if (engine->finder == FINDER_SANITIZER && g_str_equal(problems->threads, "1"))
         problems_add_doubt(problems, "With OMP_NUM_THREADS=1, OpenMP's races cannot show.");
     if (engine->finder == FINDER_MEMORY) {

@@ -1,5 +1,5 @@
 /* Names a race by its two accesses and its variable and, in a parallel loop, as a dependence. */
-#include "analysis/check/engines/parallel_loops.h"
+#include "analysis/check/engines/source_clues.h"
 #include "merger/function_names.h"
 
 #include <inttypes.h>
@@ -57,7 +57,7 @@ static char *global_variable(const struct engine_report *report)
 {
     for (size_t at = 0; at < report->part_count; at++) {
         g_autofree char *symbol =
-            capture("(?:global|global var|data symbol) ['\"]([^'\"<]+?)(?:\\.\\d+)?['\"]",
+            capture("(?:global|global var|data symbol) ['\"]([^'\"<?]+?)(?:\\.\\d+)?['\"]",
                     report->parts[at].heading);
         const char *dot = symbol ? strrchr(symbol, '.') : NULL;
         if (symbol)
@@ -155,13 +155,7 @@ void race_add(const struct log_reading *reading, const struct engine_report *rep
 {
     CLEANUP(race_release) struct race race = {0};
     struct access *both = race.accesses;
-    if (reading->has_openmp_threads) {
-        problems_add_doubt(reading->problems,
-                           "Races were not looked for, since Helgrind cannot follow OpenMP. Build "
-                           "the program with -g -fsanitize=thread, and check it again.");
-        return;
-    }
-    if (!(race.access_count = find_accesses(report, both)) ||
+    if (reading->has_openmp || !(race.access_count = find_accesses(report, both)) ||
         (reading->finder == FINDER_HELGRIND && is_atomic(&race, reading->lines)))
         return;
     bool is_update = false;

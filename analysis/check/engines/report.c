@@ -1,5 +1,6 @@
 #include "analysis/check/engines/report.h"
 
+#include "analysis/check/engines/source_clues.h"
 #include "merger/function_names.h"
 
 #include <fnmatch.h>
@@ -49,13 +50,18 @@ void report_store_release(struct report_store *store)
 
 static enum owner owner_at(const struct report_part *part, size_t depth)
 {
-    const struct report_frame *frame = &part->frames[depth];
-    enum owner owner = owner_of(frame->module, frame->file);
-    /* Without debug information, a sanitizer that is linked in shows only by its place. */
-    return owner == OWNER_USER && !*frame->file && depth + 1 < part->frame_count &&
-                   *frame[1].file && g_str_equal(frame->module, frame[1].module)
-               ? OWNER_ENGINE
-               : owner;
+    return owner_of(part->frames[depth].module, part->frames[depth].file);
+}
+
+static bool is_start_up(const struct report_frame *frame)
+{
+    return g_str_equal(frame->function, "(below main)") || g_str_equal(frame->function, "_start");
+}
+
+bool frame_is_region(const struct report_frame *frame)
+{
+    return strstr(frame->function, "omp_outlined") || strstr(frame->function, "._omp_fn.") ||
+           strstr(frame->function, ".omp_task_entry.");
 }
 
 size_t part_own_frame(const struct report_part *part)
@@ -63,9 +69,8 @@ size_t part_own_frame(const struct report_part *part)
     size_t depth = 0;
     while (depth < part->frame_count && owner_at(part, depth) != OWNER_USER)
         depth++;
-    return depth < part->frame_count && g_str_equal(part->frames[depth].function, "(below main)")
-               ? part->frame_count
-               : depth;
+    return depth < part->frame_count && is_start_up(&part->frames[depth]) ? part->frame_count
+                                                                          : depth;
 }
 
 /* Whether the user's code, or a library that it called, did this; and not a runtime for itself. */
@@ -80,6 +85,22 @@ static bool is_users_doing(const struct report_part *part)
     return own < part->frame_count;
 }
 
+/* A compiler makes a function of each parallel region. GCC names it after the one that holds the
+ * region, and Clang's is called from there. */
+static const char *name_region(const struct report_part *part, size_t depth, GPtrArray *arrays)
+{
+    const char *name = part->frames[depth].function, *ending = strstr(name, "._omp_fn.");
+    if (ending) {
+        g_ptr_array_add(arrays, g_strndup(name, (size_t)(ending - name)));
+        return arrays->pdata[arrays->len - 1];
+    }
+    while (depth < part->frame_count &&
+           (owner_at(part, depth) != OWNER_USER || frame_is_region(&part->frames[depth])))
+        depth++;
+    return depth < part->frame_count ? part->frames[depth].function : "(parallel region)";
+}
+
+/* It ends at a parallel region, whose callers only one thread of the team has. */
 struct problem_location part_locate(const struct report_part *part, const char *role,
                                     GPtrArray *arrays)
 {
@@ -88,9 +109,13 @@ struct problem_location part_locate(const struct report_part *part, const char *
     g_ptr_array_add(arrays, frames);
     for (size_t depth = part_own_frame(part); depth < part->frame_count; depth++) {
         const struct report_frame *frame = &part->frames[depth];
-        if (owner_at(part, depth) == OWNER_USER && !g_str_equal(frame->function, "(below main)") &&
-            !g_str_equal(frame->function, "_start"))
-            frames[count++] = (struct problem_frame){frame->function, frame->file, frame->line};
+        if (owner_at(part, depth) != OWNER_USER || is_start_up(frame))
+            continue;
+        frames[count++] = (struct problem_frame){frame->function, frame->file, frame->line};
+        if (frame_is_region(frame))
+            frames[count - 1].function = name_region(part, depth, arrays);
+        if (frame_is_region(frame) || g_str_equal(frame->function, "MAIN__"))
+            break;
     }
     return (struct problem_location){role, frames, count};
 }
@@ -168,15 +193,21 @@ static char *compose_message(const struct engine_report *report, const struct me
     return g_regex_replace_literal(varying, text->str, -1, 0, "", 0, NULL);
 }
 
-/* MPI that runs over a block of the user's was given the wrong buffer or count. */
+/* MPI that runs over a block of the user's was given the wrong buffer or count. What MPI
+ * allocates is its own, or a handle that the MPI checks look after. */
 static bool is_real(const struct engine_report *report, const struct report_part *first)
 {
+    size_t own = part_own_frame(first);
     bool is_users_block = false;
+    for (size_t depth = 0; depth < own && own < first->frame_count; depth++) {
+        if (strstr(first->frames[depth].function, "MPI_Alloc_mem"))
+            return g_str_has_prefix(report->kind, "Leak_");
+    }
     for (const struct report_part *part = first + 1; part < report->parts + report->part_count;
          part++)
         is_users_block |= matches("*alloc'd*", part->heading) && is_users_doing(part);
     return is_users_doing(first) ||
-           (part_own_frame(first) < first->frame_count &&
+           (own < first->frame_count &&
             ((is_users_block && matches("Invalid@(Read|Write)", report->kind)) ||
              g_str_equal(report->kind, "fatal_signal")));
 }
@@ -196,6 +227,9 @@ void report_add(const struct log_reading *reading, const struct engine_report *r
     while (first < end && !first->frame_count)
         first++;
     if (!meaning->kind || first == end || !is_real(report, first))
+        return;
+    if (g_str_equal(meaning->kind, "leak") &&
+        is_fortran_allocatable(&first->frames[part_own_frame(first)], reading->lines))
         return;
     g_autoptr(GPtrArray) arrays = g_ptr_array_new_with_free_func(g_free);
     struct problem_location locations[MOST_REPORT_PARTS] = {

@@ -40,7 +40,7 @@ struct log_reading {
     enum finder finder;
     uint32_t rank;
     struct source_lines *lines;
-    bool has_openmp_threads; /* whose order Helgrind cannot see */
+    bool has_openmp; /* under Helgrind, which cannot see how that orders its threads */
 };
 
 /* Both add what they find, and return whether the log was whole. */
@@ -67,6 +67,9 @@ void report_store_release(struct report_store *store);
 void report_add(const struct log_reading *reading, const struct engine_report *report);
 
 /* The rest is for races.c. */
+
+/* Whether its function is one that a compiler has made of an OpenMP region. */
+bool frame_is_region(const struct report_frame *frame);
 
 /* The innermost frame that is the user's, or the number of frames. */
 size_t part_own_frame(const struct report_part *part);

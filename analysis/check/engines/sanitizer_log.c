@@ -1,6 +1,8 @@
 /* The text of ThreadSanitizer, with frames in SANITIZER_FRAME_FORMAT. */
 #include "analysis/check/engines/report.h"
 
+#include <dlfcn.h>
+
 #define NAME "ThreadSanitizer: "
 
 enum field {
@@ -18,19 +20,29 @@ static const char *known(const char *text)
     return g_str_equal(text, "<null>") || g_str_equal(text, "??") ? "" : text;
 }
 
+/* Clang links its stand-ins for the C library into the program, perhaps with no debug information.
+ */
+static bool is_stand_in(const char *function)
+{
+    return g_regex_match_simple("^(__tsan|__interceptor|operator (new|delete))", function,
+                                G_REGEX_RAW, 0) ||
+           (!g_str_equal(function, "main") && dlsym(RTLD_DEFAULT, function));
+}
+
 static void take_frame(struct report_store *store, const char *line)
 {
     g_auto(GStrv) fields = g_strsplit(line, "|", FIELDS);
     if (g_strv_length(fields) < FIELDS)
         return;
-    const char *file = known(fields[FIELD_FILE]);
+    const char *file = known(fields[FIELD_FILE]), *function = known(fields[FIELD_FUNCTION]);
     g_autofree char *path = *file == '/' ? g_canonicalize_filename(file, "/") : g_strdup(file);
     if (!store->reports.items[store->reports.count - 1].part_count)
         report_store_add_part(store, "");
     report_store_add_frame(
-        store, (struct report_frame){known(fields[FIELD_MODULE]), known(fields[FIELD_FUNCTION]),
-                                     path, (uint32_t)g_ascii_strtoull(fields[FIELD_LINE], NULL, 10),
-                                     (uint32_t)g_ascii_strtoull(fields[FIELD_COLUMN], NULL, 10)});
+        store, (struct report_frame){
+                   !*file && is_stand_in(function) ? "libtsan.so" : known(fields[FIELD_MODULE]),
+                   function, path, (uint32_t)g_ascii_strtoull(fields[FIELD_LINE], NULL, 10),
+                   (uint32_t)g_ascii_strtoull(fields[FIELD_COLUMN], NULL, 10)});
 }
 
 /* Such as `WARNING: ThreadSanitizer: data race (pid=1)`. */

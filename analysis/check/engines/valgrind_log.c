@@ -95,7 +95,7 @@ static void end_report(struct parsing *parsing, const char *element)
     const struct engine_report *report = last_report(parsing);
     bool is_thread = g_str_equal(element, "announcethread");
     parsing->is_in_report = false;
-    parsing->reading->has_openmp_threads |= is_thread && is_made_by_openmp(report);
+    parsing->reading->has_openmp |= is_thread && is_made_by_openmp(report);
     if (is_thread || (g_str_equal(element, "fatal_signal") &&
                       !(report->part_count && is_own_signal(report->parts->heading))))
         parsing->store.reports.count--;

@@ -1,7 +1,7 @@
-#include "analysis/check/engines/parallel_loops.h"
+#include "analysis/check/engines/source_clues.h"
 
 enum {
-    MOST_DIRECTIVE_LINES = 32,
+    MOST_CONTINUATIONS = 255,
     LONGEST_STATEMENT_BYTES = 1000,
 };
 
@@ -16,7 +16,7 @@ static bool has(const char *pattern, const char *text)
 static char *whole_directive(struct source_lines *lines, const char *file, uint32_t line)
 {
     GString *text = g_string_new(source_line(lines, file, line));
-    for (uint32_t next = line + 1; next < line + MOST_DIRECTIVE_LINES; next++) {
+    for (uint32_t next = line + 1; next < line + MOST_CONTINUATIONS; next++) {
         const char *more = source_line(lines, file, next);
         if (!more || !(has("[\\\\&]$", text->str) || has(SENTINEL "[&+]", more)))
             break;
@@ -31,7 +31,7 @@ struct parallel_loop parallel_loop_around(const struct report_part *access,
                                           struct source_lines *lines)
 {
     const struct report_frame *frame = access->frames, *end = frame + access->frame_count;
-    while (frame < end && !has("omp_outlined|_omp_fn\\.", frame->function))
+    while (frame < end && !frame_is_region(frame))
         frame++;
     const char *text = NULL;
     for (uint32_t line = frame < end ? frame->line : 0;
@@ -93,4 +93,67 @@ char *assigned_variable(const struct report_frame *frame, struct source_lines *l
         return g_match_info_fetch(found, 2);
     }
     return NULL;
+}
+
+static bool is_continued(struct source_lines *lines, const char *file, uint32_t line)
+{
+    const char *next = source_line(lines, file, line + 1), *text = source_line(lines, file, line);
+    return next && text &&
+           ((strchr(text, '&') && has("^[^!]*&\\s*(!.*)?$", text)) ||
+            (strspn(next, " ") == 5 && has("\\.(f|for|f77)$", file) && next[5] != '0'));
+}
+
+/* The Fortran statement that has that line, without comments. `*line` becomes its last. */
+static char *whole_statement(struct source_lines *lines, const char *file, uint32_t *line)
+{
+    for (uint32_t first = *line;
+         *line > 1 && first - *line < MOST_CONTINUATIONS && is_continued(lines, file, *line - 1);)
+        --*line;
+    GString *statement = g_string_new(NULL);
+    for (const char *text; (text = source_line(lines, file, *line)); ++*line) {
+        g_string_append_len(statement, text, (gssize)strcspn(text, "!"));
+        if (!is_continued(lines, file, *line))
+            break;
+    }
+    return g_strdelimit(g_string_free(statement, false), "&", ' ');
+}
+
+static bool is_declared(const char *attribute, const char *name, struct source_lines *lines,
+                        const char *file)
+{
+    g_autofree char *pattern = g_strdup_printf("\\b%s\\b.*\\b%s\\b", attribute, name);
+    const char *text;
+    for (uint32_t line = 1; (text = source_line(lines, file, line)); line++) {
+        uint32_t last = line;
+        g_autofree char *statement =
+            strcasestr(text, attribute) ? whole_statement(lines, file, &last) : NULL;
+        if (has(pattern, statement))
+            return true;
+        line = MAX(line, last);
+    }
+    return false;
+}
+
+bool is_fortran_allocatable(const struct report_frame *frame, struct source_lines *lines)
+{
+    uint32_t line = frame->line;
+    if (!has("\\.(f|for|f77|f9[05]|f0[38])$", frame->file))
+        return false;
+    g_autofree char *statement = whole_statement(lines, frame->file, &line);
+    const char *list = strcasestr(statement, "allocate");
+    /* An item's last name, before its bounds; or what is assigned to. */
+    g_autoptr(GRegex) item =
+        g_regex_new(list ? "(?:^allocate\\s*\\((?:.*::)?|\\G,)[\\s\\d$*+]*(?:\\w+\\s*(\\((?:[^()]++"
+                           "|(?1))*+\\))?\\s*%\\s*)*(\\w+)\\s*(?1)?\\s*(?=[,)])"
+                         : "()(\\w+)\\s*=[^=>]",
+                    G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) found = NULL;
+    bool has_any = g_regex_match(item, list ? list : statement, 0, &found);
+    for (bool has_more = has_any; has_more; has_more = list && g_match_info_next(found, NULL)) {
+        g_autofree char *name = g_match_info_fetch(found, 2);
+        if (!is_declared("allocatable", name, lines, frame->file) ||
+            is_declared("pointer", name, lines, frame->file))
+            return false;
+    }
+    return has_any;
 }

@@ -1,4 +1,4 @@
-/* What the source says of a racing access, in C, C++ or Fortran. No engine tells these things. */
+/* What the source says of a report, in C, C++ or Fortran, and no engine tells. */
 #pragma once
 
 #include "analysis/check/engines/report.h"
@@ -16,3 +16,7 @@ struct parallel_loop parallel_loop_around(const struct report_part *access,
  * that the new value is made from the old. */
 char *assigned_variable(const struct report_frame *frame, struct source_lines *lines,
                         bool *is_update);
+
+/* Whether the frame's line allocates only variables that its file declares as allocatable. Those
+ * cannot leak, but the main program's look lost once it has returned. */
+bool is_fortran_allocatable(const struct report_frame *frame, struct source_lines *lines);
