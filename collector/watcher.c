@@ -99,9 +99,16 @@ static bool sleep_one_period(void)
     return sem_clockwait(&stop_request, CLOCK_MONOTONIC, &until) == 0;
 }
 
+/* ThreadSanitizer cannot see the loader's locks, and its false report of this thread can deadlock
+ * with a dlclose(). These cover writes too. */
+extern void AnnotateIgnoreReadsBegin(const char *file, int line) __attribute__((weak));
+extern void AnnotateIgnoreReadsEnd(const char *file, int line) __attribute__((weak));
+
 static void *watch(void *unused)
 {
     bool is_last = false;
+    if (AnnotateIgnoreReadsBegin)
+        AnnotateIgnoreReadsBegin(__FILE__, __LINE__);
     for (uint64_t round = 0; rank_file_is_open(); round++) {
         definitions_beat(clock_now());
         pthread_mutex_lock(&round_lock);
@@ -113,6 +120,8 @@ static void *watch(void *unused)
             break;
         is_last = sleep_one_period();
     }
+    if (AnnotateIgnoreReadsEnd)
+        AnnotateIgnoreReadsEnd(__FILE__, __LINE__);
     return unused;
 }
 
