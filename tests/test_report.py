@@ -105,7 +105,7 @@ def test_the_page_has_the_figures_of_trace_stats(tools, odd):
         [row["call"], int(row["count"]), float(row["time_s"])] for row in expected]
     page = (odd / "odd.html").read_text()
     assert re.findall(r"<h2[^>]*>(.*?)<", page) == [
-        "Verdict", "Overview", "Functions", "Communication",
+        "Verdict", "Problems", "Overview", "Functions", "Communication",
         *["Loops"] * tools.cqa.exists(), "Machine", "Trust"]
     assert "From 0 to 1: 7.8 KiB" in words(page)
     # The viewer's colour of MPI_Finalize.

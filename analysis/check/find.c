@@ -52,6 +52,7 @@ static bool look(struct problems *problems, const struct timeline *timeline,
     if (engine)
         engine_read_logs(problems, engine, timeline, selection);
     problems_name_ranks(problems);
+    problems->has_looked[FINDER_MPI] = timeline->header.origin == ORIGIN_RECORDING;
     for (enum finder finder = 0; finder < FINDERS; finder++)
         problems->is_thorough[finder] &= is_whole(timeline, selection) && !trust->missing_ranks &&
                                          !trust->unfinished_ranks && !trust->damaged_blocks;

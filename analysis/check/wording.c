@@ -32,7 +32,8 @@ char *problems_account(const struct problems *problems)
     static const char *const subjects[FINDERS] = {"the use of MPI", "leaks, with Memcheck",
                                                   "the use of memory", "threads, with Helgrind",
                                                   "threads, with ThreadSanitizer"};
-    GString *text = g_string_new("Checked:");
+    GString *text =
+        g_string_new(problems->has_looked[FINDER_MPI] ? "Checked:" : "Nothing was checked.");
     for (enum finder finder = 0; finder < FINDERS; finder++) {
         if (problems->has_looked[finder])
             g_string_append_printf(text, " %s;", subjects[finder]);

@@ -34,7 +34,7 @@ void add_errors(struct report *report, const struct part *part)
 void add_problems(struct report *report, const struct part *part)
 {
     g_autoptr(Problems) problems = check(report);
-    if (!problems)
+    if (!problems || !problems->has_looked[FINDER_MPI])
         return;
     g_autofree char *headline = problems_headline(problems), *account = problems_account(problems),
                     *both = g_strconcat(headline, ". ", account, NULL);

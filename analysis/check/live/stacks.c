@@ -37,48 +37,64 @@ static enum owner owner_at(const struct live_stack *stack, size_t depth)
     return owner_of(frame->module->path, frame->symbol->file ? frame->symbol->file : "");
 }
 
-/* The outermost name of an MPI call in the frames before `end`, or NULL. */
-static const char *find_call(const struct live_stack *stack, size_t end)
+/* The outermost MPI call in the frames before `*end`, which then becomes the frame after it. */
+static const char *find_call(const struct live_stack *stack, size_t *end)
 {
     const char *call = NULL;
-    for (size_t depth = 0; depth < end; depth++) {
+    for (size_t depth = 0, count = *end; depth < count; depth++) {
         for (const struct symbol *symbol = stack->frames.items[depth].symbol; symbol;
              symbol = symbol->inlined_into) {
             const char *name = symbol->function ? strstr(symbol->function, "MPI_") : NULL;
-            call = name && owner_at(stack, depth) == OWNER_MPI ? name : call;
+            if (name && owner_at(stack, depth) == OWNER_MPI) {
+                call = name;
+                *end = depth + 1;
+            }
         }
     }
     return call;
 }
 
-/* Ranks that wait in one call poll in many places, so all inside a library counts as one frame. A
- * thread without the user's code is a helper, and gets no frames. */
+static bool is_in_runtime(const struct live_stack *stack, size_t depth)
+{
+    const char *path = stack->frames.items[depth].module->path;
+    return (owner_at(stack, depth) != OWNER_USER && owner_at(stack, depth) != OWNER_LIBRARY) ||
+           strstr(path, "/libc.so") || *path == '[';
+}
+
+static void add_callers(struct group *group, const struct live_stack *stack, size_t first)
+{
+    for (size_t depth = first; depth < stack->frames.count; depth++) {
+        for (const struct symbol *symbol = stack->frames.items[depth].symbol;
+             symbol && !is_in_runtime(stack, depth); symbol = symbol->inlined_into) {
+            if (g_strcmp0(symbol->function, "_start") != 0)
+                *VECTOR_ADD(group->frames) =
+                    (struct problem_frame){symbol->function, symbol->file, symbol->line};
+        }
+    }
+}
+
+/* Ranks that wait in one call poll in many places, so all inside a runtime counts as one frame. A
+ * thread with neither the user's code nor an MPI call is a helper, and gets no frames. */
 static void outline(struct group *group, const struct live_stack *stack)
 {
     size_t own = 0, count = stack->frames.count;
     while (own < count && owner_at(stack, own) != OWNER_USER)
         own++;
-    if (own == count && !stack->is_main)
+    bool has_own = own < count;
+    const char *callee = find_call(stack, &own);
+    if (!callee && !has_own && !stack->is_main)
         return;
-    const char *call = find_call(stack, own);
-    own = own == count ? 0 : own;
-    if (own) {
-        const struct symbol *callee = stack->frames.items[own - 1].symbol;
-        while (callee->inlined_into)
-            callee = callee->inlined_into;
-        *VECTOR_ADD(group->frames) = (struct problem_frame){call ? call : callee->function};
-    }
-    for (size_t depth = own; depth < count; depth++) {
-        for (const struct symbol *symbol = stack->frames.items[depth].symbol; symbol;
-             symbol = symbol->inlined_into) {
-            *VECTOR_ADD(group->frames) =
-                (struct problem_frame){symbol->function, symbol->file, symbol->line};
-            if (!g_strcmp0(symbol->function, "main"))
-                return;
+    if (!callee) {
+        for (own = 0; own < count && is_in_runtime(stack, own); own++) {
+            for (const struct symbol *symbol = stack->frames.items[own].symbol; symbol;
+                 symbol = symbol->inlined_into)
+                callee = symbol->function;
         }
     }
-    if (!count)
-        *VECTOR_ADD(group->frames) = (struct problem_frame){"(it did not stop to be read)"};
+    if (callee || !count)
+        *VECTOR_ADD(group->frames) =
+            (struct problem_frame){count ? callee : "(it did not stop to be read)"};
+    add_callers(group, stack, own);
 }
 
 static int compare_sizes(const void *left, const void *right)
