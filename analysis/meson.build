@@ -17,6 +17,8 @@ if has_loops
 endif
 subdir('loops')
 subdir('trips')
+subdir('fortran')
+subdir('structure')
 subdir('compare')
 subdir('findings')
 subdir('check')

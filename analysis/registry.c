@@ -17,6 +17,9 @@ extern const struct analysis loop_trips_analysis, loop_trip_histogram_analysis, 
     roofline_analysis, peaks_analysis;
 extern const struct analysis scaling_losses_analysis;
 extern const struct analysis problems_analysis, problem_locations_analysis;
+extern const struct analysis source_tree_analysis, source_procedures_analysis,
+    source_loops_analysis, source_calls_analysis, source_variables_analysis, source_lines_analysis,
+    source_files_analysis, source_faults_analysis;
 
 const struct analysis *const analyses[] = {
     &summary_analysis,
@@ -51,6 +54,14 @@ const struct analysis *const analyses[] = {
     &loop_rates_analysis,
     &roofline_analysis,
     &peaks_analysis,
+    &source_tree_analysis,
+    &source_procedures_analysis,
+    &source_loops_analysis,
+    &source_calls_analysis,
+    &source_variables_analysis,
+    &source_lines_analysis,
+    &source_files_analysis,
+    &source_faults_analysis,
     &top_down_analysis,
     &bottom_up_analysis,
     &stacks_analysis,

@@ -5,6 +5,7 @@
 
 struct loop_options;
 struct merge_observer;
+struct source_options;
 struct what_if;
 
 /* As the user typed them. NULL means no narrowing. */
@@ -24,6 +25,7 @@ struct selection {
     const struct merge_observer *observer; /* hears of long work */
     const struct what_if *what_if;         /* for a replay */
     const struct loop_options *loop_options;
+    const struct source_options *source_options;
 };
 
 /* Checks what can be checked without a timeline, so that a typing error need not wait for a merge.

@@ -49,6 +49,20 @@ char *units_format_time(int64_t time_ns, int64_t step_ns, int64_t scale_ns)
                            rounded_ns % unit_ns / digit_ns, names[unit]);
 }
 
+bool units_parse_share(const char *option, const char *text, double *share, GError **error)
+{
+    g_autofree char *typed = g_strstrip(g_strdup(text));
+    char *unit;
+    double number = g_ascii_strtod(typed, &unit);
+    bool is_number = unit != typed && number >= 0 && isfinite(number) && !strpbrk(typed, "xX");
+    bool is_percent = g_str_equal(g_strchug(unit), "%");
+    /* A bare 5 might mean 5% or 500%. */
+    if (!is_number || !(is_percent || (!*unit && number < 1)))
+        return fail(error, "%s: '%s' is not a share; write it like 5%% or 0.05", option, text);
+    *share = is_percent ? number / 100 : number;
+    return true;
+}
+
 char *units_format_duration(int64_t duration_ns)
 {
     return units_format_time(duration_ns, ABS(duration_ns) / 100, duration_ns);

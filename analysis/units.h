@@ -10,6 +10,10 @@
 /* Reads `1.5s`, `200ms`, `3 us`, `40ns`, `2min` or `1h`. A bare number is seconds. */
 MUST_USE bool units_parse_time(const char *text, int64_t *time_ns, GError **error);
 
+/* Reads `5%` or `0.05`. A failure names the option. */
+MUST_USE bool units_parse_share(const char *option, const char *text, double *share,
+                                GError **error);
+
 /* Three or four digits and a unit: `1.25 ms`. The caller frees each result. */
 char *units_format_duration(int64_t duration_ns);
 

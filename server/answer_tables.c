@@ -1,6 +1,7 @@
 /* Pages of the registry's tables, their exports, and heat maps. */
 #include "analysis/picture/heat.h"
 #include "analysis/registry.h"
+#include "analysis/structure/open.h"
 #include "analysis/table/page.h"
 #include "analysis/table/reshape.h"
 #include "analysis/views/answer.h"
@@ -11,13 +12,40 @@ enum {
     MOST_HEAT_SIDE = 256,
 };
 
+/* The least share of a hot row. */
+#define HOT_SHARE 0.005
+
 /* What a table's content depends on. */
 static struct question content_of(const struct question *question)
 {
     return (struct question){.ranks = question->ranks,
                              question->from_ns,
                              question->to_ns,
-                             .look.view = question->look.view};
+                             .look.view = question->look.view,
+                             .roots = question->roots,
+                             .only = question->only};
+}
+
+/* The source is read once, so that a search need not wait for it. */
+static bool run_analysis(struct job *job, const struct analysis *analysis, struct table *table,
+                         GError **error)
+{
+    static struct kept_code code;
+    static const char *kept_for;
+    const struct question *question = &job->question;
+    if (kept_for != question->roots)
+        kept_code_release(&code);
+    kept_for = question->roots;
+    g_auto(GStrv) roots = g_strsplit(question->roots ? question->roots : "", "\n", -1);
+    struct source_options options = {.roots = roots,
+                                     .search = (char *)question->only.text,
+                                     .least_share = question->only.is_hot ? HOT_SHARE : 0,
+                                     .kept = &code};
+    struct selection selection;
+    if (!job_selection(job, &selection, error))
+        return false;
+    selection.source_options = &options;
+    return analysis_run(analysis, job->timeline, &selection, table, error);
 }
 
 static const struct sorted_table *kept_table(struct job *job, GError **error)
@@ -40,9 +68,7 @@ static const struct sorted_table *kept_table(struct job *job, GError **error)
     kept_for = (struct question){0};
     const struct analysis *analysis = analysis_find(question->name ? question->name : "", error);
     CLEANUP(table_release) struct table table = {.take_batch = sorted_table_take, &kept};
-    struct selection selection;
-    if (!analysis || !job_selection(job, &selection, error) ||
-        !analysis_run(analysis, job->timeline, &selection, &table, error))
+    if (!analysis || !run_analysis(job, analysis, &table, error))
         return NULL;
     sorted_table_take(&table, &kept);
     kept_for = content;
@@ -133,12 +159,9 @@ static bool write_export(struct job *job, struct destination *to, GError **error
     }
     const struct sorted_table *sorted = kept_table(job, error);
     CLEANUP(table_release) struct table table = {.take_batch = write_batch, to};
-    struct selection selection;
     if (sorted && (question->count || sorted->whole_count <= MOST_SORTED_ROWS))
         take_page(&table, sorted, question, MOST_SORTED_ROWS);
-    else if (!sorted || !job_selection(job, &selection, error) ||
-             !analysis_run(analysis_find(question->name, NULL), job->timeline, &selection, &table,
-                           error))
+    else if (!sorted || !run_analysis(job, analysis_find(question->name, NULL), &table, error))
         return false;
     write_batch(&table, to);
     return true;

@@ -64,6 +64,7 @@ static const struct field {
     FIELD(only.state),
     FIELD(only.kind),
     FIELD(only.text),
+    FIELD(only.is_hot),
 };
 _Static_assert(G_N_ELEMENTS(fields) * sizeof(int64_t) == sizeof(struct question),
                "every member is listed");

@@ -148,6 +148,7 @@ struct question {
         const char *state; /* also `open` */
         const char *kind;
         const char *text;
+        int64_t is_hot; /* of the source's tables, as are `text` and `roots` */
     } only;
 };
 

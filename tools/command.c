@@ -150,9 +150,12 @@ const char *command_parse(const struct command *command, int argc, char **argv)
     }
     if (argc == first + 1 || (argc == first && command->needs_no_input && *command->needs_no_input))
         return argc > first ? argv[first] : NULL;
-    fail(&error,
-         command->input_name ? "name one binary, as in: %s ./app (--help says more)"
-                             : "name one recording, as in: %s run/ (--help says more)",
-         command->name);
+    if (command->input_example)
+        fail(&error, "name %s (--help says more)", command->input_example);
+    else
+        fail(&error,
+             command->input_name ? "name one binary, as in: %s ./app (--help says more)"
+                                 : "name one recording, as in: %s run/ (--help says more)",
+             command->name);
     exit(command_fail(error));
 }

@@ -20,7 +20,8 @@ struct command {
     const char *input_name; /* these two, if the input is not a run */
     const char *input_help;
     const GOptionEntry *more_options;
-    char ***command_line; /* when set, gets all words from the first that is no option */
+    char ***command_line;      /* when set, gets all words from the first that is no option */
+    const char *input_example; /* what to name, if that is neither a run nor a binary */
 };
 
 /* Returns the one input that the user named, which points into `argv`. Exits after --help and

@@ -2,6 +2,7 @@
 #include "analysis/findings/overview.h"
 #include "analysis/loops/options.h"
 #include "analysis/registry.h"
+#include "analysis/structure/options.h"
 #include "analysis/table/writers.h"
 #include "analysis/views/answer.h"
 #include "analysis/waits/what_if.h"
@@ -18,6 +19,7 @@ static struct extensions own;
 static struct selection_text narrowing;
 static struct what_if_text supposed;
 static struct loop_options for_loops;
+static struct source_options for_sources;
 static struct several_runs runs = {.narrowing = &narrowing};
 
 static const GOptionEntry options[] = {
@@ -43,6 +45,8 @@ static const GOptionEntry options[] = {
     {"scaling", 0, 0, G_OPTION_ARG_FILENAME, &runs.scaling,
      "Whether several runs scale strong or weak; by default as found", "TYPE"},
     LOOP_OPTIONS(for_loops),
+    {"source-root", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &for_sources.roots,
+     "Look for the run's source files under this folder", "FOLDER"},
     {"script", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &own.scripts,
      "Add the tables and semantic functions of this Lua script", "FILE"},
     {"plugin", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &own.plugins, "Add those of this shared library",
@@ -93,6 +97,7 @@ static bool write_table(const struct timeline *timeline, void *data, GError **er
     selection.observer = &command_observer;
     selection.what_if = &question->what_if;
     selection.loop_options = &for_loops;
+    selection.source_options = &for_sources;
     if (!table_name && question->analysis == analyses[0] &&
         question->writer->write == table_write_text)
         return overview_write(timeline, &selection, question->output->stream, error) &&

@@ -13,13 +13,10 @@ enum {
 };
 
 const struct choice page_choices[] = {
-    {"overview", "Overview"},
-    {"timeline", "Timeline"},
-    {"statistics", "Statistics"},
-    {"loops", "Loops"},
-    {"compare", "Compare"},
-    {"problems", "Problems"},
-    {0},
+    {"overview", "Overview"},     {"timeline", "Timeline"},
+    {"statistics", "Statistics"}, {"loops", "Loops"},
+    {"compare", "Compare"},       {"problems", "Problems"},
+    {"source", "Source"},         {0},
 };
 
 /* They last as long as the process. */
@@ -123,7 +120,8 @@ bool arguments_parse(struct arguments *arguments, int argc, char **argv, GError 
             "computing_duration, call_duration, histogram, now, loop, assembly or problem_list",
             "NAME"),
         TEXT_OPTION("page", page,
-                    "Open at overview, timeline, statistics, loops, compare or problems", "PAGE"),
+                    "Open at overview, timeline, statistics, loops, compare, problems or source",
+                    "PAGE"),
         TEXT_OPTION("at", at, "Put the playhead at this time", "TIME"),
         TEXT_OPTION(
             "colour", colouring,

@@ -13,6 +13,7 @@ enum page {
     PAGE_LOOPS,
     PAGE_COMPARE,
     PAGE_PROBLEMS,
+    PAGE_SOURCE,
     PAGES,
 };
 

@@ -76,6 +76,7 @@ static bool save_figure(const struct arguments *arguments, RanktapeSession *sess
     CLEANUP(figure_release) struct figure figure = figure_named(arguments->figure, arguments->view);
     struct question question = figure.question;
     question.ranks = arguments->ranks;
+    question.roots = arguments->roots;
     question.from_ns = llround(tape->view.lowest);
     question.to_ns = llround(tape->view.highest);
     question.time_ns = llround(tape->playhead_ns);

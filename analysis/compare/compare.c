@@ -3,6 +3,7 @@
 #include "analysis/compare/pairing.h"
 #include "analysis/compare/verdict.h"
 #include "analysis/table/writers.h"
+#include "analysis/units.h"
 #include "formats/error.h"
 
 #include <math.h>
@@ -25,18 +26,7 @@ struct judging {
 bool threshold_parse(const char *text, double *threshold, GError **error)
 {
     *threshold = -1;
-    if (!text)
-        return true;
-    g_autofree char *typed = g_strstrip(g_strdup(text));
-    char *unit;
-    double number = g_ascii_strtod(typed, &unit);
-    bool is_number = unit != typed && number >= 0 && isfinite(number) && !strpbrk(typed, "xX");
-    bool is_percent = g_str_equal(g_strchug(unit), "%");
-    /* A bare 5 might mean 5% or 500%. */
-    if (!is_number || !(is_percent || (!*unit && number < 1)))
-        return fail(error, "--threshold: '%s' is not a share; write it like 5%% or 0.05", text);
-    *threshold = is_percent ? number / 100 : number;
-    return true;
+    return !text || units_parse_share("--threshold", text, threshold, error);
 }
 
 static bool is_real(struct value value)

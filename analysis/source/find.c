@@ -8,12 +8,17 @@ enum {
 
 char *source_read(const char *path, size_t *size_bytes, GError **error)
 {
+    return source_read_up_to(path, MAX_SOURCE_BYTES, size_bytes, error);
+}
+
+char *source_read_up_to(const char *path, int most_bytes, size_t *size_bytes, GError **error)
+{
     struct stat status;
     char *text = NULL;
     if (stat(path, &status) != 0)
         fail_with_errno(error, path);
-    else if (!S_ISREG(status.st_mode) || status.st_size > MAX_SOURCE_BYTES)
-        fail(error, "%s: not a plain file of up to %d MiB", path, MAX_SOURCE_BYTES >> 20);
+    else if (!S_ISREG(status.st_mode) || status.st_size > most_bytes)
+        fail(error, "%s: not a plain file of up to %d MiB", path, most_bytes >> 20);
     else
         g_file_get_contents(path, &text, size_bytes, error);
     return text;
@@ -48,18 +53,14 @@ static char *find_under(const GPtrArray *roots, const char *recorded_path)
     return NULL;
 }
 
-bool source_find(struct source_file *file, const struct timeline *timeline, const char *name,
-                 uint32_t line, char **roots, GError **error)
+char *source_locate(const struct timeline *timeline, const char *recorded_path, char **roots)
 {
-    if (!*name)
-        return fail(error, "this code has no source lines; build it with -g");
-    find_recorded_path(file, timeline, name, line);
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
     for (; roots && *roots; roots++)
         g_ptr_array_add(folders, g_strdup(*roots));
-    file->path = find_under(folders, file->recorded_path);
-    if (!file->path && g_file_test(file->recorded_path, G_FILE_TEST_IS_REGULAR))
-        file->path = g_strdup(file->recorded_path);
+    char *path = find_under(folders, recorded_path);
+    if (path || g_file_test(recorded_path, G_FILE_TEST_IS_REGULAR))
+        return path ? path : g_strdup(recorded_path);
 
     const char *inner = timeline->recording_path ? timeline->recording_path : timeline->path;
     for (int step = 0; step < FOLDERS_ABOVE_RECORDING; step++) {
@@ -67,7 +68,16 @@ bool source_find(struct source_file *file, const struct timeline *timeline, cons
         g_ptr_array_add(folders, (char *)(inner = g_path_get_dirname(whole)));
     }
     g_ptr_array_add(folders, g_get_current_dir());
-    if (!file->path && !(file->path = find_under(folders, file->recorded_path)))
+    return find_under(folders, recorded_path);
+}
+
+bool source_find(struct source_file *file, const struct timeline *timeline, const char *name,
+                 uint32_t line, char **roots, GError **error)
+{
+    if (!*name)
+        return fail(error, "this code has no source lines; build it with -g");
+    find_recorded_path(file, timeline, name, line);
+    if (!(file->path = source_locate(timeline, file->recorded_path, roots)))
         return fail(error, "%s was not found; name the folder that holds it now",
                     file->recorded_path);
     return (file->text = source_read(file->path, &file->size_bytes, error));

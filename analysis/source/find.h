@@ -24,5 +24,9 @@ MUST_USE bool source_find(struct source_file *file, const struct timeline *timel
                           const char *name, uint32_t line, char **roots, GError **error);
 void source_file_release(struct source_file *file);
 
+/* The path at which source_find() would find it, or NULL. The caller frees it. */
+char *source_locate(const struct timeline *timeline, const char *recorded_path, char **roots);
+
 /* Only a plain file within the limit. The caller frees the result. */
 char *source_read(const char *path, size_t *size_bytes, GError **error);
+char *source_read_up_to(const char *path, int most_bytes, size_t *size_bytes, GError **error);

@@ -9,6 +9,9 @@ executable('fuzz-recording', 'trace.c',
 executable('fuzz-view', 'view.c',
   dependencies: analysis_dep, link_args: '-fsanitize=fuzzer', build_by_default: false,
 )
+executable('fuzz-fortran', 'fortran.c',
+  dependencies: analysis_dep, link_args: '-fsanitize=fuzzer', build_by_default: false,
+)
 executable('synthesize-unchecked', '../synthesize.c',
   dependencies: [support_dep, unchecked], build_by_default: false,
 )

@@ -150,6 +150,10 @@ static void jump(struct shell *shell, G_GNUC_UNUSED double amount)
 
 static void open_search(struct shell *shell, double is_filter)
 {
+    if (!is_filter && shell_page(shell) == PAGE_SOURCE) {
+        gtk_widget_grab_focus(shell->run.source_search);
+        return;
+    }
     gtk_widget_set_visible(shell->run.search_bar, true);
     gtk_widget_grab_focus(is_filter ? shell->run.filter : shell->run.search);
 }
@@ -330,6 +334,7 @@ const struct action actions[] = {
     {"loop-page", "Loops", "4", show_page, PAGE_LOOPS, NULL, NEEDS_RUN},
     {"compare", "Compare", "5", show_page, PAGE_COMPARE, NULL, NEEDS_RUN},
     {"problems", "Problems", "6", show_page, PAGE_PROBLEMS, NULL, NEEDS_RUN},
+    {"source-page", "Source", "7", show_page, PAGE_SOURCE, NULL, NEEDS_RUN},
     {"now", "What each rank is doing", "7", show_side, SIDE_NOW},
     {"event", "The chosen event", "8", show_side, SIDE_EVENT},
     {"loop-side", "The loop at the playhead", "9", show_side, SIDE_LOOP},

@@ -125,7 +125,9 @@ static void export_rows(struct shell *shell, const char *path, const char *forma
         .name = question.subject == ASK_MATRIX ? kept_text("messages") : question.name,
         .text = kept_text(format),
         question.column,
-        path ? NULL : question.closed};
+        path ? NULL : question.closed,
+        question.roots,
+        .only = question.only};
     export_cancel(shell);
     struct export *export = shell->export = g_new(struct export, 1);
     *export = (struct export){shell,

@@ -29,6 +29,7 @@ static void ask(struct figure_view *view)
         question.row = desk->row;
     } else {
         question.ranks = desk->ranks;
+        question.roots = desk->roots;
         question.from_ns = llround(time_ns.start);
         question.to_ns = llround(range_value_at(&time_ns, 1));
     }
@@ -339,12 +340,18 @@ void figure_view_show(struct figure_view *view, struct figure figure)
     figure_release(&view->own);
     canvas_release(&view->canvas);
     view->own = figure;
-    view->has_cursor = false;
+    figure_view_rewind(view);
+}
+
+void figure_view_rewind(struct figure_view *view)
+{
+    const struct figure *figure = &view->own;
+    view->has_cursor = view->own.has_choice = false;
     view->cursor = GRAPHENE_POINT_INIT(0, 0);
     for (GtkOrientation axis = 0; axis < 2; axis++)
         gtk_adjustment_set_value(adjustment_of(view, axis), 0);
     gtk_accessible_update_property(
         GTK_ACCESSIBLE(view->surface), GTK_ACCESSIBLE_PROPERTY_LABEL,
-        figure.kind == &table_figure ? figure.question.name : figure.kind->title, -1);
+        figure->kind == &table_figure ? figure->question.name : figure->kind->title, -1);
     redraw(view);
 }

@@ -27,3 +27,6 @@ struct figure_view {
 struct figure_view *figure_view_new(RanktapeDesk *desk, RanktapeSession *session,
                                     struct figure figure, bool follows_zoom);
 void figure_view_show(struct figure_view *view, struct figure figure);
+
+/* Back to the top, after a change to its question. */
+void figure_view_rewind(struct figure_view *view);

@@ -145,9 +145,14 @@ enum page shell_page(const struct shell *shell)
 
 static void build_page(struct shell *shell)
 {
-    static GtkWidget *(*const builders[PAGES])(struct shell *) = {
-        overview_page_new, timeline_page_new, statistics_page_new,
-        loops_page_new,    compare_page_new,  [PAGE_PROBLEMS] = problems_page_new};
+    static GtkWidget *(*const builders[PAGES])(struct shell *) = {overview_page_new,
+                                                                  timeline_page_new,
+                                                                  statistics_page_new,
+                                                                  loops_page_new,
+                                                                  compare_page_new,
+                                                                  [PAGE_PROBLEMS] =
+                                                                      problems_page_new,
+                                                                  [PAGE_SOURCE] = source_page_new};
     enum page page = shell_page(shell);
     if (!adw_bin_get_child(ADW_BIN(shell->run.holders[page])))
         adw_bin_set_child(ADW_BIN(shell->run.holders[page]), builders[page](shell));

@@ -29,6 +29,7 @@ struct run_widgets {
     GtkWidget *side_stack;
     GtkWidget *sources[PAGES]; /* each holds a source view, once it has been shown */
     GtkWidget *statistics_list;
+    GtkWidget *source_search;
 };
 
 struct shell {
@@ -67,6 +68,7 @@ GtkWidget *statistics_page_new(struct shell *shell);
 GtkWidget *loops_page_new(struct shell *shell);
 GtkWidget *compare_page_new(struct shell *shell);
 GtkWidget *problems_page_new(struct shell *shell);
+GtkWidget *source_page_new(struct shell *shell);
 void timeline_page_add(struct shell *shell, struct look look);
 void timeline_page_remove(struct shell *shell);
 void timeline_page_save(struct shell *shell);

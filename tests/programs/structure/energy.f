@@ -1,0 +1,7 @@
+      DOUBLE PRECISION FUNCTION ENERGY(A, N)
+      IMPLICIT DOUBLE PRECISION (A-H, O-Z)
+      DIMENSION A(N)
+      ENERGY = 0
+      DO 10 I = 1, N
+   10 ENERGY = ENERGY + A(I) * A(I)
+      END

@@ -1,0 +1,312 @@
+#include "analysis/loops/options.h"
+#include "analysis/structure/rows.h"
+#include "analysis/units.h"
+#include "tools/command.h"
+#include "tools/output.h"
+
+enum {
+    MOST_SHOWN_FAULTS = 100,
+    MOST_SHOWN_MACROS = 5,
+};
+
+static char *table_name, *format_name, *output_path, *least_share, **more_inputs;
+static gboolean wants_list;
+static struct selection_text narrowing;
+static struct loop_options for_loops;
+static struct kept_code kept;
+static struct source_options chosen = {.kept = &kept};
+
+static const GOptionEntry options[] = {
+    {"table", 't', 0, G_OPTION_ARG_FILENAME, &table_name,
+     "tree (the default), procedures, loops, calls, variables, lines, files or faults", "NAME"},
+    OUTPUT_OPTIONS("text, csv or json", format_name, output_path),
+    {"define", 'D', 0, G_OPTION_ARG_FILENAME_ARRAY, &chosen.definitions,
+     "Read Fortran with this macro defined", "NAME[=VALUE]"},
+    {"include", 'I', 0, G_OPTION_ARG_FILENAME_ARRAY, &chosen.include_folders,
+     "Look for included files in this folder too", "FOLDER"},
+    {"procedure", 0, 0, G_OPTION_ARG_FILENAME, &chosen.procedure,
+     "Give only this procedure; the tree starts there", "NAME"},
+    {"find", 0, 0, G_OPTION_ARG_FILENAME, &chosen.search,
+     "Give only the rows that hold this text, or the variables of this name", "TEXT"},
+    {"least", 0, 0, G_OPTION_ARG_FILENAME, &least_share,
+     "Give only the rows with this share of the run's time, such as 1%", "SHARE"},
+    {"depth", 0, 0, G_OPTION_ARG_INT, &chosen.depth, "Give this many levels of the tree", "N"},
+    {"balance", 0, 0, G_OPTION_ARG_DOUBLE, &chosen.balance,
+     "The machine's bytes from memory for each flop of its peak; by default the run's measured "
+     "one, or 0.2",
+     "BYTES"},
+    {"cpu", 0, 0, G_OPTION_ARG_FILENAME, &for_loops.cpu,
+     "Model the machine loops on this CPU; by default the recorded one", "NAME"},
+    {"list", 0, 0, G_OPTION_ARG_NONE, &wants_list, "Show the tables and their columns", NULL},
+    {0},
+};
+
+struct question {
+    const struct analysis *analysis;
+    const struct table_writer *writer;
+    struct output output;
+};
+
+/* NULL for the tables of other subjects. */
+static const char *short_name(const struct analysis *analysis)
+{
+    return g_str_has_prefix(analysis->name, SOURCE_PREFIX) ? analysis->name + strlen(SOURCE_PREFIX)
+                                                           : NULL;
+}
+
+static const struct analysis *choose_analysis(GError **error)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (const struct analysis *const *analysis = analyses; *analysis; analysis++) {
+        if (!short_name(*analysis))
+            continue;
+        if (!table_name || !g_ascii_strcasecmp(table_name, (*analysis)->name) ||
+            !g_ascii_strcasecmp(table_name, short_name(*analysis)))
+            return *analysis;
+        g_string_append_printf(names, "%s%s", names->len ? ", " : "", short_name(*analysis));
+    }
+    fail(error, "there is no table '%s'; the tables are: %s", table_name, names->str);
+    return NULL;
+}
+
+static void list_tables(void)
+{
+    size_t count = 0;
+    for (const struct analysis *const *analysis = analyses; *analysis; analysis++) {
+        if (!short_name(*analysis))
+            continue;
+        fputs(count++ ? "\n" : "", stdout);
+        output_list_table((*analysis)->name, (*analysis)->help, (*analysis)->columns,
+                          (*analysis)->column_count);
+    }
+}
+
+static void measure_batch(struct table *table, G_GNUC_UNUSED void *data)
+{
+    table_measure_text(table);
+}
+
+static void write_batch(struct table *table, void *data)
+{
+    const struct question *question = data;
+    question->writer->write(table, question->output.stream);
+}
+
+static bool fill(const struct question *question, const struct timeline *timeline,
+                 const struct selection *selection, struct table *table, GError **error)
+{
+    if (timeline)
+        return analysis_run(question->analysis, timeline, selection, table, error);
+    question->analysis->fill(table, NULL, selection);
+    if (table->failure)
+        return fail(error, "%s", table->failure->message);
+    return kept.code.nodes.count || kept.code.faults.count ||
+           fail(error,
+                "%s: holds no Fortran. For C and C++, also name a run, or name the binary alone",
+                chosen.folder);
+}
+
+/* A run has columns of its own, which would only widen the text. */
+static void write_last(struct table *table, struct question *question)
+{
+    bool is_whole_text = question->writer->write == table_write_text && !table->has_earlier_rows;
+    g_autofree struct column *columns =
+        g_memdup2(table->columns, table->column_count * sizeof *columns);
+    for (size_t column = 0; is_whole_text && column < table->column_count; column++) {
+        size_t row = 0;
+        while (row < table_row_count(table) && !table_row(table, row)[column].type)
+            row++;
+        columns[column].is_detail |= row && row == table_row_count(table);
+    }
+    table->columns = columns;
+    write_batch(table, question);
+}
+
+static void note_trust(const struct table *table, const struct timeline *timeline)
+{
+    size_t shares = table_find_column(table, "share"),
+           peaks = table_find_column(table, "peak_share");
+    bool has_time = false, has_peak_share = false;
+    for (size_t row = 0; row < table_row_count(table); row++) {
+        has_time |= shares < table->column_count && real_of(table_row(table, row)[shares]) > 0;
+        has_peak_share |= peaks < table->column_count && table_row(table, row)[peaks].type;
+    }
+    if (timeline && shares < table->column_count && !has_time && !chosen.search &&
+        !chosen.procedure)
+        command_note("warning: no sample of the run lies in this code; it must be sampled, and "
+                     "built with -g");
+    struct source_rows rows = {.options = &chosen};
+    if (has_peak_share && !chosen.balance && (!timeline || peaks_read(&rows.peaks, timeline, NULL)))
+        command_note("shares of peak %s %.2g bytes per flop; --balance sets another",
+                     rows.peaks.rates[PEAK_MEMORY] > 0 ? "rest on the run's measured"
+                                                       : "assume a machine with",
+                     rows_balance(&rows, &(struct work){.has_doubles = true}));
+}
+
+static bool write_table(const struct timeline *timeline, void *data, GError **error)
+{
+    struct question *question = data;
+    bool is_text = question->writer->write == table_write_text;
+    CLEANUP(selection_release) struct selection selection = {0};
+    CLEANUP(table_release)
+    struct table table = {question->analysis->columns, question->analysis->column_count,
+                          .take_batch = is_text ? measure_batch : write_batch, data};
+    if (timeline && !selection_parse(&selection, &narrowing, timeline, error))
+        return false;
+    selection.observer = &command_observer;
+    selection.loop_options = &for_loops;
+    selection.source_options = &chosen;
+    kept_code_release(&kept);
+    if (!fill(question, timeline, &selection, &table, error))
+        return false;
+    /* Long text is made twice, since its widths must be known first. */
+    if (is_text && table.has_earlier_rows) {
+        table_measure_text(&table);
+        table.values.count = table.has_earlier_rows = false;
+        table.take_batch = write_batch;
+        if (!fill(question, timeline, &selection, &table, error))
+            return false;
+    }
+    note_trust(&table, timeline);
+    write_last(&table, question);
+    return output_finish(&question->output, error);
+}
+
+static void note_macros(const struct code *code)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+    size_t line_count = 0;
+    for (const struct fault *fault = code->faults.items;
+         fault && fault < code->faults.items + code->faults.count; fault++) {
+        size_t own = fault->macro ? fault->last_line - fault->line + 1 : 0;
+        if (own)
+            g_hash_table_insert(counts, (char *)fault->macro,
+                                (char *)g_hash_table_lookup(counts, fault->macro) + own);
+        line_count += own;
+    }
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (int shown = 0; shown < MOST_SHOWN_MACROS && g_hash_table_size(counts); shown++) {
+        GHashTableIter all;
+        void *most_name = NULL, *most = NULL;
+        g_hash_table_iter_init(&all, counts);
+        for (void *name, *count; g_hash_table_iter_next(&all, &name, &count);) {
+            most_name = count > most ? name : most_name;
+            most = MAX(count, most);
+        }
+        g_string_append_printf(names, "%s-D%s", shown ? ", " : "", (char *)most_name);
+        g_hash_table_remove(counts, most_name);
+    }
+    if (line_count)
+        command_note("the preprocessor leaves out %zu line%s that would need %s%s", line_count,
+                     line_count == 1 ? "" : "s", names->str,
+                     g_hash_table_size(counts) ? " or others" : "");
+}
+
+/* Returns whether any is an error. */
+static bool note_faults(const struct code *code, bool are_listed)
+{
+    g_autoptr(GHashTable) lacks = g_hash_table_new(g_str_hash, g_str_equal);
+    size_t count = 0, shown_count = 0;
+    bool has_error = false;
+    for (const struct fault *fault = code->faults.items;
+         fault && fault < code->faults.items + code->faults.count; fault++) {
+        bool is_first_error = fault->level == FAULT_ERROR && !has_error;
+        has_error |= is_first_error;
+        if (are_listed || (fault->level == FAULT_NOTE && fault->file))
+            continue;
+        count++;
+        if ((fault->is_lack && !g_hash_table_add(lacks, (char *)fault->message)) ||
+            (shown_count >= MOST_SHOWN_FAULTS && !is_first_error))
+            continue;
+        shown_count++;
+        g_autofree char *line = fault->line ? g_strdup_printf(":%u", fault->line) : NULL;
+        command_note("%s%s%s%s: %s", fault->file ? fault->file->name : "", line ? line : "",
+                     fault->file ? ": " : "", fault_level_names[fault->level], fault->message);
+    }
+    if (count > shown_count)
+        command_note("there are %zu faults in all; --table faults lists them", count);
+    if (!are_listed)
+        note_macros(code);
+    return has_error;
+}
+
+static bool check_options(const char *run, GError **error)
+{
+    if (run && more_inputs[1])
+        return fail(error, "name one folder and at most one run, as in: trace-source src/ run/");
+    if (!run && (narrowing.from || narrowing.to || narrowing.ranks || least_share || for_loops.cpu))
+        return fail(
+            error,
+            "--from, --to, --ranks, --least and --cpu need a run, as in: trace-source src/ run/");
+    if (!(chosen.balance >= 0 && chosen.balance < 1e6) || chosen.depth < 0)
+        return fail(error, "--balance and --depth take a positive number");
+    for (char **definition = chosen.definitions; definition && *definition; definition++) {
+        if (!g_regex_match_simple("^[A-Za-z_][A-Za-z0-9_]*(\\([^)]*\\))?(=|$)", *definition,
+                                  G_REGEX_RAW, 0))
+            return fail(error, "-D: '%s' is not NAME or NAME=VALUE", *definition);
+    }
+    for (char **folder = chosen.include_folders; folder && *folder; folder++) {
+        if (!g_file_test(*folder, G_FILE_TEST_IS_DIR))
+            command_note("warning: -I %s is no folder", *folder);
+    }
+    return loop_options_check(&for_loops, error) &&
+           (!least_share || units_parse_share("--least", least_share, &chosen.least_share, error));
+}
+
+/* GLib takes a short option's value only as the next word, but compilers' flags have it joined. */
+static char **split_flags(char **argv)
+{
+    GPtrArray *words = g_ptr_array_new();
+    for (; *argv; argv++) {
+        bool is_joined =
+            (g_str_has_prefix(*argv, "-D") || g_str_has_prefix(*argv, "-I")) && (*argv)[2];
+        if (is_joined)
+            g_ptr_array_add(words, (*argv)[1] == 'D' ? "-D" : "-I");
+        g_ptr_array_add(words, *argv + (is_joined ? 2 : 0));
+    }
+    g_ptr_array_add(words, NULL);
+    return (char **)g_ptr_array_free(words, false);
+}
+
+int main(int argc, char **argv)
+{
+    const struct command command = {
+        .name = "trace-source",
+        .summary =
+            "Shows a program's procedures, loops, calls and variables, with a run's time on them.",
+        .options = options,
+        .selection = &narrowing,
+        .needs_no_input = &wants_list,
+        .more_inputs = &more_inputs,
+        .input_name = "DIR [RUN]",
+        .input_help =
+            "DIR is a folder of Fortran, or one file. C and C++ come from the binaries of the RUN, "
+            "which\n"
+            "is a recording as for trace-stats. Without a run, a binary may stand for DIR.",
+        .input_example = "a folder of sources, as in: trace-source src/ run/",
+    };
+    static char **words;
+    words = split_flags(argv);
+    argc = (int)g_strv_length(words);
+    chosen.folder = (char *)command_parse(&command, argc, words);
+    if (wants_list) {
+        list_tables();
+        return EXIT_DONE;
+    }
+    g_autoptr(GError) error = NULL;
+    const char *run = more_inputs ? *more_inputs : NULL;
+    struct question question = {choose_analysis(&error)};
+    bool is_done = question.analysis && check_options(run, &error) &&
+                   (question.writer = output_choose_writer(format_name, output_path, &error)) &&
+                   (question.writer->write != table_write_folded ||
+                    fail(&error, "the format 'folded' is for trace-stats' table 'stacks' alone")) &&
+                   output_open(&question.output, output_path, &error) &&
+                   (run ? command_use_timeline(run, write_table, &question, &error)
+                        : write_table(NULL, &question, &error));
+    output_release(&question.output);
+    if (!is_done)
+        return command_fail(error);
+    return note_faults(&kept.code, g_str_equal(short_name(question.analysis), "faults"))
+               ? EXIT_FOUND_ERRORS
+               : EXIT_DONE;
+}
