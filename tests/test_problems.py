@@ -293,9 +293,10 @@ needs_valgrind = pytest.mark.skipif(not shutil.which("valgrind"), reason="needs 
 @needs_valgrind
 def test_memcheck_finds_each_planted_fault_and_no_other(tools, checked):
     # Valgrind takes its time over each component that Open MPI loads.
-    few = [word for choice in ("pml ob1", "btl self", "coll basic,self,libnbc", "osc sm", "io ompio")
+    few = [word for choice in ("pml ob1", "btl self", "coll basic,self,libnbc", "osc sm")
            for word in ("--mca", *choice.split())]
-    found = checked("memory", "mpirun", "-np", 1, *few, tools.program("faults"), "exchange", "memory")
+    found = checked("memory", "mpirun", "-np", 1, *few, tools.program("faults"), "exchange",
+                    "memory")
     assert [each for each in found if each[0] != "invalid_write"] == [
         at("invalid_read", "allocated here", "allocates four"),
         at("invalid_read", "freed here", "frees"),
@@ -317,7 +318,7 @@ def test_archer_names_each_dependence_and_no_other(checked, tmp_path):
         env=dict(os.environ, OMPI_CC="clang"))
     found = checked("threads", "mpirun", "--oversubscribe", "-np", 2, "./faults", "exchange",
                     "loops", "dependences", "locks", "backwards")
-    assert at(0, 0, "locks backwards")[2] in [line for kind, _, line in found if kind == "lock_order"]
+    assert at("lock_order", 0, "locks backwards")[::2] in [each[::2] for each in found]
 
     def dependence(name, variable, earlier, later):
         later_way, _, earlier_way = name.split()
@@ -330,6 +331,19 @@ def test_archer_names_each_dependence_and_no_other(checked, tmp_path):
         dependence("read after write", "total", "sums", "sums"),
         dependence("write after read", "right", "reads the next", "reads the next"),
         dependence("write after write", "last", "overwrites", "overwrites")]
+
+
+@needs_valgrind
+def test_the_tracer_hides_no_race_from_helgrind(checked, tmp_path):
+    (tmp_path / "two.c").write_text(
+        "#include <pthread.h>\n#include <unistd.h>\n"
+        "int count; void *add(void *p) { count++; return p; }\n"
+        "int main(void) { pthread_t a, b; pthread_create(&a, 0, add, 0); usleep(100000);\n"
+        "pthread_create(&b, 0, add, 0); return pthread_join(a, 0) + pthread_join(b, 0); }\n")
+    run("gcc", "-g", "-pthread", "two.c", "-o", "two", cwd=tmp_path)
+    assert checked("threads", "./two") == [
+        ("data_race", "read here", 3), ("data_race", "written here", 3)]
+    assert "'count'" in checked.screen
 
 
 def test_only_a_pointer_of_fortran_can_leak(problems, pretend, tmp_path):

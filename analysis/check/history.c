@@ -147,7 +147,7 @@ static void compare_with_neighbours(struct problems *problems, const char *recor
         if (!earlier || !g_str_equal(earlier->check, problems->check))
             continue;
         if (count == 1)
-            problems->baseline = problems_keep(problems, neighbour->path);
+            problems->baseline = problems_keep(problems, strrchr(neighbour->path, '/') + 1);
         runs[count++].problems = g_steal_pointer(&earlier);
     }
     compare_runs(runs, count, false);

@@ -88,6 +88,7 @@ struct race {
     char *variable;
     bool is_dependence;
     bool is_in_loop;
+    bool lacks_source;
 };
 
 static void race_release(struct race *race)
@@ -137,7 +138,7 @@ static char *compose_message(const struct race *race)
     return g_strdup_printf(
         "One thread %s %s at %s and another %s it at %s, in no fixed order.%s", verbs[1], name,
         second, verbs[0], first,
-        race->is_in_loop ? " With schedule(static), this would be named as a dependence." : "");
+        race->is_in_loop ? " With schedule(static), this would be named as a dependence." : race->lacks_source ? " With the source that it was built from, and -g, more could be said." : "");
 }
 
 static bool is_atomic(const struct race *race, struct source_lines *lines)
@@ -168,6 +169,7 @@ void race_add(const struct log_reading *reading, const struct engine_report *rep
         g_free(race.variable);
         race.variable = g_steal_pointer(&assigned);
     }
+    race.lacks_source = !source_line(reading->lines, writer->frame->file, writer->frame->line);
     if (race.access_count > 1)
         order_accesses(&race, is_update, reading->lines);
     g_autoptr(GPtrArray) arrays = g_ptr_array_new_with_free_func(g_free);
