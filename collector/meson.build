@@ -1,7 +1,7 @@
 papi = dependency('papi', version: '>= 6')
 collector_needs = [recording_encoder_dep, threads, maths, hwloc, dependency('libunwind-generic'), dependency('dl')]
 collector = static_library('collector',
-  'clock.c', 'counter_choice.c', 'counters.c', 'definitions.c', 'disk_space.c', 'frame_rules.c',
+  'awake_threads.c', 'clock.c', 'counter_choice.c', 'counters.c', 'definitions.c', 'disk_space.c', 'frame_rules.c',
   'handle_map.c', 'job_folder.c', 'machine.c', 'marks.c', 'modules.c', 'off_cpu.c', 'papi_copy.c',
   'pause.c', 'peek.c', 'rank_file.c', 'recorder.c', 'sample_writer.c', 'sampler.c', 'session.c',
   'settings.c', 'shelter.c', 'stack_walk.c', 'stream.c', 'tally.c', 'threads.c', 'warn.c', 'watcher.c',

@@ -14,12 +14,17 @@ enum {
     MAX_OWED_NS = 1000000000,
 };
 
-/* The kernel's line is `running`, or else ends with the stack pointer and the instruction. */
+void off_cpu_read_system_call(const struct thread *thread, char line[SYSTEM_CALL_LINE_BYTES])
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/self/task/%d/syscall", thread->id);
+    read_short_file(path, line, SYSTEM_CALL_LINE_BYTES);
+}
+
 static bool take_waiting_stack(const struct thread *thread, struct sample *sample)
 {
-    char path[64], line[256];
-    snprintf(path, sizeof path, "/proc/self/task/%d/syscall", thread->id);
-    read_short_file(path, line, sizeof line);
+    char line[SYSTEM_CALL_LINE_BYTES];
+    off_cpu_read_system_call(thread, line);
     char *instruction = strrchr(line, ' ');
     const char *stack = instruction ? memrchr(line, ' ', (size_t)(instruction - line)) : NULL;
     if (!stack)

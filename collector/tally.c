@@ -197,6 +197,8 @@ static void take_rare_token(struct block_walk *walk, enum token token)
         decode_callers(&walk->tokens, &shape);
     } else if (token == TOKEN_COUNTERS) {
         decode_counts(&walk->tokens, &(struct recorded_counts){0});
+    } else if (token_is_note(token)) {
+        varint_take(&walk->tokens);
     } else if (token_is_mark(token)) {
         take_mark(walk, token);
     } else if (token == TOKEN_NEW_THREAD) {

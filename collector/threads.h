@@ -32,6 +32,9 @@ struct thread_waiting {
     uint64_t owed_ns;
     bool is_waiting;
     struct sample last;
+    uint64_t still_cpu_ns; /* its CPU time, which has not changed for this many rounds */
+    uint64_t still_rounds;
+    bool is_parked;
 };
 
 /* Never freed, so that a late signal finds one. */

@@ -1,5 +1,6 @@
 #include "collector/watcher.h"
 
+#include "collector/awake_threads.h"
 #include "collector/clock.h"
 #include "collector/definitions.h"
 #include "collector/machine.h"
@@ -88,6 +89,7 @@ static void look_at_threads(bool surveys)
         if (surveys && thread->recorder)
             machine_note_binding(thread->recorder, thread->id);
     }
+    awake_threads_note();
     if (surveys)
         machine_note_memory();
 }

@@ -82,6 +82,12 @@ static bool take_rare_token(struct call_reader *reader, uint64_t token)
         return decode_callers(tokens, &reader->next_shape);
     case TOKEN_COUNTERS:
         return decode_counts(tokens, &reader->call.counts);
+    case TOKEN_ERROR:
+    case TOKEN_CREATED:
+    case TOKEN_DESTROYED:
+        reader->call.note = (enum token)token;
+        reader->call.note_value = varint_take(tokens);
+        return true;
     default:
         return token_is_mark(token) && take_mark(reader, (enum token)token);
     }
@@ -92,6 +98,7 @@ HOT_INLINE void take_entry(struct recorded_call *call, struct decoded_shape *sha
 {
     call->shape = shape->meaning;
     call->result.got = GOT_AS_POSTED;
+    call->note = 0;
     call->completions.count = 0;
     decode_arguments(tokens, shape->meaning.layout, &call->arguments);
     if (shape->meaning.layout & LAYOUT_COLLECTIVE)

@@ -53,7 +53,9 @@ struct recorded_call {
     enum ending ending;
     bool follows_loss;
     bool starts_thread;
-    bool is_paused; /* so its times say nothing, unless it outlasts the pause */
+    bool is_paused;  /* so its times say nothing, unless it outlasts the pause */
+    enum token note; /* 0 if it has none */
+    uint64_t note_value;
     uint64_t request;
     struct recorded_arguments arguments;
     struct recorded_result result;

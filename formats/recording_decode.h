@@ -129,6 +129,11 @@ static inline bool token_is_mark(uint64_t token)
     return token >= TOKEN_REGION_BEGIN && token <= TOKEN_TEAM_END;
 }
 
+static inline bool token_is_note(uint64_t token)
+{
+    return token >= TOKEN_ERROR && token <= TOKEN_DESTROYED;
+}
+
 static inline bool token_changes_pause(uint64_t token)
 {
     return token == TOKEN_PAUSE || token == TOKEN_RESUME;

@@ -18,7 +18,8 @@
 #define SPAWNED_FOLDER "spawned"
 
 enum {
-    RECORDING_VERSION = 2,
+    RECORDING_VERSION = 3,
+    FIRST_VERSION_WITH_HANDLES = 3,
     CHUNK_MAGIC = 0x4b4e4843, /* "CHNK" */
     DEFINITIONS_STREAM = 0xffff,
     SAMPLES_STREAM = 0xfffe,
@@ -197,6 +198,10 @@ enum token {
     TOKEN_RESUME,       /* lag */
     TOKEN_TEAM_BEGIN,   /* place, signed step from the number of the block's last team */
     TOKEN_TEAM_END,     /* that step */
+    /* The notes, of which a call keeps its last. */
+    TOKEN_ERROR,     /* enum error_class */
+    TOKEN_CREATED,   /* the handle of a communicator, datatype, window or file */
+    TOKEN_DESTROYED, /* the same */
     TOKEN_FIRST_ENTRY = 32,
 };
 
@@ -262,6 +267,14 @@ enum definition_type {
 
 /* The fact that tells the reader of a fault. */
 #define PROBLEM_FACT "problem"
+
+/* A thread's, as MPI ends the job for its error: the enum error_class, a space and the function. */
+#define FATAL_ERROR_FACT "fatal_error"
+/* The process called exit() before MPI_Finalize. */
+#define EXITED_FACT "exited"
+/* The threads that do not just wait for another: each one's stream or else `-`, and a space. */
+#define AWAKE_THREADS_FACT "awake_threads"
+#define MPI_THREADS_FACT "mpi_threads"
 
 enum {
     MAX_CALL_ID = 2047,

@@ -12,7 +12,7 @@
 #define TIMELINE_MAGIC "RANKTIME"
 
 enum {
-    TIMELINE_VERSION = 3,
+    TIMELINE_VERSION = 4,
     TIMELINE_SLACK_BYTES = 16, /* the file ends with these, for readers that load whole words */
     CALLS_PER_BLOCK = 1024,
     MESSAGES_PER_BLOCK = 256,
@@ -221,7 +221,7 @@ struct message {
     int64_t sent_ns;     /* the start of the sending call */
     int64_t posted_ns;   /* the start of the receiving call */
     int64_t received_ns; /* the end of the call that completed the receive */
-    int64_t size_bytes;  /* as received, or as sent if it never was */
+    int64_t size_bytes;  /* as received; as sent if it never was, or went to its own row */
     int32_t tag;
     uint32_t communicator;
 };
@@ -240,13 +240,27 @@ struct message_node {
     struct extent messages;
 };
 
+/* What a recording says of a rank as a whole. */
+enum rank_flag {
+    RANK_IS_RECORDED = 1 << 0,
+    RANK_KNOWS_HANDLES = 1 << 1,
+    RANK_SHUT_DOWN = 1 << 2, /* it has entered MPI_Finalize */
+    RANK_WAS_PAUSED = 1 << 3,
+    RANK_LOST_CALLS = 1 << 4, /* to damage or a full file */
+    RANK_HID_CALLS = 1 << 5,  /* by making them inside MPI's callbacks */
+};
+
 struct timeline_rank {
     uint32_t checksum;
     uint32_t first_row;
     uint32_t row_count; /* at least 1, also for a missing rank */
     uint32_t host;
     uint32_t is_missing;
-    uint32_t unused;
+    uint32_t flags;
+    /* Its last sign of life when its calls were read, and in the survey before any rank's were. */
+    int64_t alive_ns;
+    int64_t surveyed_ns;
+    struct extent loose_ends;
     struct record_list message_tree;
     struct extent facts; /* three texts for each: its thread or nothing, its name and its value */
     struct extent topology; /* hwloc's XML and a zero; only one rank of a host has it */

@@ -60,6 +60,44 @@ enum operation {
     OPERATION_COUNT,
 };
 
+/* MPI's error classes, each with what it says of a call. Every MPI has its own numbers for them. */
+#define FOR_EACH_ERROR_CLASS(X)                                                                    \
+    X(OTHER, "a fault that has no class of its own")                                               \
+    X(BUFFER, "an invalid buffer")                                                                 \
+    X(COUNT, "an invalid count")                                                                   \
+    X(TYPE, "an invalid or uncommitted datatype")                                                  \
+    X(TAG, "an invalid tag")                                                                       \
+    X(COMM, "an invalid communicator")                                                             \
+    X(RANK, "an invalid rank")                                                                     \
+    X(REQUEST, "an invalid request")                                                               \
+    X(ROOT, "an invalid root")                                                                     \
+    X(GROUP, "an invalid group")                                                                   \
+    X(OP, "an invalid operation")                                                                  \
+    X(TOPOLOGY, "an invalid topology")                                                             \
+    X(DIMS, "invalid dimensions")                                                                  \
+    X(ARG, "an invalid argument")                                                                  \
+    X(TRUNCATE, "a message that is longer than its buffer")                                        \
+    X(IN_STATUS, "a request that failed")                                                          \
+    X(INFO, "invalid hints")                                                                       \
+    X(NO_MEM, "a lack of memory")                                                                  \
+    X(WIN, "an invalid window")                                                                    \
+    X(SIZE, "an invalid size")                                                                     \
+    X(DISP, "an invalid displacement")                                                             \
+    X(ASSERT, "an invalid assertion")                                                              \
+    X(RMA_SYNC, "wrong synchronisation of a window")                                               \
+    X(RMA_RANGE, "an access outside the window")                                                   \
+    X(FILE, "an invalid file")                                                                     \
+    X(NO_SUCH_FILE, "a file that does not exist")                                                  \
+    X(ACCESS, "a lack of permission")                                                              \
+    X(NO_SPACE, "a full disk")                                                                     \
+    X(IO, "a failure of input or output")
+
+#define ERROR_CLASS_ID(name, words) ERROR_CLASS_##name,
+enum error_class {
+    NO_ERROR_CLASS,
+    FOR_EACH_ERROR_CLASS(ERROR_CLASS_ID) ERROR_CLASS_END
+};
+
 /* What a call did to a request. */
 enum outcome {
     OUTCOME_COMPLETED,

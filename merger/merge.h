@@ -21,6 +21,7 @@ struct merged_rank {
     struct timeline_rank record;
     const struct run_clock *clock; /* NULL for a missing rank */
     int64_t first_loss_ns;         /* INT64_MAX if nothing is missing in its midst */
+    uint64_t surveyed_time;        /* its file's last, in that file's unit */
     uint32_t peer_count;
     int64_t work_begin_ns; /* these two as a rehearsal saw them */
     int64_t work_end_ns;

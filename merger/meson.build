@@ -9,7 +9,7 @@ merger_sources = files(
   'match_collectives.c',
   'match_messages.c', 'merge.c', 'names.c', 'open.c', 'outbox.c', 'flaws.c', 'progress.c',
   'rank_facts.c', 'rank_ids.c', 'read_marks.c', 'read_ranks.c', 'read_samples.c', 'read_totals.c',
-  'function_names.c', 'read_unfinished.c',
+  'function_names.c', 'read_loose_ends.c', 'read_unfinished.c',
   'receive_queue.c', 'resolve_symbols.c', 'retime.c', 'send_queues.c',
   'shuffle.c', 'survey.c', 'module_file.c', 'symbolizer.c', 'tile_builder.c', 'workers.c',
   'time_sort.c', 'time_sort_logs.c',

@@ -1,6 +1,7 @@
 /* One worker's reading of one rank, which the read_*.c files share. */
 #pragma once
 
+#include "formats/loose_ends.h"
 #include "formats/row_writer.h"
 #include "formats/sample_reader.h"
 #include "merger/call_to_ends.h"
@@ -59,6 +60,9 @@ struct rank_pass {
     VECTOR(struct thread_pass) threads;
     struct open_requests *open_requests;
     struct persistent_requests persistent_requests;
+    struct loose_ends loose;
+    struct int_map faults_by_site; /* to their place in `loose` */
+    struct int_map handles;        /* to the call that made each, and see read_loose_ends.c */
     struct rank_ends ends;
     bool *binds_by_kind; /* NULL unless collectives are to bound the clocks */
     struct timeline_trust trust;
@@ -113,6 +117,17 @@ void marks_finish(struct thread_pass *thread, int64_t end_ns);
 
 /* Takes the threads of a rank that did not finish from their last events up to `end_ns`. */
 void unfinished_carry_on(struct rank_pass *pass, struct recording_file *file, int64_t end_ns);
+
+/* For the thread's current call, if it has a note or did not return well. */
+void loose_take_call(struct rank_pass *pass, const struct thread_pass *thread, int64_t call);
+
+/* For a request that never completed. `awaiting_thread` may be NO_THREAD. */
+void loose_take_request(struct rank_pass *pass, uint64_t name, int64_t call,
+                        int64_t awaiting_thread);
+
+/* Writes them, with what else the rank's record says of its end. */
+void loose_finish(struct rank_pass *pass, const struct recording_file *file);
+void loose_release(struct rank_pass *pass);
 
 /* After the calls. No sample is placed from `end_ns` on. */
 void samples_take_all(struct rank_pass *pass, struct recording_file *file, int64_t end_ns);

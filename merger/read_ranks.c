@@ -8,7 +8,6 @@
 #include "merger/workers.h"
 
 #define MAX_HEARTBEAT_GAP_NS 100000000
-#define NO_CALL (-1)
 
 RARE void pass_take_gap(struct rank_pass *pass, struct thread_pass *thread, int64_t until_ns)
 {
@@ -80,11 +79,14 @@ HOT_INLINE struct placed_call place_call(struct rank_pass *pass, struct thread_p
 }
 
 static void take_start(struct rank_pass *pass, struct thread_pass *thread, struct placed_call call,
-                       unsigned products, uint64_t name)
+                       unsigned products, uint64_t name, uint32_t *start_count)
 {
-    call.recorded = persistent_find(&pass->persistent_requests, name);
-    if (!call.recorded)
+    struct persistent_request *started = persistent_find(&pass->persistent_requests, name);
+    if (!started)
         return;
+    started->starting_thread = thread->reader.stream;
+    started->part = (*start_count)++;
+    call.recorded = &started->as_started;
     call.communicator = call.recorded->shape.communicator;
     struct open_request request = {NO_CALL, NOT_A_RECEIVE};
     if (products & PRODUCT_ROWS) {
@@ -125,18 +127,22 @@ HOT_INLINE void take_call(struct rank_pass *pass, struct thread_pass *thread)
     if (UNLIKELY(recorded->counts.count || recorded->shape.call_class == CLASS_OPENMP) &&
         makes_rows)
         marks_take_call(pass, thread, &call);
+    if (UNLIKELY(recorded->note || recorded->ending >= ENDING_FAILED) &&
+        thread->products & PRODUCT_ROWS)
+        loose_take_call(pass, thread, request.opening_call);
     if (UNLIKELY(pass->binds_by_kind))
         rehearse_call(pass, &call);
     if (UNLIKELY(recorded->shape.layout & LAYOUT_PERSISTENT) &&
         recorded->ending == ENDING_OPENED_REQUEST)
-        persistent_add(&pass->persistent_requests, recorded);
+        persistent_add(&pass->persistent_requests, recorded, request.opening_call);
     else if (recorded->ending == ENDING_OPENED_REQUEST)
         open_requests_put(pass->open_requests, recorded->request, request);
 
+    uint32_t start_count = 0;
     for (size_t index = 0; index < recorded->completions.count; index++) {
         const struct recorded_completion *completion = &recorded->completions.items[index];
         if (UNLIKELY(completion->outcome == OUTCOME_STARTED)) {
-            take_start(pass, thread, call, products, completion->request);
+            take_start(pass, thread, call, products, completion->request, &start_count);
             continue;
         }
         if (UNLIKELY(completion->outcome == OUTCOME_FREED))
@@ -145,6 +151,9 @@ HOT_INLINE void take_call(struct rank_pass *pass, struct thread_pass *thread)
             continue;
         if (makes_rows && LIKELY(request.opening_call != NO_CALL))
             row_add_completion(&thread->writer, completion, request.opening_call);
+        if (UNLIKELY(completion->outcome == OUTCOME_AWAITED) && thread->products & PRODUCT_ROWS)
+            loose_take_request(pass, completion->request, request.opening_call,
+                               thread->reader.stream);
         ends_add_completion(&pass->ends, &call, completion, request.receive);
     }
 }
@@ -262,6 +271,8 @@ static void read_file(struct rank_pass *pass, uint32_t rank, struct recording_fi
     take_calls(pass, thread_count);
     for (uint32_t index = 0; index < thread_count; index++)
         end_thread(pass, &pass->threads.items[index]);
+    if (makes_rows)
+        loose_finish(pass, file);
     persistent_release(&pass->persistent_requests);
     open_requests_clear(pass->open_requests);
     if (pass->products & PRODUCT_ENDS)
@@ -299,6 +310,7 @@ static void release_pass(struct rank_pass *pass)
     g_free(pass->threads.items);
     g_free(pass->open_requests);
     g_free(pass->binds_by_kind);
+    loose_release(pass);
     rank_ids_release(&pass->ids);
     rank_facts_release(&pass->facts);
     sample_reader_release(&pass->samples);

@@ -35,14 +35,16 @@ static void keep_request(struct rank_pass *pass, const struct total_record *reco
                 .shape.communicator = rank_ids_communicator(&pass->ids, record->communicator),
                 .request = record->subject & REQUEST_NAME_MASK,
                 .arguments.send = {peer_of(record), 0, (int64_t)MIN(record->sum, MAX_SIZE_BYTES)},
-            });
+            },
+            NO_CALL);
 }
 
 static bool add_starts(struct rank_pass *pass, struct totals *totals,
                        const struct total_record *record)
 {
-    const struct recorded_call *request =
+    const struct persistent_request *kept =
         persistent_find(&pass->persistent_requests, record->subject & REQUEST_NAME_MASK);
+    const struct recorded_call *request = kept ? &kept->as_started : NULL;
     if (!request || !(request->shape.layout & LAYOUT_SENDS))
         return request || record->communicator;
     const struct recorded_transfer *send = &request->arguments.send;

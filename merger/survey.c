@@ -128,6 +128,7 @@ static void take_file(struct survey *survey, struct recording_file *file,
     g_autofree char *host = g_strndup(header->host, sizeof header->host);
     struct run_clock clock = clock_of_file(file);
     rank->record.row_count = (uint32_t)file->streams.count;
+    rank->surveyed_time = file->last_time;
 
     g_mutex_lock(&merge->lock);
     findings_add_text(&survey->findings, host);

@@ -146,9 +146,9 @@ def test_the_preload_exports_little_but_mpi_calls(tools, record):
     names = [line.split()[-1] for line in lines]
     expected = "P?MPI_|G?OMP_|RANKTAPE$|omp_set_(nest_)?lock"
     assert [name for name in names if not re.match(expected, name)] == [
-        "__sysv_signal", "dlclose", "dlsym", "ompt_start_tool", "pthread_create", "pthread_sigmask",
-        "ranktape_hook", "sigaction", "signal", "signalfd", "sigprocmask", "sigtimedwait",
-        "sigwait", "sigwaitinfo", "thrd_create"]
+        "__sysv_signal", "dlclose", "dlsym", "ompi_errhandler_invoke", "ompt_start_tool",
+        "pthread_create", "pthread_sigmask", "ranktape_hook", "sigaction", "signal", "signalfd",
+        "sigprocmask", "sigtimedwait", "sigwait", "sigwaitinfo", "thrd_create"]
     assert not re.search("hwloc|papi|unwind|mpi", run("ldd", tools.libtrace).stdout)
 
 

@@ -48,6 +48,10 @@ struct backend {
     /* Only without MPI, whose own last call finishes its recording. */
     void (*finish)(void);
 
+    /* These two only with MPI: the process exits; MPI is about to call an error handler. */
+    void (*before_exit)(void);
+    void (*before_error)(const void *handler, int code, const char *function);
+
     /* This thread's next wrapper is to record `site`, and call another tool's function. */
     void (*hand_over)(const void *site, any_function tool);
 

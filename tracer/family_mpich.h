@@ -8,6 +8,8 @@
 
 enum {
     STORAGE_BUILT_IN = 1,
+    ERROR_CLASS_MASK = 0x7f,
+    ERROR_IS_USERS = 0x40000000,
 };
 
 HOT_INLINE uint64_t status_bytes(const MPI_Status *status)
@@ -24,6 +26,11 @@ HOT_INLINE bool status_is_cancelled(const MPI_Status *status)
 HOT_INLINE bool request_is_ready(MPI_Request request)
 {
     return HANDLE_STORAGE(request) == STORAGE_BUILT_IN;
+}
+
+static inline int class_of_error(int code)
+{
+    return code & ERROR_IS_USERS ? MPI_ERR_OTHER : code & ERROR_CLASS_MASK;
 }
 
 static inline bool comm_may_be_asked(MPI_Comm comm)

@@ -20,6 +20,11 @@ HOT_INLINE bool request_is_ready(MPI_Request request)
     return request == ready_request;
 }
 
+static inline int class_of_error(int code)
+{
+    return code;
+}
+
 static inline bool comm_may_be_asked(MPI_Comm comm)
 {
     return comm && comm != MPI_COMM_NULL;

@@ -11,6 +11,7 @@ from pathlib import Path
 
 NOTICE = "/* Generated from mpi_calls.txt by generate_wrappers.py. */\n"
 SCOPES = {"MPI_Comm": "SCOPE_COMM", "MPI_Win": "SCOPE_WINDOW", "MPI_File": "SCOPE_FILE"}
+HANDLE_POINTERS = [f"{c_type} *" for c_type in (*SCOPES, "MPI_Datatype")]
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,13 @@ CLAUSES = {
     ),
     "opens_scope": Clause(after=IF_DONE + "scope_opened(scope, (uintptr_t)*{0});"),
     "closes_scope": Clause(after=IF_DONE + "scope_closed((uintptr_t)scope);"),
+    "creates": Clause(
+        returned=IF_DONE + "call_note_handle(&call, TOKEN_CREATED, (uintptr_t)*{0});"
+    ),
+    "destroys": Clause(
+        before="uintptr_t destroyed = {0} ? (uintptr_t)*{0} : 0;",
+        returned=IF_DONE + "call_note_handle(&call, TOKEN_DESTROYED, destroyed);",
+    ),
     "after": Clause(after="{0};"),
     "fails_if": Clause(),
     "on": Clause(),
@@ -109,6 +117,9 @@ class Call:
             for at, c_type in enumerate(types) if at >= len(description.names)
         ]
         self.clauses = dict(description.clauses)
+        for key in self.clauses.keys() & {"creates", "destroys"}:
+            pointers = [each for each, its in zip(self.names, types) if its in HANDLE_POINTERS]
+            self.clauses[key] = pointers[-1:]
         uses_request = any(CLAUSES[key].uses_request for key in self.clauses)
         if types[-1:] == ["MPI_Request *"] and not uses_request:
             is_persistent = name.removesuffix("_c").endswith("_init")

@@ -11,7 +11,7 @@ generated = custom_target('wrappers',
 )
 
 shared_library('trace',
-  'alone.c', 'api_hooks.c', 'exports.c', 'gomp_hooks.c', 'gomp_runtimes.c', 'loader_hooks.c', 'lookup.c', 'ompt_tool.c',
+  'alone.c', 'api_hooks.c', 'error_hooks.c', 'exports.c', 'gomp_hooks.c', 'gomp_runtimes.c', 'loader_hooks.c', 'lookup.c', 'ompt_tool.c',
   'preload.c', 'signal_hooks.c', 'thread_hooks.c', generated[0],
   dependencies: collector_dep,
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'versions.map',
@@ -38,7 +38,7 @@ index = 1
 foreach family, library : mpi_families
   shared_library('trace-' + family,
     'call_counters.c', 'call_sites.c', 'family_@0@.c'.format(family), 'mpi_call.c',
-    'mpi_communicators.c', 'mpi_scopes.c', 'mpi_sizes.c', 'mpi_spawn.c', 'mpi_startup.c',
+    'mpi_communicators.c', 'mpi_errors.c', 'mpi_scopes.c', 'mpi_sizes.c', 'mpi_spawn.c', 'mpi_startup.c',
     'python_site.c', 'request_table.c', generated[0], generated[index],
     c_args: uninlined,
     link_with: backend_parts,

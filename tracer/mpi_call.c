@@ -119,34 +119,3 @@ struct prepared_call call_prepare(enum call_id id, const void *site, const void 
     errno = saved_errno;
     return call;
 }
-
-static int class_of(int result)
-{
-    int error_class = MPI_ERR_UNKNOWN;
-    PMPI_Error_class(result, &error_class);
-    return error_class;
-}
-
-bool error_is_truncation(int result)
-{
-    return class_of(result) == MPI_ERR_TRUNCATE;
-}
-
-bool error_is_refusal(int result)
-{
-    static const int refusals[] = {MPI_ERR_BUFFER,   MPI_ERR_COUNT, MPI_ERR_TYPE,  MPI_ERR_COMM,
-                                   MPI_ERR_RANK,     MPI_ERR_ROOT,  MPI_ERR_GROUP, MPI_ERR_OP,
-                                   MPI_ERR_TOPOLOGY, MPI_ERR_DIMS,  MPI_ERR_ARG,   MPI_ERR_INFO};
-    int error_class = class_of(result);
-    for (size_t index = 0; index < sizeof refusals / sizeof *refusals; index++) {
-        if (error_class == refusals[index])
-            return true;
-    }
-    return false;
-}
-
-bool error_has_ended(int result, const MPI_Status *status)
-{
-    return class_of(result) == MPI_ERR_IN_STATUS ? status && status->MPI_ERROR != MPI_ERR_PENDING
-                                                 : error_is_truncation(result);
-}

@@ -5,6 +5,7 @@
 #include "collector/recorder.h"
 #include "tracer/backend.h"
 #include "tracer/mpi_communicators.h"
+#include "tracer/mpi_errors.h"
 
 extern any_function real_functions[CALL_COUNT] __attribute__((visibility("hidden")));
 extern const any_function wrappers[CALL_COUNT];
@@ -141,16 +142,16 @@ HOT_INLINE void call_enter(struct call *call)
     call_enter_at(call, clock_now());
 }
 
-/* A collective whose arguments MPI refused never met the other ranks. After other errors it has. */
-bool error_is_refusal(int result);
-
 HOT_INLINE void call_returned_at(struct call *call, int result, uint64_t time)
 {
     call->end_time = time;
     call->result = result;
     call->leave_token = result == MPI_SUCCESS ? TOKEN_LEAVE : TOKEN_LEAVE_FAILED;
     call->next = call->recorder->stream.next_token;
-    if (call->collective_group && UNLIKELY(result != MPI_SUCCESS)) {
+    if (LIKELY(result == MPI_SUCCESS))
+        return;
+    call->next = encode_error(call->next, result);
+    if (call->collective_group) {
         if (error_is_refusal(result))
             call->collective_group->collective_count--;
         else
@@ -175,12 +176,6 @@ HOT_INLINE uint8_t *encode_status(uint8_t *to, const MPI_Status *status, bool is
     return to;
 }
 
-/* A truncated receive fails, but has taken its message. */
-bool error_is_truncation(int result);
-
-/* Whether the request of `status` is over, although its wait or test returned an error. */
-bool error_has_ended(int result, const MPI_Status *status);
-
 HOT_INLINE void call_got(struct call *call, const MPI_Status *status, const int *flag)
 {
     if (UNLIKELY(call->result != MPI_SUCCESS)) {
@@ -191,6 +186,13 @@ HOT_INLINE void call_got(struct call *call, const MPI_Status *status, const int 
     if (!flag || *flag)
         call->next = encode_status(call->next, status, call->is_wildcard || call->is_probe,
                                    call->offered_bytes);
+}
+
+/* A rank that is left out of a new communicator gets the null one, which is not to be freed. */
+HOT_INLINE void call_note_handle(struct call *call, enum token token, uintptr_t handle)
+{
+    if (handle != (uintptr_t)MPI_COMM_NULL)
+        call->next = varint_put(encode_token(call->next, token), handle);
 }
 
 HOT_INLINE void call_leave(struct call *call)

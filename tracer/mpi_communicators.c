@@ -169,11 +169,13 @@ bool communicators_start(uint64_t key)
     return attach(MPI_COMM_WORLD, world)->id == WORLD_COMMUNICATOR;
 }
 
+/* Of a handle that MPI refuses, nothing more is asked. */
 static struct communicator *find_attached(MPI_Comm comm)
 {
     struct communicator *found;
     int is_found = 0;
-    PMPI_Comm_get_attr(comm, keyval, &found, &is_found);
+    if (PMPI_Comm_get_attr(comm, keyval, &found, &is_found) != MPI_SUCCESS)
+        return &no_communicator;
     return is_found ? found : NULL;
 }
 

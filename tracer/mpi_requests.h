@@ -135,6 +135,8 @@ HOT_INLINE void call_completed(struct call *call, const MPI_Request *requests, i
 {
     struct recorder *recorder = call->recorder;
     done_count = done_count < call->awaited_count ? done_count : call->awaited_count;
+    if (UNLIKELY(call->result != MPI_SUCCESS))
+        call->next = encode_error_in_status(call->next, call->result, statuses, done_count);
     for (int done = 0; done < done_count; done++) {
         int index = indices ? indices[done] : done;
         if (indices && UNLIKELY((unsigned)index >= (unsigned)call->awaited_count))

@@ -42,7 +42,7 @@ static void describe_mpi(int thread_level)
         *tab = ' ';
     definitions_add_fact(OF_RANK, "mpi_library", "%s", library);
     definitions_add_fact(OF_RANK, "mpi_standard", "%d.%d", major, minor);
-    definitions_add_fact(OF_RANK, "mpi_threads", "%s", levels[thread_level & 3]);
+    definitions_add_fact(OF_RANK, MPI_THREADS_FACT, "%s", levels[thread_level & 3]);
 }
 
 static bool start_recording(struct recording_header *header, void *data)
@@ -90,6 +90,8 @@ EXPORTED const struct backend ranktape_backend = {
     .wrappers = wrappers,
     .real_functions = real_functions,
     .start = start,
+    .before_exit = errors_note_exit,
+    .before_error = errors_note_if_fatal,
     .hand_over = call_hand_over,
     BACKEND_PARTS,
 };

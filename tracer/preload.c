@@ -215,6 +215,8 @@ __attribute__((destructor)) static void leave(void)
 {
     if (recording && recording->finish)
         recording->finish();
+    else if (recording)
+        recording->before_exit();
     int (*initialized)(int *) =
         saw_startup ? NULL : lookup_symbol(RTLD_DEFAULT, "PMPI_Initialized");
     int is_started = 0;
