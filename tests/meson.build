@@ -16,7 +16,7 @@ if otf2.found()
   executable('write_otf2', 'write_otf2.c', dependencies: support_dep)
 endif
 
-foreach name : ['clocks', 'damage', 'encoding', 'matching', 'queries', 'series', 'tables', 'waits']
+foreach name : ['clocks', 'deadlocks', 'damage', 'encoding', 'matching', 'queries', 'series', 'tables', 'waits']
   test(name, executable('test_' + name, 'test_' + name + '.c', dependencies: support_dep),
     protocol: 'tap',
     timeout: 300,

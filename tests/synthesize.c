@@ -12,6 +12,7 @@ enum {
     STEPS_PER_REDUCTION = 10,
     MOST_OPEN_MESSAGES = 1024,
     MESSAGE_SLOT_NS = 500,
+    HANG_NS = 1000000000,
 };
 
 struct run {
@@ -55,6 +56,15 @@ static int64_t write_halo(const struct run *run, struct tape *tape, uint32_t ran
                      start_ns + 19000 + noise(rank, step, 7, 300), .size_bytes = 8);
     }
     return start_ns;
+}
+
+/* After a halo exchange, every rank waits for the next. */
+static int64_t write_deadlock(const struct run *run, struct tape *tape, uint32_t rank)
+{
+    int64_t end_ns = write_halo(run, tape, rank);
+    TAPE_ADD(tape, TAPE_RECV, end_ns, TAPE_NEVER, (int)((rank + 1) % run->rank_count), 7, 8);
+    tape_kill(tape, end_ns + HANG_NS);
+    return TAPE_NEVER;
 }
 
 static int64_t write_collective(const struct run *run, struct tape *tape, uint32_t rank)
@@ -130,7 +140,8 @@ static void write_ranks(struct tasks *tasks, void *data)
                                    .start_unix_ns = clock ? noise(clock, 0, 0, 5000000000) : 0});
         TAPE_ADD(tape, TAPE_INIT, 0, STARTUP_NS);
         int64_t end_ns = run->write_calls(run, tape, (uint32_t)rank);
-        TAPE_ADD(tape, TAPE_FINALIZE, end_ns, end_ns + STEP_NS);
+        if (end_ns != TAPE_NEVER)
+            TAPE_ADD(tape, TAPE_FINALIZE, end_ns, end_ns + STEP_NS);
         tape_close(tape);
     }
 }
@@ -150,12 +161,13 @@ int main(int argc, char **argv)
         run = (struct run){argv[1], (uint32_t)rank_count, call_count, (uint32_t)ranks_per_clock,
                            g_str_equal(argv[2], "halo")         ? write_halo
                            : g_str_equal(argv[2], "all-to-all") ? write_all_to_all
+                           : g_str_equal(argv[2], "deadlock")   ? write_deadlock
                            : g_str_equal(argv[2], "random")     ? write_random
                            : g_str_equal(argv[2], "collective") ? write_collective
                                                                 : NULL};
     if (!run.write_calls) {
-        fputs("usage: synthesize FOLDER halo|all-to-all|random|collective RANKS CALLS_PER_RANK\n"
-              "                  [SEED [RANKS_PER_CLOCK]]\n",
+        fputs("usage: synthesize FOLDER halo|all-to-all|random|collective|deadlock RANKS\n"
+              "                  CALLS_PER_RANK [SEED [RANKS_PER_CLOCK]]\n",
               stderr);
         return 2;
     }

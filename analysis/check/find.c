@@ -2,6 +2,7 @@
 
 #include "analysis/check/engines/engines.h"
 #include "analysis/check/identity.h"
+#include "analysis/check/mpi/check_mpi.h"
 #include "analysis/check/saved.h"
 #include "analysis/machine/facts.h"
 
@@ -47,7 +48,7 @@ static bool look(struct problems *problems, const struct timeline *timeline,
     const struct timeline_trust *trust = &timeline->header.trust;
     problems->has_looked[FINDER_MPI] = problems->is_thorough[FINDER_MPI] = true;
     problems->finder = FINDER_MPI;
-    if (!timeline_check(timeline, error))
+    if (!check_mpi(problems, timeline, selection, error))
         return false;
     if (engine)
         engine_read_logs(problems, engine, timeline, selection);

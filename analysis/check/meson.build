@@ -5,3 +5,4 @@ analysis_sources += files(
   'engines/sanitizer_log.c', 'engines/valgrind_log.c',
   'live/process.c', 'live/stacks.c', 'live/unwind.c',
 )
+subdir('mpi')

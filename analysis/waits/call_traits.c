@@ -32,11 +32,17 @@ static const struct {
     {"win_wait", TRAIT_AWAITS_COMPLETE},
 };
 
-static uint32_t traits_of_mpi(const char *name, enum call_class call_class)
+char *call_plain_name(const char *name)
 {
-    g_autofree char *lower = g_ascii_strdown(name + (g_str_has_prefix(name, "MPI_") ? 4 : 0), -1);
+    char *lower = g_ascii_strdown(name + (g_str_has_prefix(name, "MPI_") ? 4 : 0), -1);
     if (g_str_has_suffix(lower, "_c"))
         lower[strlen(lower) - 2] = '\0';
+    return lower;
+}
+
+static uint32_t traits_of_mpi(const char *name, enum call_class call_class)
+{
+    g_autofree char *lower = call_plain_name(name);
     uint32_t traits = call_class == CLASS_POLL ? TRAIT_POLLS : 0;
     for (size_t index = 0; index < G_N_ELEMENTS(rules); index++)
         traits |= g_pattern_match_simple(rules[index].pattern, lower) ? rules[index].traits : 0;

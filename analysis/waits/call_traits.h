@@ -27,5 +27,13 @@ enum call_trait {
     TRAITS_OF_OPENMP = TRAIT_OPENMP_BARRIER | TRAIT_OPENMP_IDLE | TRAIT_OPENMP_OTHER,
 };
 
+enum {
+    /* A loop of polls is a wait if it spends one part in this many inside them. */
+    TIGHT_LOOP_PARTS = 4,
+};
+
+/* `send` for `MPI_Send` and `MPI_Send_c`. The caller frees it. */
+char *call_plain_name(const char *name);
+
 /* By site. The caller frees them. */
 uint32_t *call_traits_by_site(const struct timeline *timeline);

@@ -10,12 +10,7 @@
 #include "formats/varint.h"
 
 enum {
-    ALL_CHUNKS_BYTES = 64 << 20,
-    LEAST_CHUNK_BYTES = 1 << 10,
-    MOST_CHUNK_BYTES = 64 << 10,
     MAX_ENTRY_BYTES = 7 * VARINT_SLACK,
-    /* A loop of polls is a wait if it spends one part in this many inside them. */
-    TIGHT_LOOP_PARTS = 4,
 };
 
 /* Polls that have found nothing yet. */

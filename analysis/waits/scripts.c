@@ -153,8 +153,7 @@ static void write_rows(struct tasks *tasks, void *data)
     struct scripts *scripts = data;
     g_autofree struct writer *writer = g_new0(struct writer, 1);
     writer->scripts = scripts;
-    writer->chunk_bytes =
-        CLAMP(ALL_CHUNKS_BYTES / tasks->count, LEAST_CHUNK_BYTES, MOST_CHUNK_BYTES);
+    writer->chunk_bytes = script_chunk_bytes(tasks->count);
     writer->knows_requests = scripts->timeline->header.origin != ORIGIN_PARAVER;
     for (size_t row; tasks_next(tasks, &row);)
         write_row(writer, (uint32_t)row);

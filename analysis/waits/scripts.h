@@ -6,6 +6,7 @@
  * the needs at its end, if its flags say so, each list ending with 0. */
 #pragma once
 
+#include "analysis/waits/scratch_file.h"
 #include "analysis/waits/work_change.h"
 #include "formats/append_file.h"
 #include "formats/vector.h"
@@ -41,11 +42,6 @@ enum {
     GATE_OF_COMPLETES,
     GATE_OF_ARRIVALS,
     GATE_OF_FIRST_LOCK,
-};
-
-struct script_chunk {
-    uint64_t offset;
-    uint64_t size_bytes;
 };
 
 struct script {

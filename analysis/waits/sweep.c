@@ -22,11 +22,7 @@ static bool load_chunk(struct sweep *sweep, struct runner *runner, uint32_t row)
     if (runner->next_chunk == script->chunks.count)
         return false;
     struct script_chunk chunk = script->chunks.items[runner->next_chunk++];
-    if (chunk.size_bytes + VARINT_SLACK > runner->buffer.capacity) {
-        runner->buffer.capacity = chunk.size_bytes + 8 * (size_t)VARINT_SLACK;
-        runner->buffer.items = g_realloc(runner->buffer.items, runner->buffer.capacity);
-    }
-    if (!read_at(sweep->scripts.fd, runner->buffer.items, chunk.size_bytes, chunk.offset)) {
+    if (!script_chunk_read(chunk, sweep->scripts.fd, &runner->buffer)) {
         sweep->failure = errno ? errno : EIO;
         return false;
     }

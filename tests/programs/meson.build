@@ -2,7 +2,7 @@
 plain = ['optimization=0', 'b_sanitize=none']
 foreach family, library : mpi_families
   suffix = family == 'openmpi' ? '' : '-' + family
-  foreach name : ['calls', 'hazards', 'marked', 'requests']
+  foreach name : ['calls', 'faulty', 'hazards', 'marked', 'requests']
     executable(name + suffix, name + '.c',
       # GCC takes MPICH's MPI_STATUSES_IGNORE for an array that is too short.
       c_args: cc.get_supported_arguments('-Wno-stringop-overflow'),

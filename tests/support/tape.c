@@ -50,6 +50,7 @@ struct tape {
     int fd;
     uint64_t size_bytes;
     size_t block_bytes;
+    uint64_t heartbeat_time;
     struct recording_header header;
     struct block_packer *packer;
     bool is_defined[TAPE_CALL_COUNT];
@@ -204,6 +205,8 @@ uint64_t tape_add(struct tape *tape, struct tape_call call)
         shape->last_ordinal = ordinal;
     }
     put_time(tape, own, call.begin_ns);
+    if (call.end_ns == TAPE_NEVER)
+        return 0;
 
     for (size_t index = 0; index < call.completion_count; index++)
         put_completion(tape, call.thread, &call.completions[index]);
@@ -214,6 +217,12 @@ uint64_t tape_add(struct tape *tape, struct tape_call call)
     return opens_request ? own->next_request++ : 0;
 }
 
+void tape_kill(struct tape *tape, int64_t time_ns)
+{
+    tape->header.state = RECORDING_RUNNING;
+    tape->heartbeat_time = (uint64_t)time_ns >> tape->header.tick_shift;
+}
+
 void tape_close(struct tape *tape)
 {
     for (uint32_t thread = 0; thread < MAX_THREADS; thread++) {
@@ -222,6 +231,7 @@ void tape_close(struct tape *tape)
         g_free(tape->threads[thread].times);
     }
     write_block(tape, &(struct block_content){.stream = DEFINITIONS_STREAM,
+                                              .position.last_time = tape->heartbeat_time,
                                               .tokens = tape->definitions.items,
                                               .token_bytes = tape->definitions.count});
     tape->header.final_bytes = tape->size_bytes;

@@ -23,6 +23,7 @@ enum tape_call_id {
 
 enum {
     TAPE_COMMUNICATORS = 4,
+    TAPE_NEVER = -1, /* the end of a thread's last call, if its rank is killed in it */
 };
 
 struct tape_settings {
@@ -67,6 +68,9 @@ uint64_t tape_add(struct tape *tape, struct tape_call call);
 
 /* Ends the thread's block. Returns where the next chunk starts. */
 uint64_t tape_flush(struct tape *tape, uint32_t thread);
+
+/* Leaves the recording unfinished, with its last heartbeat at that time. Close it as usual. */
+void tape_kill(struct tape *tape, int64_t time_ns);
 void tape_close(struct tape *tape);
 
 /* The caller frees it. */

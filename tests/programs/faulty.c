@@ -1,0 +1,225 @@
+/* Faults for trace-check. A comment names the problems that a line is to be reported for, each as
+ * its kind and the rank. */
+#include "tests/programs/scenario.h"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#define NO_STATUS MPI_STATUS_IGNORE
+
+static int data[1 << 19], more[16];
+
+static MPI_Comm split(int color)
+{
+    MPI_Comm part;
+    MPI_Comm_split(WORLD, color, rank, &part);
+    return part;
+}
+
+/* For 3 ranks. Without data, no MPI minds a wrong root or call. */
+static void disagree(void)
+{
+    MPI_Comm own = split(0);
+    MPI_Comm_set_errhandler(own, MPI_ERRORS_RETURN);
+    MPI_Op op = rank == 1 ? MPI_MAX : MPI_SUM;
+    MPI_Allreduce(data, more, 1, MPI_INT, op, own); /* faults: collective_mismatch 1 */
+    MPI_Bcast(data, 0, MPI_INT, rank == 2, own);    /* faults: collective_mismatch 2 */
+    MPI_Bcast(data, rank ? 2 : 1, MPI_INT, 0, own); /* faults: collective_mismatch 0 */
+    MPI_Gather(data, 1, MPI_INT, more, 1, MPI_INT, 1, own);
+    const int counts[] = {1, 1, 2}, at[] = {0, 1, 2};
+    MPI_Gatherv(data, 1, MPI_INT, more, counts, at, MPI_INT, 0,
+                own); /* faults: collective_mismatch 0 */
+    if (rank == 1)
+        MPI_Reduce(data, more, 0, MPI_INT, MPI_SUM, 0, own); /* faults: collective_mismatch 1 */
+    else
+        MPI_Bcast(data, 0, MPI_INT, 0, own);
+    MPI_Comm_free(&own);
+}
+
+static void leak(void)
+{
+    MPI_Datatype kept, freed;
+    MPI_Comm copy;
+    MPI_Win window;
+    MPI_Request request;
+    MPI_Type_contiguous(2, MPI_INT, &freed);
+    MPI_Type_vector(2, 1, 2, freed, &kept); /* faults: leaked_datatype 0 */
+    MPI_Type_free(&freed);
+    MPI_Comm_dup(WORLD, &copy);                             /* faults: leaked_communicator 0 */
+    MPI_Send_init(data, 1, MPI_INT, 0, 0, WORLD, &request); /* faults: leaked_request 0 */
+    MPI_Irecv(more, 1, MPI_INT, 0, 99, WORLD, &request);    /* faults: leaked_request 0 */
+    /* MPICH ends a job that leaves a window. */
+    MPI_Win_create(data, 4, 1, MPI_INFO_NULL, WORLD, &window); /* openmpi: leaked_window 0 */
+#ifndef OPEN_MPI
+    MPI_Win_free(&window);
+#endif
+}
+
+static void *probe(void *unused)
+{
+    MPI_Iprobe(0, 0, WORLD, more, NO_STATUS); /* faults: thread_level 0 */
+    return unused;
+}
+
+static void faults(void)
+{
+    pthread_t thread;
+    pthread_create(&thread, NULL, probe, NULL);
+    pthread_join(thread, NULL);
+    disagree();
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    if (rank == 0) {
+        MPI_Send(data, 1, MPI_INT, 1, 1, WORLD); /* faults: hidden_deadlock 0 */
+        MPI_Recv(data, 1, MPI_INT, 1, 1, WORLD, NO_STATUS);
+        MPI_Send(data, 4, MPI_INT, 2, 2, WORLD);
+        MPI_Send(data, 1, MPI_INT, 2, 3, WORLD); /* faults: unreceived_message 0 */
+    } else if (rank == 1) {
+        MPI_Send(data, 1, MPI_INT, 0, 1, WORLD); /* faults: hidden_deadlock 1 */
+        MPI_Recv(data, 1, MPI_INT, 0, 1, WORLD, NO_STATUS);
+        for (int count = 0; count < 5; count++)
+            MPI_Send(data, 1, MPI_INT, 7, 0, WORLD); /* faults: failed_call 1 */
+    } else {
+        MPI_Request request;
+        MPI_Irecv(data, 3, MPI_INT, 0, 2, WORLD, &request); /* openmpi: truncated_message 2 */
+        MPI_Waitall(1, &request, MPI_STATUSES_IGNORE);      /* mpich: truncated_message 2 */
+    }
+    leak();
+}
+
+/* All of it is allowed. */
+static void sound(void)
+{
+    int next = (rank + 1) % ranks, last = (rank + ranks - 1) % ranks, size_bytes;
+    void *buffer;
+    MPI_Request requests[2];
+    MPI_Buffer_attach(data, 1000);
+    MPI_Bsend(more, 1, MPI_INT, next, 0, WORLD);
+    MPI_Recv(more, 2, MPI_INT, MPI_ANY_SOURCE, 0, WORLD, NO_STATUS);
+    MPI_Buffer_detach(&buffer, &size_bytes);
+    MPI_Sendrecv(data, 1, MPI_INT, next, 1, more, 1, MPI_INT, last, 1, WORLD, NO_STATUS);
+    MPI_Isend(data, 1, MPI_INT, next, 2, WORLD, requests);
+    MPI_Request_free(requests);
+    MPI_Recv(more, 1, MPI_INT, last, 2, WORLD, NO_STATUS);
+    MPI_Irecv(more, 1, MPI_INT, last, 3, WORLD, requests);
+    MPI_Cancel(requests);
+    MPI_Wait(requests, NO_STATUS);
+    MPI_Send_init(data, 1, MPI_INT, next, 4, WORLD, &requests[0]);
+    MPI_Recv_init(more, 1, MPI_INT, last, 4, WORLD, &requests[1]);
+    MPI_Startall(2, requests);
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    MPI_Request_free(&requests[0]);
+    MPI_Request_free(&requests[1]);
+    MPI_Gather(rank ? more : MPI_IN_PLACE, 4, MPI_BYTE, data, 1, MPI_INT, 0, WORLD);
+
+    MPI_Comm half = split(rank > 0), both, none = split(MPI_UNDEFINED);
+    EXPECT(none == MPI_COMM_NULL);
+    MPI_Intercomm_create(half, 0, WORLD, !rank, 5, &both);
+    MPI_Bcast(data, 1, MPI_INT, rank == 2 ? MPI_ROOT : rank ? MPI_PROC_NULL : 1, both);
+    MPI_Allgather(more, rank ? 1 : 2, MPI_INT, data, rank ? 2 : 1, MPI_INT, both);
+    MPI_Comm_free(&both);
+    MPI_Comm_free(&half);
+}
+
+static void *receive_from_next(void *pair)
+{
+    MPI_Recv(more, 1, MPI_INT, 1, 8, *(MPI_Comm *)pair, NO_STATUS); /* hangs: deadlock 6 */
+    return NULL;
+}
+
+static void *send_after_sleep(void *pair)
+{
+    sleep(1000);
+    MPI_Send(more, 1, MPI_INT, 1, 0, *(MPI_Comm *)pair);
+    return NULL;
+}
+
+/* For 13 ranks, in pairs that each hang in their own way. The last three are one group. */
+static void hangs(void)
+{
+    MPI_Comm pair = split(rank < 12 ? rank / 2 : 5);
+    MPI_Request requests[2];
+    pthread_t thread;
+    int number = 0;
+    switch (rank) {
+    case 0:
+        MPI_Recv(data, 1, MPI_INT, MPI_ANY_SOURCE, 5, pair, NO_STATUS); /* hangs: deadlock 0 */
+        break;
+    case 1:
+        MPI_Send(data, 1 << 19, MPI_INT, 0, 6, pair); /* hangs: deadlock 1 */
+        break;
+    case 2:
+        MPI_Ibarrier(pair, &requests[0]);
+        MPI_Irecv(data, 1, MPI_INT, 1, 0, pair, &requests[1]);
+        MPI_Waitany(2, requests, &number, NO_STATUS); /* hangs: deadlock 2 */
+        break;
+    case 3:
+        MPI_Probe(0, MPI_ANY_TAG, pair, NO_STATUS); /* hangs: deadlock 3 */
+        break;
+    case 4:
+        MPI_Irecv(data, 1, MPI_INT, 1, 0, pair, requests);
+        while (!number)
+            MPI_Test(requests, &number, NO_STATUS); /* hangs: deadlock 4 */
+        break;
+    case 5:
+        MPI_Allreduce(data, more, 1, MPI_INT, MPI_SUM, pair); /* hangs: deadlock 5 */
+        break;
+    case 6:
+        pthread_create(&thread, NULL, receive_from_next, &pair);
+        pthread_join(thread, NULL);
+        break;
+    case 7:
+        MPI_Recv_init(data, 1, MPI_INT, 0, 0, pair, &requests[0]);
+        MPI_Recv_init(data, 1, MPI_INT, 0, 1, WORLD, &requests[1]);
+        MPI_Startall(2, requests);
+        MPI_Waitall(2, requests, MPI_STATUSES_IGNORE); /* hangs: deadlock 7 */
+        break;
+    case 8:
+    case 9:
+        if (rank == 8)
+            pthread_create(&thread, NULL, send_after_sleep, &pair);
+        MPI_Recv(data, 1, MPI_INT, rank == 8, 0, pair, NO_STATUS);
+        break;
+    case 10:
+        sleep(1000);
+        break;
+    case 11:
+        /* It needs only its root, which computes. */
+        MPI_Bcast(data, 1, MPI_INT, 0, pair);
+        break;
+    default:
+        MPI_Recv(data, 1, MPI_INT, 1, 0, pair, NO_STATUS);
+    }
+}
+
+static void bad_rank(void)
+{
+    MPI_Send(data, 1, MPI_INT, 3, 0, WORLD); /* bad_rank: failed_call 0 */
+}
+
+static void truncation(void)
+{
+    MPI_Request request;
+    MPI_Irecv(more, 2, MPI_INT, 0, 0, WORLD, &request); /* truncation: truncated_message 0 */
+    MPI_Send(data, 3, MPI_INT, 0, 0, WORLD);
+    MPI_Wait(&request, NO_STATUS);
+}
+
+static void no_finalize(void)
+{
+    MPI_Barrier(WORLD); /* no_finalize: missing_finalize 0 */
+    exit(0);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct scenario scenarios[] = {
+        {"faults", faults},
+        {"sound", sound},
+        {"hangs", hangs, MPI_THREAD_MULTIPLE},
+        {"bad_rank", bad_rank},
+        {"truncation", truncation},
+        {"no_finalize", no_finalize},
+        {0},
+    };
+    return run_scenario(scenarios, argc, argv);
+}
