@@ -106,7 +106,7 @@ static bool is_earlier(const struct problem *one, const struct problem *other)
 
 void problems_add(struct problems *problems, const struct problem *problem)
 {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&problems->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&problems->lock);
     struct int_map_entry *place = int_map_get(&problems->places, merging_key(problem));
     if (!place->first) {
         problems_append(problems, &(struct listed_problem){*problem, problems->finder})->is.count =
@@ -126,7 +126,7 @@ void problems_add(struct problems *problems, const struct problem *problem)
 
 void problems_add_doubt(struct problems *problems, const char *text)
 {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&problems->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&problems->lock);
     const char *kept = problems_keep(problems, text);
     problems->is_thorough[problems->finder] = false;
     if (!g_ptr_array_find(problems->doubts, kept, NULL))
