@@ -9,6 +9,7 @@ import shutil
 import signal
 import struct
 import subprocess
+import time
 import zipfile
 from pathlib import Path
 from xml.sax.saxutils import escape
@@ -381,6 +382,22 @@ def test_a_missing_engine_is_named_before_any_run(tools, record, tmp_path):
     assert "not leaks, memory or threads" in refusal("--check", "all")
     assert "one run" in refusal("--check", "leaks", "--repeats", 2)
     assert not list(tmp_path.iterdir())
+
+
+def test_an_interrupted_job_gets_its_deadlock_on_the_screen(tools, record, check, tmp_path):
+    command = [tools.build / "tools/trace-run", "--", "mpirun", "--oversubscribe", "-np", "2",
+               "--mca", "odls_base_sigkill_timeout", "0", tools.program("faults"), "hang"]
+    env = dict(os.environ, LD_PRELOAD=tools.preload(), ASAN_OPTIONS="detect_leaks=0")
+    with subprocess.Popen(command, cwd=tmp_path, env=env, stdin=subprocess.DEVNULL,
+                          stderr=subprocess.PIPE, text=True) as job:
+        deadline = time.monotonic() + TIME_LIMIT_S
+        while (time.monotonic() < deadline and
+               "deadlock" not in check(tmp_path / "run", status=None).stdout):
+            time.sleep(0.1)
+        job.send_signal(signal.SIGINT)
+        screen = job.communicate(timeout=TIME_LIMIT_S)[1]
+    for rank in 0, 1:
+        assert f"faults.c:{at(0, 0, 'hangs')[2]}: error: deadlock (new, rank {rank}," in screen
 
 
 def test_stacks_and_a_debugger_reach_only_the_running_job(tools, record, check, tmp_path):

@@ -142,6 +142,8 @@ int main(int argc, char **argv)
             run_threads(count_wrongly, 2);
         if (strcmp(*word, "loops") == 0 || strcmp(*word, "dependences") == 0)
             run_loops(**word == 'd');
+        if (strcmp(*word, "hang") == 0)
+            MPI_Ssend(&rank, 1, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD); /* hangs */
         if (strcmp(*word, "stall") == 0)
             stall();
     }
