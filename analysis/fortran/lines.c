@@ -203,7 +203,8 @@ static bool begin_branch(struct reader *reader, struct conditional *branch, stru
         struct name decider = {0}, tested = name_at(text + strspn(text, " "));
         g_autofree char *condition =
             name_is_among(word, " if elif ")
-                ? g_strdup(text)
+                ? g_strndup(text,
+                            strstr(text, "//") ? (size_t)(strstr(text, "//") - text) : strlen(text))
                 : g_strdup_printf("%sdefined %.*s", name_is_among(word, " ifndef ") ? "!" : "",
                                   (int)tested.length, tested.text);
         is_known = macros_decide(&reader->macros, condition, &holds, &decider);

@@ -218,7 +218,7 @@ static bool read_by_keyword(struct parser *parser, const char *text)
 bool read_statement(struct parser *parser, const char *text)
 {
     const char *after = skip_designator(text);
-    if (parser->depth + MOST_OPENED_BY_ONE > DEEPEST_NESTING)
+    if (parser->depth + MOST_OPENED_BY_ONE > DEEPEST_NESTING && !starts_with(text, "end"))
         return false;
     if (*after != '=' || after == text || lies_in(parser, OPEN_TYPE) || lies_in(parser, OPEN_ENUM))
         return read_procedure_header(parser, text) || read_by_keyword(parser, text);

@@ -86,8 +86,7 @@ void edges_sort(EdgeVector *edges)
     edges->count = kept;
 }
 
-/* Compilers add an underscore to Fortran's names, and may change their case. */
-static uint64_t link_key(const char *name)
+uint64_t link_key(const char *name)
 {
     g_autofree char *plain = g_ascii_strdown(name, -1);
     size_t length = strlen(plain);

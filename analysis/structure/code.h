@@ -192,3 +192,6 @@ static inline bool node_is_call(const struct node *node)
 
 /* Makes it a call of that name, which must last. MPI's get their usual spelling. */
 void node_name_call(struct node *node, const char *name, struct arena *arena);
+
+/* The same for a Fortran name and its symbol, which may have another case and an underscore. */
+uint64_t link_key(const char *name);

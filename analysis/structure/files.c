@@ -60,16 +60,15 @@ static bool is_new(struct int_map *seen, const struct stat *status)
                 ->first++;
 }
 
-static void take_file(struct search *search, const char *path, const struct stat *status,
-                      bool takes_sources)
+static void take_file(struct search *search, const char *path, const struct stat *status)
 {
     if (is_new(&search->listed, status))
         code_list_path(search->code, path);
-    if (takes_sources && fortran_is_source(path) && is_new(&search->taken, status))
+    if (fortran_is_source(path) && is_new(&search->taken, status))
         g_ptr_array_add(search->sources, code_file_at(search->code, path));
 }
 
-static void take_entry(struct search *search, const char *path, bool takes_sources, bool follows)
+static void take_entry(struct search *search, const char *path, bool follows)
 {
     struct stat status;
     if ((follows ? stat : lstat)(path, &status) != 0)
@@ -79,7 +78,7 @@ static void take_entry(struct search *search, const char *path, bool takes_sourc
     else if (S_ISDIR(status.st_mode) && is_new(&search->listed, &status))
         g_queue_push_tail(&search->folders, g_strdup(path));
     else if (S_ISREG(status.st_mode))
-        take_file(search, path, &status, takes_sources);
+        take_file(search, path, &status);
 }
 
 static int compare_entries(const struct dirent **one, const struct dirent **other)
@@ -87,7 +86,7 @@ static int compare_entries(const struct dirent **one, const struct dirent **othe
     return strcmp((*one)->d_name, (*other)->d_name);
 }
 
-static void list_folder(struct search *search, const char *folder, bool takes_sources, bool follows)
+static void list_folder(struct search *search, const char *folder, bool follows)
 {
     struct dirent **entries;
     int count = scandir(folder, &entries, NULL, compare_entries);
@@ -101,23 +100,23 @@ static void list_folder(struct search *search, const char *folder, bool takes_so
     for (int at = 0; at < count; at++) {
         g_autofree char *path = g_build_filename(folder, entries[at]->d_name, NULL);
         if (*entries[at]->d_name != '.')
-            take_entry(search, path, takes_sources, follows);
+            take_entry(search, path, follows);
         free(entries[at]);
     }
     free(entries);
 }
 
 /* Links come last, so that a file goes by its own path. */
-static void list_tree(struct search *search, const char *folder, bool takes_sources)
+static void list_tree(struct search *search, const char *folder)
 {
-    take_entry(search, folder, takes_sources, true);
+    take_entry(search, folder, true);
     while (search->folders.length || search->links.length) {
         bool is_folder = search->folders.length;
         g_autofree char *path = g_queue_pop_head(is_folder ? &search->folders : &search->links);
         if (is_folder)
-            list_folder(search, path, takes_sources, false);
+            list_folder(search, path, false);
         else
-            take_entry(search, path, takes_sources, true);
+            take_entry(search, path, true);
     }
 }
 
@@ -140,7 +139,7 @@ bool files_of_folder(struct code *code, const char *folder, GPtrArray *sources, 
     CLEANUP(end_search) struct search search = {code, sources};
     if (access(folder, R_OK) != 0)
         return fail_with_errno(error, folder);
-    list_tree(&search, folder, true);
+    list_tree(&search, folder);
     return true;
 }
 
@@ -150,8 +149,8 @@ bool files_of_folder(struct code *code, const char *folder, GPtrArray *sources, 
              place_ && ((path) = timeline_text(timeline, timeline_place(timeline, place_).file));  \
              place_ = timeline_place(timeline, place_).inlined_into)
 
-/* Adds the paths of the files that were compiled. False if the module does not tell. */
-static bool list_compiled(GHashTable *paths, const struct timeline *timeline,
+/* Adds the paths of the files that were compiled, if the module is still there to tell. */
+static void list_compiled(GHashTable *paths, const struct timeline *timeline,
                           const struct used_module *module)
 {
     CLEANUP(module_file_release) struct module_file file = {0};
@@ -167,7 +166,6 @@ static bool list_compiled(GHashTable *paths, const struct timeline *timeline,
         if (name && fortran_is_source(name))
             g_hash_table_add(paths, source_path(&unit, name));
     }
-    return debug;
 }
 
 void files_of_run(struct code *code, const struct timeline *timeline, const UsedModules *modules,
@@ -176,7 +174,6 @@ void files_of_run(struct code *code, const struct timeline *timeline, const Used
     CLEANUP(end_search) struct search search = {code, sources};
     g_autoptr(GHashTable) recorded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    bool takes_neighbours = false;
     for (const struct used_module *module = modules->items;
          module && module < modules->items + modules->count; module++) {
         const char *path;
@@ -187,12 +184,13 @@ void files_of_run(struct code *code, const struct timeline *timeline, const Used
                 has_fortran = true;
             }
         }
-        takes_neighbours |= has_fortran && !list_compiled(recorded, timeline, module);
+        if (has_fortran)
+            list_compiled(recorded, timeline, module);
     }
     for (char **root = roots; root && *root; root++) {
         g_autofree char *whole = g_canonicalize_filename(*root, NULL);
         if (**root)
-            list_tree(&search, whole, !modules->count);
+            list_tree(&search, whole);
     }
     GHashTableIter all;
     g_hash_table_iter_init(&all, recorded);
@@ -206,9 +204,10 @@ void files_of_run(struct code *code, const struct timeline *timeline, const Used
         }
         g_autofree char *whole = g_canonicalize_filename(found, NULL),
                         *folder = g_path_get_dirname(whole);
-        take_entry(&search, whole, true, true);
+        take_entry(&search, whole, true);
+        /* A module with only constants and interfaces leaves no trace in a binary. */
         if (g_hash_table_add(folders, g_strdup(folder)))
-            list_folder(&search, folder, takes_neighbours, true);
+            list_folder(&search, folder, true);
     }
 }
 

@@ -18,7 +18,8 @@ void used_modules_find(UsedModules *modules, const struct timeline *timeline);
 void used_modules_release(UsedModules *modules);
 
 /* Both list all files, and add the Fortran among them to `sources` by their paths' order. The first
- * goes through all folders below; the second takes what the modules were built from. */
+ * goes through all folders below; the second takes the roots, and the folders that the modules were
+ * built from. */
 MUST_USE bool files_of_folder(struct code *code, const char *folder, GPtrArray *sources,
                               GError **error);
 void files_of_run(struct code *code, const struct timeline *timeline, const UsedModules *modules,

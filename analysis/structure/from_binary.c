@@ -272,6 +272,22 @@ static bool add_binary(struct code *code, const struct binary *binary, const cha
     return true;
 }
 
+static void add_lacking_callees(GArray *addresses, const struct code *code,
+                                const struct binary *binary)
+{
+    CLEANUP(int_map_release) struct int_map lacking = {0};
+    for (size_t at = 0; at < code->nodes.count; at++) {
+        if (code->nodes.items[at].note == NOT_FOUND &&
+            code_file_is_fortran(code->nodes.items[at].file))
+            int_map_get(&lacking, link_key(code->nodes.items[at].name));
+    }
+    for (size_t at = 0; lacking.count && at < binary->symbols.count; at++) {
+        const struct routine *routine = &binary->symbols.items[at];
+        if (routine->symbol && int_map_find(&lacking, link_key(routine->symbol)))
+            g_array_append_val(addresses, routine->address);
+    }
+}
+
 bool binary_add_used(struct code *code, const struct timeline *timeline,
                      const struct used_module *module, GError **error)
 {
@@ -285,11 +301,13 @@ bool binary_add_used(struct code *code, const struct timeline *timeline,
             g_array_append_val(addresses, address);
     }
     CLEANUP(binary_release) struct binary binary = {0};
-    return !addresses->len ||
-           (module_file_open_recorded(&binary.file, module->path, module->build_id,
-                                      timeline->header.start_unix_ns, error) &&
-            binary_read(&binary, module->path, error) &&
-            add_binary(code, &binary, module->path, addresses, error));
+    GError **if_sampled = addresses->len ? error : NULL;
+    if (!module_file_open_recorded(&binary.file, module->path, module->build_id,
+                                   timeline->header.start_unix_ns, if_sampled) ||
+        !binary_read(&binary, module->path, if_sampled))
+        return !addresses->len;
+    add_lacking_callees(addresses, code, &binary);
+    return !addresses->len || add_binary(code, &binary, module->path, addresses, error);
 }
 
 static bool visit_whole(struct binary *binary, void *data, GError **error)

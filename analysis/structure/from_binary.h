@@ -3,8 +3,8 @@
 
 #include "analysis/structure/files.h"
 
-/* The functions that the run has been in and, where there is debug information, all that they
- * call. */
+/* The functions that the run has been in or that the Fortran calls and, where there is debug
+ * information, all that they call. */
 MUST_USE bool binary_add_used(struct code *code, const struct timeline *timeline,
                               const struct used_module *module, GError **error);
 

@@ -46,7 +46,7 @@ static inline struct code_time rows_time(const struct source_rows *rows, uint32_
 
 /* clang-format off */
 #define TIME_COLUMNS(self)                                                                         \
-    {"share", VALUE_RATIO, "its total, of all sampled time", COLUMN_FACT},                         \
+    {"share", VALUE_RATIO, "its total, of all time sampled in this code", COLUMN_FACT},                         \
     {"total_s", VALUE_TIME, "all time in it, from any caller, with what it calls and with sleep"}, \
     {"self_s", VALUE_TIME, "CPU time " self},                                                      \
     {"mpi_s", VALUE_TIME, "the part of its total in MPI", .is_detail = true}

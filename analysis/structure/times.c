@@ -147,7 +147,6 @@ static void add_stack(uint32_t frame, enum measure measure, int64_t time_ns, voi
     const struct timeline *timeline = timing->timeline;
     struct climb climb = {time_ns, measure == ON_CPU, .inner_unit = NO_NODE};
     timing->stack_count++;
-    timing->times->all_ns += time_ns;
     for (; frame; frame = timeline_frame(timeline, frame).caller) {
         uint32_t index = timeline_frame(timeline, frame).place;
         uint64_t address = place_address(timeline_place(timeline, index));
@@ -164,6 +163,7 @@ static void add_stack(uint32_t frame, enum measure measure, int64_t time_ns, voi
             index = place.inlined_into;
         }
     }
+    timing->times->all_ns += climb.inner_unit == NO_NODE ? 0 : time_ns;
 }
 
 void code_times_make(struct code_times *times, struct places *places,

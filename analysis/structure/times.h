@@ -23,7 +23,7 @@ struct code_times {
     struct code_time *by_node;
     VECTOR(struct timed_line) lines;
     EdgeVector seen_edges; /* which also know where a pointer has led */
-    int64_t all_ns;
+    int64_t all_ns;        /* without idle threads, whose stacks never reach the code */
 };
 
 void code_times_make(struct code_times *times, struct places *places,
