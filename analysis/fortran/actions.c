@@ -163,13 +163,14 @@ static void take_guard(struct walk *walk)
 static void note_names(struct walk *walk, const char *end, bool is_data)
 {
     bool is_value = !is_data;
+    long depth = 0;
     for (const char *at = walk->at; at < end;) {
         bool is_whole = at == walk->at || !(is_in_name(at[-1]) || at[-1] == '%' || at[-1] == '.');
-        bool is_target = !is_value && (at == walk->at || at[-1] == '/' ||
-                                       (at[-1] == ',' && *find_outside(at, '/') != ')'));
+        bool is_target = !is_value && !depth;
         struct name name = take_name(&at);
         if (!name.length) {
-            is_value ^= is_data && *at == '/';
+            is_value ^= is_data && !depth && *at == '/';
+            depth += (*at == '(') - (*at == ')');
             at++;
             continue;
         }

@@ -37,7 +37,7 @@ static bool has_long_statements(const char *text)
         while (last - text > CARD_COLUMNS && is_blank(last[-1]))
             last--;
         if (last - text > CARD_COLUMNS && (is_blank(*text) || is_digit(*text)) &&
-            !memchr(text, '!', CARD_COLUMNS + 1))
+            strcspn(text, "!\r") > CARD_COLUMNS)
             return true;
     }
     return false;
@@ -172,7 +172,7 @@ void fortran_free(struct fortran *fortran)
     for (size_t at = 0; at < fortran->source_count; at++)
         source_release(&fortran->sources[at]);
     int_map_release(&fortran->globals);
-    int_map_release(&fortran->offered);
+    offers_release(&fortran->offers);
     int_map_release(&fortran->bindings);
     g_free(fortran->sources);
     g_free(fortran);

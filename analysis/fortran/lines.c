@@ -32,6 +32,7 @@ struct reading {
     const struct code_file *file;
     const char *next;
     const char *end;
+    char ending; /* of its lines */
     const char *line;
     const char *line_end;
     uint32_t number;
@@ -45,7 +46,7 @@ static bool next_line(struct reading *in)
 {
     if (in->next >= in->end)
         return false;
-    const char *end = memchr(in->next, '\n', (size_t)(in->end - in->next));
+    const char *end = memchr(in->next, in->ending, (size_t)(in->end - in->next));
     in->line = in->next;
     in->line_end = end ? end : in->end;
     in->next = end ? end + 1 : in->end;
@@ -275,7 +276,9 @@ static void take_directive(struct reader *reader, struct reading *in, const char
 static uint32_t read_file(struct reader *reader, const struct code_file *file, const char *text,
                           size_t size_bytes)
 {
-    struct reading reading = {file, text, text + size_bytes}, *in = &reading;
+    struct reading reading = {file, text, text + size_bytes,
+                              memchr(text, '\n', size_bytes) ? '\n' : '\r'},
+                   *in = &reading;
     take(&in->next, "\xef\xbb\xbf");
     if (memchr(text, '\0', MIN(size_bytes, 256))) {
         source_add_fault(reader->source, FAULT_ERROR, file, 1,

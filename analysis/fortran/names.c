@@ -57,6 +57,12 @@ static struct scope *find_module(struct resolver *resolver, const struct scope *
     return find_global(resolver, user->source, hash_pair(AS_MODULE, name_at(name).hash));
 }
 
+/* `own` is the module's symbol for the name, or NULL. */
+static bool is_exported(const struct scope *module, const struct symbol *own)
+{
+    return own && own->visibility ? own->visibility == AS_PUBLIC : !module->is_private;
+}
+
 static void list_source(struct fortran *fortran, struct source *source)
 {
     for (struct scope *scope = source->scopes; scope; scope = scope->next) {
@@ -65,13 +71,15 @@ static void list_source(struct fortran *fortran, struct source *source)
                           (scope->is_separate || (!scope->host && !scope->is_program)));
         if (!is_global || scope->node >= source->constructs.count)
             continue;
+        if (scope->kind == SCOPE_MODULE)
+            scope->number = fortran->offers.module_count++;
         struct int_map_entry *first = int_map_get(&fortran->globals, global_key(scope));
         scope->next_alike = (struct scope *)first->first;
         first->first = (int64_t)scope;
     }
     for (struct symbol *symbol = source->symbols; symbol; symbol = symbol->next) {
-        if (symbol->scope->kind == SCOPE_MODULE)
-            int_map_get(&fortran->offered, name_at(symbol->name).hash);
+        if (symbol->scope->kind == SCOPE_MODULE && is_exported(symbol->scope, symbol))
+            offers_add_name(&fortran->offers, symbol->scope, name_at(symbol->name));
         if (symbol->kind != SYMBOL_BINDING || symbol->scope->kind != SCOPE_TYPE)
             continue;
         struct int_map_entry *first = int_map_get(&fortran->bindings, name_at(symbol->name).hash);
@@ -87,6 +95,9 @@ void names_link(struct fortran *fortran)
     struct resolver resolver = {fortran};
     for (size_t at = 0; at < fortran->source_count; at++) {
         for (struct scope *scope = fortran->sources[at].scopes; scope; scope = scope->next) {
+            for (const struct name_list *use = scope->uses;
+                 use && scope->kind == SCOPE_MODULE && !scope->is_private; use = use->next)
+                offers_add_use(&fortran->offers, scope, find_module(&resolver, scope, use->name));
             uint64_t family = hash_pair(scope->module.hash, AS_MODULE);
             if (scope->is_submodule)
                 scope->host = scope->parent.length
@@ -95,6 +106,7 @@ void names_link(struct fortran *fortran)
                                   : find_module(&resolver, scope, scope->module.text);
         }
     }
+    offers_finish(&fortran->offers);
     int_map_release(&resolver.known);
 }
 
@@ -104,8 +116,8 @@ static struct symbol *find_within(struct resolver *resolver, const struct scope 
 static struct symbol *find_exported(struct resolver *resolver, const struct scope *module,
                                     struct name name)
 {
-    const struct symbol *own = module ? scope_symbol(module, name.hash) : NULL;
-    if (!module || (own && own->visibility ? own->visibility == AS_PRIVATE : module->is_private))
+    if (!module || !offers_may_hold(&resolver->fortran->offers, module, name) ||
+        !is_exported(module, scope_symbol(module, name.hash)))
         return NULL;
     uint64_t key = hash_pair((uintptr_t)module + AS_EXPORT, name.hash);
     struct int_map_entry *known = int_map_get(&resolver->known, key);
@@ -128,7 +140,7 @@ static struct symbol *find_within(struct resolver *resolver, const struct scope 
             find_exported(resolver, find_module(resolver, scope, own->origin), name_at(own->value));
     if (own && own->kind != SYMBOL_MENTIONED)
         return found ? found : own;
-    if (!scope->uses || !int_map_find(&resolver->fortran->offered, name.hash))
+    if (!scope->uses || !int_map_find(&resolver->fortran->offers.by_name, name.hash))
         return NULL;
     for (const struct name_list *use = scope->uses; use && !found; use = use->next) {
         found = find_exported(resolver, find_module(resolver, scope, use->name), name);

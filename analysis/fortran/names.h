@@ -1,13 +1,13 @@
 /* What a name stands for: through USE, renames and hosts, and among all sources. */
 #pragma once
 
-#include "analysis/fortran/source.h"
+#include "analysis/fortran/offers.h"
 
 struct fortran {
     struct source *sources;
     size_t source_count;
-    struct int_map globals;  /* the first scope of each name */
-    struct int_map offered;  /* the names that any module has */
+    struct int_map globals; /* the first scope of each name */
+    struct offers offers;
     struct int_map bindings; /* the first binding of each name */
 };
 

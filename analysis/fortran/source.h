@@ -131,6 +131,7 @@ struct scope {
     size_t dummy_count;
     struct symbol *result;
     struct symbol *own_symbol; /* a type's */
+    uint32_t number;           /* a module's, among all */
     bool is_submodule;
     bool is_program;
     bool is_private;
