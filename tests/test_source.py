@@ -256,6 +256,16 @@ def test_what_cannot_be_parsed_is_named_and_the_rest_is_kept(write):
         "0 subroutine", "1 do", "2 branch", "3 call", "4 subroutine", "1 do"]
 
 
+def test_nesting_past_the_limit_spares_the_next_procedure(write):
+    folder = write(a_f90="subroutine s\n" + "do\n" * 300 + "end do\n" * 300 + "end\nend\n")
+    assert picked(table(folder, "procedures"), "procedure", "loops") == ["s 196", "main 0"]
+
+
+def test_a_main_program_may_begin_in_an_include(write):
+    folder = write(a_f90="include 'a.h'\ndo i = 1, n\nend do\nend\n", a_h="parameter (n = 1)\n")
+    assert picked(table(folder, "procedures"), "file", "first_line", "last_line") == ["a.f90 1 4"]
+
+
 def test_includes_are_found_near_far_and_by_option(write, tmp_path_factory):
     far = tmp_path_factory.mktemp("far")
     (far / "far.inc").write_text("      REAL B(9)\n")
@@ -317,7 +327,7 @@ def restyle(text, is_fixed, chance):
         elif tabs and re.match(r"[ \d]{5}[ &]", line):
             line = line[:5].strip() + "\t" + line[5].strip().replace("&", "1") + line[6:]
         lines.append(line + chance.choice(("", " ", "\t")))
-    return chance.choice((b"", b"\xef\xbb\xbf")) + chance.choice(("\n", "\r\n")).join(
+    return chance.choice((b"", b"\xef\xbb\xbf")) + chance.choice(("\n", "\r\n", "\r")).join(
         lines).encode("latin-1")
 
 
@@ -373,6 +383,8 @@ def test_a_runs_time_lies_on_the_tree(tools, heat):
     assert float(rows["do i = 2, n-1"]["self_s"]) > 0.8 * functions["field::smooth"]
     assert float(rows["x = sqrt(x)*0.5_dp+1"]["self_s"]) > 0.8 * functions["field::scale_all"]
     assert float(rows["program heat"]["share"]) > 0.9
+    assert rows["MPI_Finalize"]["total_s"] == rows["MPI_Finalize"]["mpi_s"]
+    assert float(rows["MPI_Finalize"]["total_s"]) > 0
     assert rows["program heat"]["file"] == "deeper/heat.f90"
     assert "DAMPED is taken as defined" in run(SOURCE, folder, recording).stderr
 

@@ -43,9 +43,12 @@ static void add_place(const struct source_rows *rows, uint32_t index)
         is_innermost = !node_is_loop(&nodes[inner]);
     bool is_shared = directive && directive->shares_loop && directive == &nodes[loop->parent];
     TABLE_ADD_ROW(rows->table, rows_unit(rows, loop), rows_file(rows, loop->file),
-                  value_line(loop->first_line), value_line(loop->last_line),
-                  value_text(node_kind_names[loop->kind]), rows_text(rows, loop->text),
-                  value_number(VALUE_COUNT, depth), value_text(is_innermost ? "yes" : "no"),
+                  value_line(loop->first_line));
+    struct code_time time = rows_time(rows, index);
+    rows_add_times(rows, &time);
+    TABLE_ADD_ROW(rows->table, value_line(loop->last_line), value_text(node_kind_names[loop->kind]),
+                  rows_text(rows, loop->text), value_number(VALUE_COUNT, depth),
+                  value_text(is_innermost ? "yes" : "no"),
                   rows_text(rows, is_shared   ? strchr(directive->name, ' ') + 1
                                   : directive ? "inside"
                                               : NULL));
@@ -98,7 +101,6 @@ static void fill(struct table *table, const struct timeline *timeline,
             continue;
         add_place(&rows, at);
         add_work(&rows, rows.code->nodes.items[at].work);
-        rows_add_times(&rows, &time);
         const struct int_map_entry *own = int_map_find(&joined, at);
         table_add(table, value_if(own, VALUE_COUNT, own ? own->first : 0));
         static const enum loop_column taken[] = {LOOP_CYCLES,   LOOP_VECTOR_RATIO, LOOP_BOUND,
@@ -118,6 +120,7 @@ static const struct column columns[] = {
     {"procedure", VALUE_TEXT, "that holds it"},
     SOURCE_FILE_COLUMN,
     {"first_line", VALUE_ID, "where it begins"},
+    TIME_COLUMNS("on its own lines, without inner loops and calls"),
     {"last_line", VALUE_ID, "where it ends", .is_detail = true},
     {"kind", VALUE_TEXT,
      "do, while, concurrent or forall; array, for a statement on whole arrays; loop, if it is from "
@@ -149,7 +152,6 @@ static const struct column columns[] = {
      COLUMN_FACT, true},
     {"counts", VALUE_TEXT,
      "whole; or partial, if it has inner loops, calls or names of unknown type", COLUMN_FACT},
-    TIME_COLUMNS("on its own lines, without inner loops and calls"),
     {"machine_loops", VALUE_COUNT,
      "how many rows of `loops` it has; the next are the hottest one's", COLUMN_FACT, true},
     {"cycles_per_iteration", VALUE_REAL,

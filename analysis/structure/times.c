@@ -17,7 +17,7 @@ struct timing {
 struct climb {
     int64_t time_ns;
     bool is_on_cpu;
-    bool is_in_mpi;
+    const char *mpi_call; /* that it is in, or NULL */
     uint32_t inner_place; /* 0 at first */
     uint32_t inner_unit;  /* the last that was passed, or NO_NODE */
 };
@@ -33,12 +33,9 @@ static bool leads_to(const struct code *code, uint32_t call, uint32_t unit)
 
 /* Among the calls on a line, the one that the stack goes on with. What the compiler itself calls
  * there, such as for a copy or an allocation, stays with the line. */
-static uint32_t choose_call(const struct timing *timing, uint32_t holder, uint32_t line,
-                            const struct climb *climb)
+static uint32_t choose_call(const struct code *code, uint32_t holder, uint32_t line,
+                            const struct climb *climb, const char *inner)
 {
-    const struct code *code = timing->places->code;
-    const char *inner = timeline_text(
-        timing->timeline, timeline_place(timing->timeline, climb->inner_place).function);
     uint32_t chosen = holder;
     for (uint32_t at = holder + 1; at < code->nodes.items[holder].end;
          at = code->nodes.items[at].end) {
@@ -48,23 +45,28 @@ static uint32_t choose_call(const struct timing *timing, uint32_t holder, uint32
         if (leads_to(code, at, climb->inner_unit) || function_is_named(inner, node->name))
             return at;
         if (node->note ? node->is_statement || climb->inner_unit != NO_NODE
-                       : node->kind == NODE_MPI && climb->is_in_mpi)
+                       : node->kind == NODE_MPI && climb->mpi_call)
             chosen = at;
     }
     return chosen;
 }
 
-/* gfortran gives some calls, such as those of `use mpi`, the line of their procedure's end. */
-static uint32_t find_only_call(const struct code *code, uint32_t holder, const char *inner)
+/* gfortran gives some calls the line of their procedure's end. */
+static uint32_t find_only_call(const struct code *code, uint32_t unit, const struct climb *climb,
+                               const char *inner)
 {
-    uint32_t unit = code->nodes.items[holder].unit, found = holder, count = 0;
+    uint32_t found = unit, count = 0;
     for (uint32_t at = unit + 1; at < code->nodes.items[unit].end; at++) {
         const struct node *node = &code->nodes.items[at];
-        if (node->kind == NODE_MPI && node->unit == unit && g_str_equal(node->name, inner) &&
-            ++count)
-            found = at;
+        bool fits =
+            node->unit == unit && node_is_call(node) &&
+            (node->kind == NODE_MPI
+                 ? climb->inner_unit == NO_NODE && !g_strcmp0(node->name, climb->mpi_call)
+                 : leads_to(code, at, climb->inner_unit) || function_is_named(inner, node->name));
+        found = fits ? at : found;
+        count += fits;
     }
-    return count == 1 ? found : holder;
+    return count == 1 ? found : unit;
 }
 
 static uint32_t node_of_place(struct timing *timing, uint32_t index, const struct climb *climb,
@@ -72,22 +74,24 @@ static uint32_t node_of_place(struct timing *timing, uint32_t index, const struc
 {
     const struct timeline *timeline = timing->timeline;
     const struct code *code = timing->places->code;
-    uint64_t key[] = {index, climb->inner_place, climb->inner_unit, climb->is_in_mpi, address};
+    uint64_t key[] = {index, climb->inner_place, climb->inner_unit, (uintptr_t)climb->mpi_call,
+                      address};
     struct int_map_entry *known =
         int_map_get(&timing->node_by_step, hash_bytes(key, sizeof key, 0) / 2);
     if (known->second++)
         return (uint32_t)known->first;
     struct timeline_place place = timeline_place(timeline, index);
+    const char *inner =
+        timeline_text(timeline, timeline_place(timeline, climb->inner_place).function);
     uint32_t node = places_find_line(timing->places, timeline_text(timeline, place.file),
                                      place.line, timeline_text(timeline, place.function));
     if (node == NO_NODE)
         node = places_find_address(timing->places, timeline_text(timeline, place.module), address);
+    else if (climb->inner_place && node_is_procedure(&code->nodes.items[node]) &&
+             place.line == code->nodes.items[node].last_line)
+        node = find_only_call(code, node, climb, inner);
     else if (climb->inner_place)
-        node = choose_call(timing, node, place.line, climb);
-    if (node != NO_NODE && !node_is_call(&code->nodes.items[node]) && climb->is_in_mpi)
-        node = find_only_call(
-            code, node,
-            timeline_text(timeline, timeline_place(timeline, climb->inner_place).function));
+        node = choose_call(code, node, place.line, climb, inner);
     if (node != NO_NODE && code->nodes.items[node].kind == NODE_CALL &&
         climb->inner_unit != NO_NODE && climb->inner_unit != code->nodes.items[node].unit)
         *VECTOR_ADD(timing->times->seen_edges) = (struct edge){node, climb->inner_unit};
@@ -102,7 +106,7 @@ static void add_time(const struct timing *timing, struct code_time *time, const 
     if (time->last_stack == timing->stack_count)
         return;
     time->total_ns += climb->time_ns;
-    time->mpi_ns += climb->is_in_mpi ? climb->time_ns : 0;
+    time->mpi_ns += climb->mpi_call ? climb->time_ns : 0;
     time->last_stack = timing->stack_count;
 }
 
@@ -158,7 +162,8 @@ static void add_stack(uint32_t frame, enum measure measure, int64_t time_ns, voi
                 add_to_line(timing, place, node, &climb);
                 climb.inner_unit = timing->places->code->nodes.items[node].unit;
             }
-            climb.is_in_mpi |= g_str_has_prefix(timeline_text(timeline, place.function), "MPI_");
+            const char *function = timeline_text(timeline, place.function);
+            climb.mpi_call = g_str_has_prefix(function, "MPI_") ? function : climb.mpi_call;
             climb.inner_place = index;
             index = place.inlined_into;
         }

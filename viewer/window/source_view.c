@@ -57,6 +57,13 @@ static void remove_tag(struct source_view *view, GtkTextTag *tag)
     gtk_text_buffer_remove_tag(view->buffer, tag, &start, &end);
 }
 
+static void scroll_to_lines(const struct source_view *view)
+{
+    gtk_text_view_scroll_to_mark(GTK_TEXT_VIEW(view->text),
+                                 gtk_text_buffer_get_insert(view->buffer), 0, true, 1,
+                                 view->lines[1] > view->lines[0] ? 0.15 : 0.4);
+}
+
 static void mark_lines(struct source_view *view, int64_t first, int64_t last)
 {
     if (view->is_marked && first == view->lines[0] && last == view->lines[1])
@@ -67,9 +74,7 @@ static void mark_lines(struct source_view *view, int64_t first, int64_t last)
     GtkTextIter start;
     gtk_text_buffer_get_iter_at_line(view->buffer, &start, (int)CLAMP(first - 1, 0, INT_MAX));
     gtk_text_buffer_place_cursor(view->buffer, &start);
-    gtk_text_view_scroll_to_mark(GTK_TEXT_VIEW(view->text),
-                                 gtk_text_buffer_get_insert(view->buffer), 0, true, 1,
-                                 last > first ? 0.15 : 0.4);
+    scroll_to_lines(view);
 }
 
 static void refresh(GtkWidget *widget)
@@ -207,6 +212,14 @@ static void follow_theme(GtkWidget *widget)
         tint(view->heat[level], theme->fair, (theme == &theme_dark ? 16 : 26) * (level + 1));
 }
 
+static void follow_height(GtkWidget *scroller)
+{
+    GtkWidget *widget = gtk_widget_get_parent(scroller);
+    const struct source_view *view = widget ? g_object_get_data(G_OBJECT(widget), "source") : NULL;
+    if (view && view->is_marked)
+        scroll_to_lines(view);
+}
+
 static void take_root(struct source_view *view)
 {
     const char *folder = gtk_editable_get_text(GTK_EDITABLE(view->root));
@@ -245,8 +258,13 @@ static GtkWidget *new_text(struct source_view *view)
                              -100);
     gtk_accessible_update_property(GTK_ACCESSIBLE(view->text), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                    "Source", -1);
-    return g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", view->text, "vexpand", TRUE, "hexpand",
-                        TRUE, "width-request", 200, NULL);
+    GtkWidget *scroller = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", view->text, "vexpand",
+                                       TRUE, "hexpand", TRUE, "width-request", 200, NULL);
+    /* GTK measures a long file bit by bit, and a line's place moves until that is done. */
+    g_signal_connect_object(gtk_scrolled_window_get_vadjustment(GTK_SCROLLED_WINDOW(scroller)),
+                            "notify::upper", G_CALLBACK(follow_height), scroller,
+                            G_CONNECT_SWAPPED);
+    return scroller;
 }
 
 GtkWidget *source_view_new(RanktapeDesk *desk, bool of_loop)
