@@ -1,5 +1,6 @@
 /* What trace-check finds. */
 #include "analysis/check/check.h"
+#include "analysis/words.h"
 #include "report/sections/sections.h"
 
 static struct problems *check(struct report *report)
@@ -45,6 +46,8 @@ void add_problems(struct report *report, const struct part *part)
     } else {
         document_add(&report->document, BLOCK_PARAGRAPH, NULL, both);
     }
-    for (guint at = 0; at < problems->doubts->len; at++)
-        document_add(&report->document, BLOCK_WARNING, NULL, problems->doubts->pdata[at]);
+    for (guint at = 0; at < problems->doubts->len; at++) {
+        g_autofree char *doubt = words_of_sentence(problems->doubts->pdata[at]);
+        document_add(&report->document, BLOCK_WARNING, NULL, doubt);
+    }
 }

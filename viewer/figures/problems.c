@@ -99,7 +99,8 @@ static int paint_jump(const struct table *page, size_t row, struct canvas *canva
     return y + FIGURE_LINE_PX + GAP_PX;
 }
 
-static void paint_head(const struct table *page, size_t row, struct canvas *canvas, int y)
+static void paint_head(const struct table *page, size_t row, bool is_open, struct canvas *canvas,
+                       int y)
 {
     const struct theme *theme = canvas->theme;
     const char *standing = problem_standing(page, row);
@@ -110,7 +111,9 @@ static void paint_head(const struct table *page, size_t row, struct canvas *canv
     g_autofree char *kind = words_of_name(cell_text(page, row, "kind")),
                     *place = problem_frame_words(page, row),
                     *title = g_strconcat(kind, *place ? " in " : "", place, NULL),
-                    *circumstances = problem_circumstances(page, row);
+                    *circumstances = problem_circumstances(page, row),
+                    *line = g_strconcat(circumstances, is_open ? NULL : "  ·  ",
+                                        cell_text(page, row, "message"), NULL);
     int width_px = MAX(canvas->width_px - FIGURE_MARGIN_PX - BODY_X, 1);
     double middle_y = y + (GAP_PX + FIGURE_LINE_PX) / 2.0;
     colour_round(canvas->cr, colour, FIGURE_MARGIN_PX, middle_y - FIGURE_LINE_PX / 2.0 + 1,
@@ -119,7 +122,7 @@ static void paint_head(const struct table *page, size_t row, struct canvas *canv
                  (struct text_placing){FIGURE_MARGIN_PX + BADGE_PX / 2.0, middle_y, 0.5, BADGE_PX,
                                        .colour = colour_readable_on(colour)});
     canvas_write(canvas, title, (struct text_placing){BODY_X, middle_y, 0, width_px, TEXT_STRONG});
-    canvas_write(canvas, circumstances,
+    canvas_write(canvas, line,
                  (struct text_placing){BODY_X, middle_y + FIGURE_LINE_PX - 2, 0, width_px,
                                        .colour = theme->faint_text});
 }
@@ -135,7 +138,7 @@ static int paint_problem(const struct figure *figure, struct canvas *canvas, siz
         target.command = OPEN;
         target.arguments[0] = number;
         colour_fill(canvas->cr, canvas->theme->grid, 0, y, canvas->width_px, 1);
-        paint_head(page, row, canvas, y);
+        paint_head(page, row, is_open, canvas, y);
         canvas_add_area(canvas, (struct plot){0, y + 1, canvas->width_px, HEAD_PX - 1},
                         is_open ? NULL : cell_text(page, row, "message"), target);
     }
@@ -144,8 +147,8 @@ static int paint_problem(const struct figure *figure, struct canvas *canvas, siz
         return y;
     g_autofree char *id =
         g_strconcat("To suppress it: suppress = ", cell_text(page, row, "id"), NULL);
-    y = canvas_paragraph(canvas, BODY_X, y, cell_text(page, row, "message"), TEXT_NORMAL,
-                         canvas->theme->text);
+    g_autofree char *message = words_of_sentence(cell_text(page, row, "message"));
+    y = canvas_paragraph(canvas, BODY_X, y, message, TEXT_NORMAL, canvas->theme->text);
     y = is_fixed ? y : paint_jump(page, row, canvas, y + GAP_PX / 2);
     y = paint_frames(figure, canvas, is_fixed, y);
     return canvas_paragraph(canvas, BODY_X, y + GAP_PX / 2,
@@ -164,10 +167,10 @@ static void paint(struct figure *figure, struct canvas *canvas)
     int y =
         canvas_paragraph(canvas, FIGURE_MARGIN_PX, FIGURE_MARGIN_PX + FIGURE_LINE_PX + GAP_PX / 2,
                          get_text(figure->answer, "account"), TEXT_NORMAL, theme->faint_text);
-    for (size_t row = 0; row < table_row_count(&figure->tables[DOUBTS]); row++)
-        y = canvas_paragraph(canvas, FIGURE_MARGIN_PX, y,
-                             cell_text(&figure->tables[DOUBTS], row, "text"), TEXT_STRONG,
-                             theme->text);
+    for (size_t row = 0; row < table_row_count(&figure->tables[DOUBTS]); row++) {
+        g_autofree char *doubt = words_of_sentence(cell_text(&figure->tables[DOUBTS], row, "text"));
+        y = canvas_paragraph(canvas, FIGURE_MARGIN_PX, y, doubt, TEXT_STRONG, theme->text);
+    }
     size_t count = table_row_count(&figure->tables[PAGE]);
     y += GAP_PX;
     for (size_t row = 0; row < count; row++)
