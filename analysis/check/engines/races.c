@@ -138,7 +138,10 @@ static char *compose_message(const struct race *race)
     return g_strdup_printf(
         "One thread %s %s at %s and another %s it at %s, in no fixed order.%s", verbs[1], name,
         second, verbs[0], first,
-        race->is_in_loop ? " With schedule(static), this would be named as a dependence." : race->lacks_source ? " With the source that it was built from, and -g, more could be said." : "");
+        race->is_in_loop ? " With schedule(static), this would be named as a dependence."
+        : race->lacks_source
+            ? " With the source that it was built from, and -g, more could be said."
+            : "");
 }
 
 static bool is_atomic(const struct race *race, struct source_lines *lines)
