@@ -1,4 +1,5 @@
 papi = dependency('papi', version: '>= 6')
+papi_prefix = get_option('bundled') ? '$ORIGIN/ranktape/ranktape-' : papi.get_variable(pkgconfig: 'libdir') + '/'
 collector_needs = [recording_encoder_dep, threads, maths, hwloc, dependency('libunwind-generic'), dependency('dl')]
 collector = static_library('collector',
   'awake_threads.c', 'clock.c', 'counter_choice.c', 'counters.c', 'definitions.c', 'disk_space.c', 'frame_rules.c',
@@ -6,7 +7,7 @@ collector = static_library('collector',
   'pause.c', 'peek.c', 'rank_file.c', 'recorder.c', 'sample_writer.c', 'sampler.c', 'session.c',
   'settings.c', 'shelter.c', 'stack_walk.c', 'stream.c', 'tally.c', 'threads.c', 'warn.c', 'watcher.c',
   'trip_patches.c', 'trip_tallies.c', 'trips.c',
-  c_args: '-DPAPI_FOLDER="@0@"'.format(papi.get_variable(pkgconfig: 'libdir')),
+  c_args: '-DPAPI_PREFIX="@0@"'.format(papi_prefix),
   dependencies: [collector_needs, papi.partial_dependency(compile_args: true)],
   gnu_symbol_visibility: 'hidden',
 )

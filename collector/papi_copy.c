@@ -9,8 +9,8 @@ struct papi papi;
 
 const char *papi_load(int overflow_signal)
 {
-    char path[sizeof PAPI_FOLDER + 32];
-    snprintf(path, sizeof path, PAPI_FOLDER "/libpapi.so.%d.%d", PAPI_VERSION_MAJOR(PAPI_VERSION),
+    char path[sizeof PAPI_PREFIX + 32];
+    snprintf(path, sizeof path, PAPI_PREFIX "libpapi.so.%d.%d", PAPI_VERSION_MAJOR(PAPI_VERSION),
              PAPI_VERSION_MINOR(PAPI_VERSION));
     void *library = dlmopen(LM_ID_NEWLM, path, RTLD_NOW);
     bool is_whole = library && (papi.sigaction = dlsym(library, "sigaction")) &&

@@ -30,4 +30,12 @@ test('own_functions',
 
 if mpi.found()
   subdir('programs')
+  executable('relay', 'viewer_relay.c', dependencies: mpi)
+endif
+
+if drawing_dep.found()
+  test('viewer geometry',
+    executable('viewer-geometry', 'viewer_geometry.c', dependencies: drawing_dep),
+    protocol: 'tap',
+  )
 endif

@@ -81,7 +81,7 @@ def test_more_ranks_than_pixels_fill_the_picture(crowd, shoot, ranks):
 
 def test_an_incomplete_recording_says_so(tools, record, relay, shoot, tmp_path):
     assert not shoot(relay).lines_with(NOTICE)
-    record([tools.build / "viewer/relay", "die"], 2, tmp_path, status=None)
+    record([tools.build / "tests/relay", "die"], 2, tmp_path, status=None)
     assert shoot(tmp_path / "run").lines_with(NOTICE)
 
 

@@ -8,7 +8,8 @@ command = static_library('command', 'command.c', 'output.c', 'own_files.c',
 )
 command_dep = declare_dependency(link_with: command, dependencies: analysis_dep)
 
-trace_merge = executable('trace-merge', 'trace_merge.c', 'launch_plain.c',
+commands = []
+commands += executable('trace-merge', 'trace_merge.c', 'launch_plain.c',
   dependencies: command_dep,
   install: true,
 )
@@ -18,23 +19,23 @@ foreach family, library : mpi_families
     install: true,
   )
 endforeach
-trace_stats = executable('trace-stats', 'trace_stats.c', 'extensions.c', 'several_runs.c',
+commands += executable('trace-stats', 'trace_stats.c', 'extensions.c', 'several_runs.c',
   dependencies: [command_dep, script_dep],
   install: true,
 )
-executable('trace-report', 'trace_report.c', 'extensions.c', 'several_runs.c',
+commands += executable('trace-report', 'trace_report.c', 'extensions.c', 'several_runs.c',
   dependencies: [command_dep, script_dep, report_dep],
   install: true,
 )
-trace_export = executable('trace-export', 'trace_export.c', dependencies: command_dep, install: true)
-executable('trace-check', 'trace_check.c', dependencies: command_dep, install: true)
-executable('trace-source', 'trace_source.c', dependencies: command_dep, install: true)
+commands += executable('trace-export', 'trace_export.c', dependencies: command_dep, install: true)
+commands += executable('trace-check', 'trace_check.c', dependencies: command_dep, install: true)
+commands += executable('trace-source', 'trace_source.c', dependencies: command_dep, install: true)
 if has_loops
-  executable('trace-cqa', 'trace_cqa.c', dependencies: command_dep, install: true)
+  commands += executable('trace-cqa', 'trace_cqa.c', dependencies: command_dep, install: true)
 endif
 
 if mpi_families.keys().length() > 0
-  executable('trace-run', 'trace_run.c', '../collector/settings.c', '../collector/warn.c',
+  commands += executable('trace-run', 'trace_run.c', '../collector/settings.c', '../collector/warn.c',
     'run/checking.c', 'run/child.c', 'run/doctor.c',
     'run/experiment.c', 'run/job.c', 'run/journal.c',
     'run/launcher.c', 'run/no_recording.c', 'run/program_file.c', 'run/study.c',

@@ -1,6 +1,7 @@
 # It needs no GTK, and trace-view finds it beside itself.
-executable('trace-serve', server_sources, dependencies: [wire_dep, script_dep], install: true)
+commands += executable('trace-serve', server_sources, dependencies: [wire_dep, script_dep], install: true)
 
+drawing_dep = dependency('', required: false)
 gtk = dependency('gtk4', version: '>= 4.8', required: get_option('viewer'), include_type: 'system')
 adwaita = dependency('libadwaita-1', version: '>= 1.2', required: get_option('viewer'),
   include_type: 'system')
@@ -31,7 +32,7 @@ drawing_dep = declare_dependency(
   ),
 )
 
-trace_view = executable('trace-view',
+commands += executable('trace-view',
   'main.c',
   'pages/problems.c',
   'pages/compare.c', 'pages/record.c',
@@ -54,12 +55,3 @@ trace_view = executable('trace-view',
 )
 install_data('data/ranktape.desktop', install_dir: get_option('datadir') / 'applications')
 install_data('data/ranktape.svg', install_dir: get_option('datadir') / 'icons/hicolor/scalable/apps')
-
-executable('empty-window', '../scripts/benchmark/empty_window.c', dependencies: gtk)
-test('viewer geometry',
-  executable('viewer-geometry', '../tests/viewer_geometry.c', dependencies: drawing_dep),
-  protocol: 'tap',
-)
-if mpi.found()
-  executable('relay', '../tests/viewer_relay.c', dependencies: mpi)
-endif

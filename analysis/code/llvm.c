@@ -98,6 +98,18 @@ static GBytes *content_of(int fd)
     return file ? g_mapped_file_get_bytes(file) : g_bytes_new(NULL, 0);
 }
 
+/* A relative LLVM_TOOLS starts at the folder of the command or library that holds this code. */
+static char *tool_path(const char *name)
+{
+    Dl_info self;
+    struct link_map *holder;
+    char origin[PATH_MAX] = "/";
+    if (!g_path_is_absolute(LLVM_TOOLS) &&
+        dladdr1((void *)tool_path, &self, (void **)&holder, RTLD_DL_LINKMAP))
+        dlinfo(holder, RTLD_DI_ORIGIN, origin);
+    return g_build_filename(origin, LLVM_TOOLS, name, NULL);
+}
+
 bool llvm_run(const char *const *words, const char *input, size_t input_bytes,
               struct tool_result *result, GError **error)
 {
@@ -108,7 +120,7 @@ bool llvm_run(const char *const *words, const char *input, size_t input_bytes,
         return fail_with_errno(error, words[0]);
     g_auto(GStrv) line = g_strdupv((char **)words);
     g_free(line[0]);
-    line[0] = g_build_filename(LLVM_TOOLS, words[0], NULL);
+    line[0] = tool_path(words[0]);
     GPid child;
     if (!g_spawn_async_with_fds(NULL, line, NULL,
                                 G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL,

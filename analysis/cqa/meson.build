@@ -17,11 +17,16 @@ llvm = {}
 foreach folder : ['bindir', 'libdir', 'includedir']
   llvm += {folder: run_command(llvm_config, '--' + folder, check: true).stdout().strip()}
 endforeach
+llvm_prefix = llvm['libdir'] + '/'
+if get_option('bundled')
+  llvm += {'bindir': '../lib/ranktape'}
+  llvm_prefix = '$ORIGIN/../lib/ranktape/ranktape-'
+endif
 llvm_release = llvm_config.version().split('.')
 analysis_options += [
   '-isystem' + llvm['includedir'],
   '-DLLVM_TOOLS="@0@"'.format(llvm['bindir']),
-  '-DLLVM_LIBRARY="@0@/libLLVM.so.@1@.@2@"'.format(llvm['libdir'], llvm_release[0], llvm_release[1]),
+  '-DLLVM_LIBRARY="@0@libLLVM.so.@1@.@2@"'.format(llvm_prefix, llvm_release[0], llvm_release[1]),
 ]
 analysis_needs += [zydis, cc.find_library('dl')]
 analysis_sources += files(

@@ -59,7 +59,8 @@ class Bench:
              at_least: float | None = None) -> None:
         is_missed = (at_most is not None and value > at_most) or (
             at_least is not None and value < at_least)
-        target = f"at most {at_most:g}" if at_most else f"at least {at_least:g}" if at_least else ""
+        target = (f"at most {at_most:.4g}" if at_most is not None
+                  else f"at least {at_least:g}" if at_least else "")
         # A tracer cannot save time: the machine changed speed between the contenders.
         verdict = "UNCLEAR" if target and value < 0 else "MISSED" if is_missed else ""
         self.missed += bool(verdict)

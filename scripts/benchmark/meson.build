@@ -9,3 +9,7 @@ if host_machine.cpu_family() == 'x86_64'
   executable('time-loops', 'kernels/time_loops.c', dependencies: [maths, cc.find_library('dl')],
     override_options: 'b_sanitize=none')
 endif
+
+if gtk.found()
+  executable('empty-window', 'empty_window.c', dependencies: gtk)
+endif

@@ -69,10 +69,14 @@ def polls(bench: Bench) -> None:
                    100 * max(work_s - (loop_s - polls_s), 0) / loop_s, at_most=2)
 
 
-def hpcc(bench: Bench) -> None:
-    print("hpcc, N=1000, on 2 ranks")
+def prepare_hpcc(bench: Bench) -> None:
     example = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt").read_text()
     (bench.folder / "hpccinf.txt").write_text(re.sub(r"(?m)^2 +Ps", "1 Ps", example))
+
+
+def hpcc(bench: Bench) -> None:
+    print("hpcc, N=1000, on 2 ranks")
+    prepare_hpcc(bench)
     for _ in range(3 * bench.repeats):
         bench.launch(["hpcc"], 2, "none")
         bench.launch(["hpcc"], 2, "run")

@@ -47,7 +47,7 @@ def window(bench: Bench, run: str) -> None:
     view: Command = [bench.build / "viewer/trace-view", "--size", "1920x1080"]
     bench.show("peak memory of the first overview, with the analysis, MiB",
                peak_mib(bench, [*view, run], OVERVIEW_S), at_most=300)
-    empty, first = bench.best([bench.build / "viewer/empty-window"],
+    empty, first = bench.best([bench.build / "scripts/benchmark/empty-window"],
                               [*view, run, "--exit-after-first-frame"])
     bench.show(f"first picture after an empty window's ({empty.seconds:.2f} s), s",
                first.seconds - empty.seconds, at_most=0.3)
