@@ -119,22 +119,32 @@ static bool take_disturbance(const char *text)
 static const struct {
     const char *name;
     bool (*take)(const char *text);
-    const char *choices;
+    const char *meaning;
+    const char *choices; /* NULL for any text */
 } known[] = {
     {PREFIX "DIR", take_folder, "the folder for recordings, in place of run"},
-    {PREFIX "MAX_SIZE", take_max_size, "a size of at least 1M, such as 500M or 2G"},
-    {PREFIX "SAMPLE_INTERVAL", take_interval, "a time from 100us to 1s, such as 1ms, or off"},
+    {PREFIX "MAX_SIZE", take_max_size, "the most for each rank's file, past which it keeps totals",
+     "a size of at least 1M, such as 500M or 2G"},
+    {PREFIX "SAMPLE_INTERVAL", take_interval, "the CPU time between samples, by default 5ms",
+     "a time from 100us to 1s, such as 1ms, or off"},
     {COUNTERS_SETTING, take_counters, "PAPI events with commas between them, or none"},
-    {PREFIX "CALL_COUNTERS", take_call_counters, "yes or no"},
-    {PREFIX "CALLERS", take_callers, "a number from 1 to 16"},
-    {PREFIX "TRIPS", take_trips},
-    {PREFIX "DISTURBED", take_disturbance},
+    {PREFIX "CALL_COUNTERS", take_call_counters, "whether to read the counters at every MPI call",
+     "yes or no"},
+    {PREFIX "CALLERS", take_callers, "how many callers of each MPI call to keep, by default 1",
+     "a number from 1 to 16"},
+    {PREFIX "TRIPS", take_trips, "a plan for counting trips, which trace-run --level 2 writes"},
+    {PREFIX "DISTURBED", take_disturbance, "what spoils this run's times, such as Valgrind"},
     {0},
 };
 
 const char *settings_name(unsigned index)
 {
     return known[index].name;
+}
+
+const char *settings_meaning(unsigned index)
+{
+    return known[index].meaning;
 }
 
 const char *settings_choices(unsigned index)

@@ -25,7 +25,8 @@ void settings_load(bool may_warn);
 
 /* The name of each setting in turn, and then NULL. */
 const char *settings_name(unsigned index);
-const char *settings_choices(unsigned index);
+const char *settings_meaning(unsigned index);
+const char *settings_choices(unsigned index); /* NULL for any text */
 
 /* False if that setting cannot have that value. */
 bool settings_take(unsigned index, const char *text);

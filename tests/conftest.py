@@ -17,6 +17,7 @@ BUILD = Path(os.environ.get("RANKTAPE_BUILD", ROOT / "build")).resolve()
 PROGRAMS = ROOT / "tests/programs"
 SHARED_TRACES = Path(os.environ.get("RANKTAPE_TRACES", ROOT.parent / "shared/traces"))
 TIME_LIMIT_S = 60
+KILLS = int(os.environ.get("RANKTAPE_KILLS", 3))
 
 pytest_plugins = ["screen"]
 

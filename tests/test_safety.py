@@ -10,7 +10,7 @@ import time
 from contextlib import contextmanager
 
 import pytest
-from conftest import TIME_LIMIT_S, run, warnings
+from conftest import KILLS, TIME_LIMIT_S, run, warnings
 
 RECEIVE, WORLD, AWAITED = 1, 1, 3
 
@@ -58,7 +58,7 @@ def test_a_hung_job_is_read_while_it_runs_and_after_sigkill(tools, tmp_path):
 
 
 @pytest.mark.usefixtures("record")
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(KILLS))
 def test_a_kill_at_any_moment_loses_no_returned_call(tools, tmp_path, seed):
     with killed_afterwards(tools, "count_forever", 1, tmp_path):
         while (tmp_path / "count").stat().st_size == 0:

@@ -39,6 +39,13 @@ static const char *keys[MOST_KEYS];
 static GOptionEntry options[MOST_KEYS];
 static GStrv flags[MOST_KEYS];
 
+static char *setting_help(unsigned index)
+{
+    const char *choices = settings_choices(index);
+    return g_strconcat(settings_name(index), ": ", settings_meaning(index), choices ? ": " : NULL,
+                       choices, NULL);
+}
+
 const GOptionEntry *experiment_options(void)
 {
     keys[KEY_COMMAND] = own_keys[KEY_COMMAND][0];
@@ -49,8 +56,7 @@ const GOptionEntry *experiment_options(void)
         g_autofree char *name =
             g_ascii_strdown(is_own ? own_keys[key][0] : variable + strlen("TRACE_"), -1);
         g_autofree char *help =
-            is_own ? g_strdup(own_keys[key][1])
-                   : g_strconcat(variable, ": ", settings_choices(key - FIRST_SETTING), NULL);
+            is_own ? g_strdup(own_keys[key][1]) : setting_help(key - FIRST_SETTING);
         keys[key] = g_intern_string(name);
         options[key - KEY_RANKS] = (GOptionEntry){g_intern_string(g_strdelimit(name, "_", '-')),
                                                   0,
