@@ -11,6 +11,10 @@
 
 #define RANDOM_PART "XXXXXX"
 
+enum {
+    SURELY_LOCKED_AFTER_S = 600, /* with room for a file server's clock */
+};
+
 static char *_Atomic unfinished_paths[16];
 
 static void replace_unfinished(char *old_path, char *new_path)
@@ -21,13 +25,18 @@ static void replace_unfinished(char *old_path, char *new_path)
     }
 }
 
-void draft_files_abandon(G_GNUC_UNUSED int signal_number)
+void draft_files_remove(void)
 {
     for (size_t at = 0; at < G_N_ELEMENTS(unfinished_paths); at++) {
         const char *path = unfinished_paths[at];
         if (path)
             unlink(path);
     }
+}
+
+void draft_files_abandon(G_GNUC_UNUSED int signal_number)
+{
+    draft_files_remove();
     _exit(0);
 }
 
@@ -52,13 +61,19 @@ char *draft_name_for(const char *path, void (*remove_if_abandoned)(const char *d
     return g_strconcat(folder, "/", prefix, RANDOM_PART, NULL);
 }
 
-/* A draft's maker holds its lock from before the first byte is written. */
+bool draft_is_abandoned(int fd, bool has_content)
+{
+    /* Its maker takes the lock just after making it, and before it puts anything there. */
+    struct stat status;
+    return fstat(fd, &status) == 0 &&
+           (has_content || time(NULL) - status.st_mtime > SURELY_LOCKED_AFTER_S) &&
+           flock(fd, LOCK_EX | LOCK_NB) == 0;
+}
+
 static void remove_abandoned_file(const char *path)
 {
     CLEANUP(close_fd) int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW);
-    struct stat status;
-    if (fd >= 0 && fstat(fd, &status) == 0 && status.st_size > 0 &&
-        flock(fd, LOCK_EX | LOCK_NB) == 0)
+    if (draft_is_abandoned(fd, lseek(fd, 0, SEEK_END) > 0))
         unlink(path);
 }
 

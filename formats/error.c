@@ -14,7 +14,16 @@ bool fail(GError **error, const char *format, ...)
 
 bool fail_with_errno(GError **error, const char *path)
 {
-    return fail(error, "%s: %s", path, g_strerror(errno));
+    int cause = errno;
+    fail(error, "%s: %s", path, g_strerror(cause));
+    if (error && *error)
+        (*error)->code = cause;
+    return false;
+}
+
+bool error_is_shortage(const GError *error)
+{
+    return error->code == EMFILE || error->code == ENFILE || error->code == ENOMEM;
 }
 
 char *printable_text(const char *text, gssize size_bytes)

@@ -107,6 +107,13 @@ static void take_rank_news(uint32_t from, struct parcel *parcel, void *data)
     }
 }
 
+void merge_fail_reading(struct merge *merge, const GError *error)
+{
+    g_mutex_lock(&merge->lock);
+    merge->read_failure = merge->read_failure ? merge->read_failure : g_error_copy(error);
+    g_mutex_unlock(&merge->lock);
+}
+
 bool merge_read(struct merge *merge, enum purpose purpose, GError **error)
 {
     merge->purpose = purpose;
@@ -116,6 +123,9 @@ bool merge_read(struct merge *merge, enum purpose purpose, GError **error)
     if (purpose == FOR_CLOCKS)
         shuffle_spread(merge->arrivals, merge->mergers, 0);
     read_ranks(merge);
+    g_autoptr(GError) failure = g_steal_pointer(&merge->read_failure);
+    if (!mergers_agree(merge->mergers, !failure || fail(error, "%s", failure->message), error))
+        return false;
 
     CLEANUP(bytes_release) ByteVector own = {0};
     for (uint32_t rank = merge->first_own_rank; rank < merge->end_own_rank; rank++) {

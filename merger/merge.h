@@ -59,6 +59,7 @@ struct merge {
 
     GMutex lock; /* guards these while workers run */
     struct timeline_header header;
+    GError *read_failure;
     struct clocks clocks;
     struct clock_bounds bounds;
     struct communicators communicators;
@@ -89,7 +90,9 @@ static inline uint32_t merge_first_row(const struct merge *merge, uint32_t rank)
     return rank < merge->rank_count ? merge->ranks[rank].record.first_row : merge->row_count;
 }
 
-/* Any thread may call these two. The second releases `bounds`. */
+/* Any thread may call these three. The first makes merge_read() fail, for a file that may be sound:
+ * a timeline without it would be kept and taken as all there is. The last releases `bounds`. */
+void merge_fail_reading(struct merge *merge, const GError *error);
 void merge_add_trust(struct merge *merge, const struct timeline_trust *part);
 void merge_add_bounds(struct merge *merge, struct clock_bounds *bounds);
 

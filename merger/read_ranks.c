@@ -347,12 +347,10 @@ static void read_some_ranks(struct tasks *tasks, void *data)
                                                        : PRODUCT_ROWS;
         g_autoptr(GError) error = NULL;
         g_autoptr(RecordingFile) file = survey_open_rank(merge->folder, rank, &error);
-        if (file) {
+        if (file)
             read_file(&pass, rank, file);
-        } else if (pass.products & PRODUCT_ROWS) {
-            flaws_add(&merge->flaws, rank, "%s", error->message);
-            pass.trust.missing_ranks++;
-        }
+        else
+            merge_fail_reading(merge, error);
     }
     merge_add_trust(merge, &pass.trust);
     merge_add_trust(merge, &pass.ends.trust);

@@ -160,6 +160,8 @@ static void survey_ranks(struct tasks *tasks, void *data)
             survey_open_rank(merge->folder, survey->ranks[task], &error);
         if (file)
             take_file(survey, file, &reader);
+        else if (error_is_shortage(error))
+            merge_fail_reading(merge, error);
         else
             flaws_add(&merge->flaws, survey->ranks[task], "%s", error->message);
     }

@@ -81,9 +81,13 @@ def test_a_kill_leaves_nothing_half_written(case, ending):
             time.sleep(moments.uniform(0, seconds))
             process.kill()
         assert job.content() in (None, right)
+        drafts = list(job.folder.rglob(".*"))
+        # An empty one may be a running command's, until it is old.
+        for draft in drafts:
+            os.utime(draft, (0, 0))
         job.run()
         assert job.content() == right
-        assert not list(job.folder.rglob(".*"))
+        assert not [draft for draft in drafts if draft.exists()]
 
 
 @pytest.mark.parametrize("limit, sizes", [

@@ -1,7 +1,7 @@
 #include "tools/command.h"
 
 #include "analysis/keepsakes.h"
-#include "formats/error.h"
+#include "formats/draft_file.h"
 
 #include <locale.h>
 #include <signal.h>
@@ -78,6 +78,17 @@ bool command_use_timeline(const char *input,
     return rebuilt && use(rebuilt, data, error);
 }
 
+/* GLib would dump core when it gets no memory or no thread. */
+static void give_up(G_GNUC_UNUSED const char *domain, G_GNUC_UNUSED GLogLevelFlags level,
+                    const char *message, G_GNUC_UNUSED void *data)
+{
+    draft_files_remove();
+    const char *place_end = strstr(message, ": ");
+    fprintf(stderr, "%s: %s; see `ulimit -a` and the job's limits\n", g_get_prgname(),
+            place_end ? place_end + 2 : message);
+    _exit(EXIT_COULD_NOT);
+}
+
 static bool parse_options(const struct command *command, int *argc, char ***argv,
                           gboolean *wants_version, GError **error)
 {
@@ -128,6 +139,7 @@ const char *command_parse(const struct command *command, int argc, char **argv)
     setlocale(LC_CTYPE, "");
     /* A limit on file size then gives an error instead of a kill. */
     signal(SIGXFSZ, SIG_IGN);
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, give_up, NULL);
     /* Otherwise elfutils would tell a server which binaries the user runs, and wait for it. */
     g_unsetenv("DEBUGINFOD_URLS");
 

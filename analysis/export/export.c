@@ -104,12 +104,11 @@ static void remove_tree(const char *folder)
     nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
-/* A draft's maker holds its lock from before it puts anything there. */
 static void remove_abandoned_folder(const char *path)
 {
     g_autoptr(GDir) content = g_dir_open(path, 0, NULL);
     CLEANUP(close_fd) int fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    if (content && g_dir_read_name(content) && flock(fd, LOCK_EX | LOCK_NB) == 0)
+    if (content && draft_is_abandoned(fd, g_dir_read_name(content)))
         remove_tree(path);
 }
 
