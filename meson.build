@@ -15,6 +15,15 @@ add_project_arguments(
 root = include_directories('.')
 
 glib = dependency('glib-2.0', version: '>= 2.68', include_type: 'system')
+if get_option('b_sanitize') == 'thread'
+  wraps = []
+  foreach name : ['mutex_lock', 'mutex_unlock', 'cond_wait', 'async_queue_push', 'async_queue_pop']
+    wraps += '-Wl,--wrap=g_' + name
+  endforeach
+  glib = declare_dependency(dependencies: glib, link_args: wraps,
+    link_with: static_library('visible-locks', 'tests/support/visible_locks.c', dependencies: glib),
+  )
+endif
 json = dependency('json-glib-1.0', include_type: 'system')
 zstd = dependency('libzstd', version: '>= 1.4.4')
 xxhash = dependency('libxxhash', version: '>= 0.8').partial_dependency(compile_args: true)

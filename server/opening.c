@@ -8,6 +8,7 @@
 #include "server/job.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 enum {
     MAX_LISTED_PROBLEMS = 8,
@@ -145,6 +146,8 @@ bool answer_prediction(struct job *job, GError **error)
     g_auto(GStrv) paths = companion_paths(job->timeline, "-predicted" TIMELINE_ENDING);
     g_autofree char *folder = g_path_get_dirname(paths[1]);
     g_mkdir_with_parents(folder, 0700);
+    /* One from another release would not be known for a prediction, and so be protected. */
+    unlink(paths[1]);
     struct what_if_text text = {
         (char *)question->what_if.network, (char *)question->what_if.function,
         (char *)question->what_if.faster, question->what_if.is_balanced != 0, paths[1]};

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -96,10 +97,13 @@ class Tools:
         lines = [json.loads(line) for line in text.splitlines()]
         return [line for line in lines if "call" in line], [line for line in lines if "tag" in line]
 
+    def is_sanitised(self):
+        return bool(re.search("lib[at]san", run("ldd", self.stats).stdout))
+
     def preload(self):
         """A sanitised tracer needs its runtime loaded first."""
         libraries = run("ldd", self.libtrace).stdout.split()
-        runtimes = [word for word in libraries if word.startswith("/") and "libasan" in word]
+        runtimes = [word for word in libraries if re.match("/.*lib[at]san", word)]
         return ":".join([*runtimes, str(self.libtrace)])
 
     def mpirun(self, program_argv, ranks, *options, traced=True):

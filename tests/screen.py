@@ -217,7 +217,7 @@ def open_window(tools, display, tmp_path):
 
     def start(*words):
         env = dict(display, XDG_CONFIG_HOME=str(tmp_path / "config"),
-                   XDG_DATA_HOME=str(tmp_path / "data"))
+                   XDG_DATA_HOME=str(tmp_path / "data"), XDG_CACHE_HOME=str(tmp_path / "cache"))
         argv = [tools.view, *words, "--size", "1280x720", "--theme", "light"]
         windows.append(Window(env, argv, tmp_path))
         return windows[-1]

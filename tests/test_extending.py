@@ -10,7 +10,7 @@ import shutil
 from collections import Counter
 
 import pytest
-from conftest import ROOT, run
+from conftest import ROOT, Tools, run
 
 EXAMPLES = ROOT / "examples"
 SMALL_PRV = ROOT / "tests/fuzz/seeds/small.prv"
@@ -84,7 +84,7 @@ def prefix(tools, tmp_path_factory):
 def build_outside(prefix):
     flags = run("pkg-config", "--cflags", "--libs", "ranktape", env={
         **os.environ, "PKG_CONFIG_PATH": str(next(prefix.rglob("pkgconfig")))}).stdout
-    is_sanitised = "libasan" in run("ldd", prefix / "bin/trace-stats").stdout
+    is_sanitised = Tools().is_sanitised()
 
     def build(source, output, *compiler):
         run(*compiler, "-Wall", "-Wshadow", "-pedantic", "-Werror", "-Wl,--no-as-needed",

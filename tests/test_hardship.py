@@ -54,7 +54,7 @@ def known():
 @pytest.fixture
 def case(tools, tmp_path_factory, known, ending):
     """A maker of new jobs, their right output, and the time that one takes."""
-    if ":" in tools.preload():
+    if tools.is_sanitised():
         pytest.skip("the sanitizer itself cannot live within these limits")
     base = tmp_path_factory.getbasetemp() / "hardship"
     if not base.exists():

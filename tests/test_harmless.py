@@ -33,7 +33,7 @@ def cpu_s(tools, tmp_path):
 
 @pytest.fixture
 def needs_plain_build(tools):
-    if "libasan" in tools.preload():
+    if tools.is_sanitised():
         pytest.skip("the sanitizer stands in for the same functions, and enlarges frames")
 
 

@@ -23,7 +23,7 @@ STAND_INS = {
 
 @pytest.fixture(scope="module")
 def prefix(tools, tmp_path_factory):
-    if ":" in tools.preload():
+    if tools.is_sanitised():
         pytest.skip("the manual's lines cannot preload a sanitizer")
     stage = tmp_path_factory.mktemp("install")
     run("meson", "install", "-C", tools.build, "--no-rebuild", "--destdir", stage)

@@ -270,7 +270,7 @@ def test_a_race_is_named_by_the_order_of_the_iterations(problems, pretend, tmp_p
 
 @pytest.fixture
 def checked(tools, record, tmp_path):
-    if "asan" in tools.preload():
+    if tools.is_sanitised():
         pytest.skip("no engine runs beside AddressSanitizer")
 
     def start(what, *command):

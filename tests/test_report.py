@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 
 import pytest
 from browser import Browser
-from conftest import BUILD, PROGRAMS, ROOT, run
+from conftest import BUILD, PROGRAMS, ROOT, Tools, run
 from test_efficiency import working
 from test_profiles import write_prv
 
@@ -31,7 +31,7 @@ def words(text):
 
 
 def needs(program):
-    if not shutil.which(program) or "libasan" in run("ldd", REPORT).stdout:
+    if not shutil.which(program) or Tools().is_sanitised():
         pytest.skip(f"needs {program}, and is for the usual build")
 
 

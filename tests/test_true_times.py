@@ -143,7 +143,7 @@ def test_values_are_written_in_batches(tools, timed, tmp_path):
 def write_values(tools, folder, tmp_path):
     """Holding all their cells would take 40 MB."""
     path = tmp_path / "values.csv"
-    limit = [] if "asan" in tools.preload() else ["prlimit", f"--data={30 << 20}"]
+    limit = [] if tools.is_sanitised() else ["prlimit", f"--data={30 << 20}"]
     run(*limit, tools.stats, folder, "--table", "values", "-o", path)
     assert path.read_text().count("\n") == 500001
     return path

@@ -13,3 +13,4 @@ endif
 if gtk.found()
   executable('empty-window', 'empty_window.c', dependencies: gtk)
 endif
+executable('run-table', 'run_table.c', dependencies: ranktape_dep)

@@ -1,4 +1,4 @@
-/* GLib makes its locks from futexes, which ThreadSanitizer cannot see. scripts/test-threads links
+/* GLib makes its locks from futexes, which ThreadSanitizer cannot see. A build for it links
  * these wrappers in, and they tell it the order that the locks give. */
 #include <glib.h>
 #include <sanitizer/tsan_interface.h>
