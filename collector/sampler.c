@@ -26,7 +26,10 @@ static uintptr_t tracer_begin, tracer_end;
  * that are shorter than the interval would seem to cost nothing. */
 static _Atomic uint64_t unsampled_ns;
 
-void sample_take_stack(struct sample *sample, const struct thread *thread, struct stack_walk *walk)
+/* The watcher asks this of a thread that may wake meanwhile. It then gets the call before or after,
+ * which is not worth a fence in every call. */
+__attribute__((no_sanitize("thread"))) void
+sample_take_stack(struct sample *sample, const struct thread *thread, struct stack_walk *walk)
 {
     const struct recorder *recorder = thread->recorder;
     bool is_in_call = recorder && recorder->open_frame, has_met_tracer = false;

@@ -106,10 +106,16 @@ static bool sleep_one_period(void)
 extern void AnnotateIgnoreReadsBegin(const char *file, int line) __attribute__((weak));
 extern void AnnotateIgnoreReadsEnd(const char *file, int line) __attribute__((weak));
 
+#ifdef __SANITIZE_THREAD__
+static const bool is_checked_itself = true;
+#else
+static const bool is_checked_itself = false;
+#endif
+
 static void *watch(void *unused)
 {
     bool is_last = false;
-    if (AnnotateIgnoreReadsBegin)
+    if (AnnotateIgnoreReadsBegin && !is_checked_itself)
         AnnotateIgnoreReadsBegin(__FILE__, __LINE__);
     for (uint64_t round = 0; rank_file_is_open(); round++) {
         definitions_beat(clock_now());
@@ -122,7 +128,7 @@ static void *watch(void *unused)
             break;
         is_last = sleep_one_period();
     }
-    if (AnnotateIgnoreReadsEnd)
+    if (AnnotateIgnoreReadsEnd && !is_checked_itself)
         AnnotateIgnoreReadsEnd(__FILE__, __LINE__);
     return unused;
 }

@@ -16,6 +16,8 @@ shared_library('trace',
   dependencies: collector_dep,
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'versions.map',
   link_depends: 'versions.map',
+  # ThreadSanitizer calls these hooks before it has started.
+  c_args: get_option('b_sanitize') == 'thread' ? '-fno-sanitize=thread' : [],
   gnu_symbol_visibility: 'hidden',
   install: true,
 )
