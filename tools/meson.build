@@ -28,7 +28,10 @@ executable('trace-report', 'trace_report.c', 'extensions.c', 'several_runs.c',
 )
 trace_export = executable('trace-export', 'trace_export.c', dependencies: command_dep, install: true)
 executable('trace-check', 'trace_check.c', dependencies: command_dep, install: true)
-executable('trace-source', 'trace_source.c', dependencies: command_dep, install: true)
+executable('trace-source', 'trace_source.c', 'source_notes.c',
+  dependencies: command_dep,
+  install: true,
+)
 if has_loops
   executable('trace-cqa', 'trace_cqa.c', dependencies: command_dep, install: true)
 endif

@@ -13,6 +13,7 @@
 struct item {
     struct node node; /* whose parent is an item */
     uint32_t scope;
+    uint32_t line; /* as its parent sees it */
     uint32_t placed;
     uint64_t target;
 };
@@ -56,6 +57,22 @@ static const char *keep(struct reading *work, char *text)
     return arena_join(&work->code->arena, printable, NULL);
 }
 
+/* The words and the name, without the arguments of its templates and its own. */
+static const char *label(struct reading *work, const char *words, const char *name)
+{
+    g_autoptr(GString) text = g_string_new(words);
+    for (int depth = 0; *name; name++) {
+        bool is_operator = !depth && (g_str_has_suffix(text->str, "operator") ||
+                                      g_str_has_suffix(text->str, "operator<"));
+        depth -= depth && (*name == '>' || *name == ')');
+        if (!depth)
+            g_string_append_c(text, *name);
+        depth += (*name == '<' && !is_operator) ||
+                 (*name == '(' && !g_str_has_prefix(name, "(anonymous"));
+    }
+    return keep(work, g_strdup(text->str));
+}
+
 /* Gives the item that has the key, and says whether it is new. */
 static bool find_item(struct reading *work, uint64_t key[4], uint32_t *item)
 {
@@ -79,11 +96,18 @@ static uint32_t add_loop(struct reading *work, uint32_t loop, uint32_t parent)
             &item)) {
         g_autofree char *inlined =
             source.scope ? sources_scope_name(&work->sources, source.scope) : NULL;
-        const char *text = keep(work, inlined ? g_strdup_printf("loop of %s", inlined)
-                                      : file  ? g_strdup("loop")
-                                              : g_strdup_printf("loop at 0x%" PRIx64, address));
-        *VECTOR_ADD(work->items) = (struct item){
-            {NODE_MACHINE_LOOP, parent, file ? source.first_line : 0, 0, file, text}, source.scope};
+        const char *text = inlined ? label(work, "loop of ", inlined)
+                           : file  ? "loop"
+                                   : keep(work, g_strdup_printf("loop at 0x%" PRIx64, address));
+        uint32_t header = work->graph.blocks.items[work->graph.loops.items[loop].header].first;
+        uint32_t outer_scope = work->items.items[parent].scope;
+        uint32_t line = source.scope == outer_scope
+                            ? source.first_line
+                            : sources_line_in(&work->sources, header, outer_scope).line;
+        *VECTOR_ADD(work->items) =
+            (struct item){{NODE_MACHINE_LOOP, parent, file ? source.first_line : 0, 0, file, text},
+                          source.scope,
+                          line};
     }
     work->items.items[item].node.last_line =
         MAX(work->items.items[item].node.last_line, file ? source.last_line : 0);
@@ -119,10 +143,8 @@ static uint32_t add_call(struct reading *work, uint32_t at, uint32_t parent)
                            ? "through a pointer"
                            : keep(work, name_by_address(work->binary->name, call->target)),
                        &work->code->arena);
-        node.text = node.kind == NODE_MPI
-                        ? node.name
-                        : arena_join(&work->code->arena, "call ", node.name, NULL);
-        *VECTOR_ADD(work->items) = (struct item){node, .target = call->target};
+        node.text = node.kind == NODE_MPI ? node.name : label(work, "call ", node.name);
+        *VECTOR_ADD(work->items) = (struct item){node, .line = seen.line, .target = call->target};
     }
     return item;
 }
@@ -131,9 +153,8 @@ static int compare_lines(const void *left, const void *right, void *data)
 {
     const struct edge *one = left, *other = right;
     const struct item *items = data;
-    int64_t keys[][2] = {
-        {one->call, other->call},
-        {items[one->callee].node.first_line, items[other->callee].node.first_line}};
+    int64_t keys[][2] = {{one->call, other->call},
+                         {items[one->callee].line, items[other->callee].line}};
     return compare_keys(keys, G_N_ELEMENTS(keys));
 }
 
@@ -159,11 +180,13 @@ static void place_item(struct reading *work, uint32_t index, uint32_t parent, bo
 
 static struct node function_node(struct reading *work, const struct code_file *file)
 {
-    char *described = sources_scope_name(&work->sources, 0);
+    const char *symbol = work->graph.routine->symbol;
+    char *described =
+        symbol && strstr(symbol, ".cold") ? NULL : sources_scope_name(&work->sources, 0);
     const char *name =
         keep(work, described ? described : routine_name(work->binary, work->graph.routine));
     struct node node = {g_str_equal(name, "main") ? NODE_PROGRAM : NODE_FUNCTION, NO_NODE,
-                        .file = file, name, name};
+                        .file = file, label(work, "", name), name};
     struct source_line first = sources_line_in(&work->sources, 0, 0);
     node.first_line = node.last_line = file ? first.line : 0;
     for (uint32_t at = 0; file && at < work->graph.instructions.count; at++) {
