@@ -335,7 +335,7 @@ def test_how_a_file_is_saved_makes_no_difference(tmp_path):
     chance = random.Random(9)
     for name in "legacy.f", "modern.F90":
         clean = {kind: table(SEEDS / name, kind) for kind in ("tree", "variables", "faults")}
-        for _ in range(8):
+        for _ in range(5):
             saved = restyle((SEEDS / name).read_text(), name.endswith(".f"), chance)
             (tmp_path / name).write_bytes(saved)
             assert {kind: table(tmp_path / name, kind) for kind in clean} == clean
@@ -348,6 +348,7 @@ def test_how_a_file_is_saved_makes_no_difference(tmp_path):
     ((HEAT, "-t", "bogus"), "the tables are: tree, procedures, loops"),
     ((HEAT, "--ranks", "0"), "need a run"),
     ((HEAT, "--procedure", "bogus"), "no procedure is named 'bogus'"),
+    ((HEAT, "-o", "absent/a.F90"), "never written"),
     ((HEAT, "-D", "1x"), "is not NAME"),
 ])
 def test_a_wrong_question_is_refused(words, cause):

@@ -38,8 +38,10 @@ static void note_macros(const struct code *code)
          fault && fault < code->faults.items + code->faults.count; fault++) {
         size_t own = fault->macro ? fault->last_line - fault->line + 1 : 0;
         if (own)
-            g_hash_table_insert(counts, (char *)fault->macro,
-                                (char *)g_hash_table_lookup(counts, fault->macro) + own);
+            g_hash_table_insert(
+                counts, (char *)fault->macro,
+                GSIZE_TO_POINTER(GPOINTER_TO_SIZE(g_hash_table_lookup(counts, fault->macro)) +
+                                 own));
         line_count += own;
     }
     g_autoptr(GString) names = g_string_new(NULL);

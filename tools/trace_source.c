@@ -1,3 +1,4 @@
+#include "analysis/fortran/fortran.h"
 #include "analysis/loops/options.h"
 #include "analysis/structure/rows.h"
 #include "analysis/units.h"
@@ -155,6 +156,8 @@ static bool check_options(const char *run, GError **error)
         return fail(
             error,
             "--from, --to, --ranks, --least and --cpu need a run, as in: trace-source src/ run/");
+    if (output_path && fortran_is_source(output_path))
+        return fail(error, "%s: this names a source file, which is never written", output_path);
     if (!(chosen.balance >= 0 && chosen.balance < 1e6) || chosen.depth < 0)
         return fail(error, "--balance and --depth take a positive number");
     for (char **definition = chosen.definitions; definition && *definition; definition++) {

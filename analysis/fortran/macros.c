@@ -100,7 +100,7 @@ static bool substitute(struct macros *macros, const struct macro *macro, const G
         }
         bool is_quoted = take(&at, "#");
         struct name name = take_name(&at);
-        size_t which = name.length ? 0 : macro->parameter_count;
+        size_t which = name.length && macro->parameters ? 0 : macro->parameter_count;
         while (which < macro->parameter_count && macro->parameters[which] != name.hash)
             which++;
         const char *argument = which < arguments->len ? arguments->pdata[which] : "";

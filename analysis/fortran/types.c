@@ -19,8 +19,8 @@ static int64_t kind_of_foreign(struct name name)
         " int8 c_int8_t c_bool c_char c_signed_char ",
         " int16 c_int16_t c_short ",
         " int32 real32 c_int c_int32_t c_float c_float_complex ",
-        " int64 real64 c_long c_long_long c_int64_t c_size_t c_intptr_t c_ptrdiff_t c_double "
-        "c_double_complex mpi_address_kind mpi_offset_kind mpi_count_kind ",
+        (" int64 real64 c_long c_long_long c_int64_t c_size_t c_intptr_t c_ptrdiff_t c_double "
+         "c_double_complex mpi_address_kind mpi_offset_kind mpi_count_kind "),
         " real128 c_long_double ",
     };
     for (size_t at = 0; at < G_N_ELEMENTS(names); at++) {

@@ -82,7 +82,7 @@ static void walk_action(struct walk *walk, const struct action *action, struct p
 void walk_source(const struct fortran *fortran, struct source *source, bool wants_variables)
 {
     struct walk walk = {{fortran, source}, source, wants_variables};
-    g_autofree struct placing *places = g_new(struct placing, source->constructs.count + 1);
+    g_autofree struct placing *places = g_new0(struct placing, source->constructs.count + 1);
     size_t placed = 0;
     for (size_t at = 0; at <= source->actions.count; at++) {
         const struct action *action =

@@ -51,9 +51,11 @@ static const struct code_file *file_of(struct reading *work, const char *as_writ
     return path ? files_match(work->code, path) : NULL;
 }
 
+/* Takes over the text. */
 static const char *keep(struct reading *work, char *text)
 {
-    g_autofree char *owned = text, *printable = printable_text(text, -1);
+    g_autofree char *printable = printable_text(text, -1);
+    g_free(text);
     return arena_join(&work->code->arena, printable, NULL);
 }
 
