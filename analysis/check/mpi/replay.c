@@ -72,13 +72,17 @@ HOT_INLINE bool pass_meeting(struct replay *replay, struct player *player, uint3
 HOT_INLINE bool take_step(struct replay *replay, struct player *player, uint32_t row)
 {
     enum step_type type = player->step.type;
-    if (type <= STEP_POST_ANY)
+    if (type <= STEP_POST_ANY) {
         offer(replay, player, row);
-    else if (type == STEP_ARRIVE)
+        return true;
+    }
+    if (type == STEP_ARRIVE || type == STEP_MEET) {
         arrive(replay, player, row);
-    else
-        return (type == STEP_AWAIT_OTHERS ? pass_meeting : pass_message)(replay, player, row);
-    return true;
+        player->step.type = STEP_AWAIT_OTHERS;
+        return type == STEP_ARRIVE || pass_meeting(replay, player, row);
+    }
+    return type == STEP_AWAIT_OTHERS ? pass_meeting(replay, player, row)
+                                     : pass_message(replay, player, row);
 }
 
 static bool load_chunk(struct replay *replay, struct player *player, uint32_t row)

@@ -117,20 +117,25 @@ HOT_INLINE struct deferred take_transfers(struct writer *writer, int64_t index)
     return wait;
 }
 
-HOT_INLINE void take_collectives(struct writer *writer, int64_t index, struct deferred *wait)
+HOT_INLINE void take_collectives(struct writer *writer, int64_t index, bool waits,
+                                 struct deferred *wait)
 {
     const struct call_block *block = &writer->block;
     for (; writer->next_collective < block->collectives.count &&
            block->collectives.items[writer->next_collective].call <= index;
          writer->next_collective++) {
         const struct collective_part *part = &block->collectives.items[writer->next_collective];
-        uint8_t *to = put_step(writer, STEP_ARRIVE, (uint64_t)part->communicator, part->ordinal);
+        uint32_t traits = writer->checker.traits[writer->call.site];
+        bool meets = waits && !(traits & (TRAIT_DEFERS | TRAIT_NO_MEETING));
+        uint8_t *to = put_step(writer, meets ? STEP_MEET : STEP_ARRIVE,
+                               (uint64_t)part->communicator, part->ordinal);
         to = varint_put_signed(to, part->root == PEER_THIS_ROOT ? writer->row.rank : part->root);
         to = varint_put(varint_put(to, (uint64_t)part->operation), (uint64_t)part->sent_bytes);
         to = varint_put(to, (uint64_t)part->received_bytes);
         writer->chunk.count = (size_t)(to - writer->chunk.items);
-        *wait = (struct deferred){!(writer->checker.traits[writer->call.site] & TRAIT_NO_MEETING),
-                                  STEP_AWAIT_OTHERS, (uint32_t)part->communicator, part->ordinal};
+        if (!meets && !(traits & TRAIT_NO_MEETING))
+            *wait = (struct deferred){1, STEP_AWAIT_OTHERS, (uint32_t)part->communicator,
+                                      part->ordinal};
     }
 }
 
@@ -194,7 +199,7 @@ HOT_INLINE void take_call(struct writer *writer, int64_t index)
     bool returned = !writer->row.ends_in_call || writer->number + 1 < writer->row.call_count;
     bool waits = returned && !(checker->rules[site].habits & HABIT_TAKES_ANY);
     struct deferred wait = take_transfers(writer, index);
-    take_collectives(writer, index, &wait);
+    take_collectives(writer, index, waits, &wait);
     const struct message *message;
     bool has_posted = false;
     for (; (message = receives_post(&writer->receives, writer->call.end_ns - 1));

@@ -16,10 +16,11 @@ enum step_type {
     STEP_POST_ANY,     /* the same, where another run could have taken another sender's message */
     STEP_TAKE,         /* the same, where another run could have completed another request */
     STEP_ARRIVE,       /* the communicator, the ordinal */
+    STEP_MEET,         /* an arrival that then awaits the others */
     STEP_AWAIT_SEND,   /* as a post */
     STEP_AWAIT_POST,   /* the receiver, the send's time less this step's */
     STEP_AWAIT_OTHERS, /* as an arrival */
-    STEP_TYPE_BITS = 3,
+    STEP_TYPE_BITS = 4,
 };
 
 struct row_steps {
