@@ -56,7 +56,8 @@ void awake_threads_note(void)
             has_unnamed = true;
     }
     snprintf(list + length, ENTRY_BYTES, "%s", has_unnamed ? "- " : "");
-    if (strcmp(list, noted) == 0)
+    /* What little room a full file has for definitions is needed for names. */
+    if (strcmp(list, noted) == 0 || rank_file_is_full())
         return;
     memcpy(noted, list, sizeof noted);
     definitions_add_fact(OF_RANK, AWAKE_THREADS_FACT, "%s", list);

@@ -73,7 +73,7 @@ def test_what_a_missing_rank_might_have_done_is_no_fault(faults, tmp_path):
     rows, notes = check(folder)
     assert {row["kind"] for row in rows if not row["kind"].startswith("leaked")} == {
         "failed_call", "hidden_deadlock", "thread_level"}
-    assert "rank 2 had no readable file" in notes
+    assert "Rank 2 had no readable file" in notes
 
 
 def test_a_sound_run_has_no_problem(tools, record, family, tmp_path):
@@ -85,6 +85,7 @@ def test_a_sound_run_has_no_problem(tools, record, family, tmp_path):
 @pytest.mark.parametrize("scenario, words", [
     ("bad_rank", "its destination is 3, but the ranks end at 0"),
     ("truncation", "has room for 8 bytes, but the message from rank 0 with tag 0 has 12"),
+    ("aborts", "rank 0 calls MPI_Abort"),
     ("no_finalize", "rank 0 exits after MPI_Barrier without calling MPI_Finalize"),
 ])
 def test_an_early_end_is_explained(tools, record, family, tmp_path, scenario, words):
@@ -97,9 +98,9 @@ def test_an_early_end_is_explained(tools, record, family, tmp_path, scenario, wo
 def test_a_hanging_job_shows_its_cycles_and_its_cause_before_and_after_a_kill(tools, record,
                                                                               tmp_path):
     def deadlocked(rows):
-        return [place for place in places(rows) if place[0] == "deadlock"]
+        return [place for place in places(rows) if "deadlock" in place[0]]
 
-    command = tools.mpirun([tools.program("faulty"), "hangs"], 13, "--mca",
+    command = tools.mpirun([tools.program("faulty"), "hangs"], 15, "--mca",
                            "odls_base_sigkill_timeout", "0")
     with subprocess.Popen(command, cwd=tmp_path, stdin=subprocess.DEVNULL) as job:
         try:
@@ -112,8 +113,8 @@ def test_a_hanging_job_shows_its_cycles_and_its_cause_before_and_after_a_kill(to
             job.terminate()
     for found in rows, check(tmp_path / "run", status=1)[0]:
         assert deadlocked(found) == planted("hangs")
-        assert [place for place in places(found) if place[0] != "deadlock"] == [
-            ("computing_rank", 10, line_of(SOURCE, "MPI_Comm_split"))]
+        assert [place for place in places(found) if "deadlock" not in place[0]] == [
+            ("computing_rank", 12, line_of(SOURCE, "MPI_Comm_split"))]
         assert messages(found, "deadlock")[:2] == [
             "rank 0 waits in MPI_Recv for a message from any rank with tag 5 "
             "(an unreceived one has tag 6)",
@@ -130,10 +131,10 @@ def test_a_recording_of_version_3_still_shows_its_faults(tmp_path):
 
 
 @pytest.mark.parametrize("source, words", [
-    ("recordings/version-2", "paused its recording"),
+    ("recordings/version-2", "paused the recording"),
     ("recordings/version-1", "had an older tracer"),
     ("recordings/version-2-full-killed.tar.xz", "lost calls to a full or damaged file"),
-    ("fuzz/seeds/small.prv", "only Ranktape's own recordings"),
+    ("fuzz/seeds/small.prv", "Only Ranktape's own recordings"),
 ])
 def test_an_incomplete_recording_gets_doubts_and_no_faults(tmp_path, source, words):
     source = ROOT / "tests" / source

@@ -133,10 +133,10 @@ static void *send_after_sleep(void *pair)
     return NULL;
 }
 
-/* For 13 ranks, in pairs that each hang in their own way. The last three are one group. */
+/* For 15 ranks, in pairs that each hang in their own way. The last three are one group. */
 static void hangs(void)
 {
-    MPI_Comm pair = split(rank < 12 ? rank / 2 : 5);
+    MPI_Comm pair = split(rank < 14 ? rank / 2 : 6);
     MPI_Request requests[2];
     pthread_t thread;
     int number = 0;
@@ -180,9 +180,16 @@ static void hangs(void)
         MPI_Recv(data, 1, MPI_INT, rank == 8, 0, pair, NO_STATUS);
         break;
     case 10:
-        sleep(1000);
+        for (; !number; usleep(10000))
+            MPI_Iprobe(1, 0, pair, &number, NO_STATUS); /* hangs: possible_deadlock 10 */
         break;
     case 11:
+        MPI_Ssend(data, 1, MPI_INT, 0, 1, pair); /* hangs: possible_deadlock 11 */
+        break;
+    case 12:
+        sleep(1000);
+        break;
+    case 13:
         /* It needs only its root, which computes. */
         MPI_Bcast(data, 1, MPI_INT, 0, pair);
         break;
@@ -204,6 +211,11 @@ static void truncation(void)
     MPI_Wait(&request, NO_STATUS);
 }
 
+static void aborts(void)
+{
+    MPI_Abort(WORLD, 3); /* aborts: abort 0 */
+}
+
 static void no_finalize(void)
 {
     MPI_Barrier(WORLD); /* no_finalize: missing_finalize 0 */
@@ -217,6 +229,7 @@ int main(int argc, char **argv)
         {"sound", sound},
         {"hangs", hangs, MPI_THREAD_MULTIPLE},
         {"bad_rank", bad_rank},
+        {"aborts", aborts},
         {"truncation", truncation},
         {"no_finalize", no_finalize},
         {0},

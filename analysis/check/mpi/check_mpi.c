@@ -39,37 +39,36 @@ static void doubt_ranks(struct checker *checker, uint32_t flags, uint32_t lacked
     }
     if (!count)
         return;
+    g_autofree char *others = count > 1 ? g_strdup_printf(" and %u more", count - 1) : NULL;
     g_autofree char *text =
-        count == 1 ? g_strdup_printf("rank %u %s", first, what_follows)
-                   : g_strdup_printf("rank %u and %u more each %s", first, count - 1, what_follows);
+        g_strdup_printf("Rank %u%s %s.", first, others ? others : "", what_follows);
     problems_add_doubt(checker->problems, text);
 }
 
 static void add_doubts(struct checker *checker)
 {
-    doubt_ranks(checker, 0, RANK_IS_RECORDED, "had no readable file, so nothing of it was checked");
+    doubt_ranks(checker, 0, RANK_IS_RECORDED, "had no readable file, and went unchecked");
     doubt_ranks(checker, RANK_LOST_CALLS, 0,
-                "lost calls to a full or damaged file, so its messages, collectives, waits and "
+                "lost calls to a full or damaged file; there, messages, collectives, waits and "
                 "leaks were not checked");
     doubt_ranks(checker, RANK_WAS_PAUSED, RANK_LOST_CALLS,
-                "paused its recording, so its messages, collectives and waits were not checked");
+                "paused the recording; there, messages, collectives and waits were not checked");
     doubt_ranks(checker, RANK_HID_CALLS, RANK_LOST_CALLS,
-                "called MPI from inside a callback, so its leaks and unreceived messages were not "
+                "called MPI from inside a callback; there, leaks and unreceived messages were not "
                 "checked");
     doubt_ranks(checker, RANK_IS_RECORDED, RANK_SHUT_DOWN | RANK_LOST_CALLS,
-                "had not reached MPI_Finalize, so its leaks and unreceived messages were not "
+                "had not reached MPI_Finalize; there, leaks and unreceived messages were not "
                 "checked");
     doubt_ranks(checker, RANK_IS_RECORDED, RANK_KNOWS_HANDLES,
-                "had an older tracer, which kept no datatypes, communicators, windows or files to "
-                "check for leaks");
+                "had an older tracer; there, only requests were checked for leaks");
 }
 
 bool check_mpi(struct problems *problems, const struct timeline *timeline,
                const struct selection *selection, GError **error)
 {
     if (timeline->header.origin != ORIGIN_RECORDING) {
-        problems_add_doubt(problems, "only Ranktape's own recordings keep all that the MPI checks "
-                                     "need, so none was made");
+        problems_add_doubt(problems, "Only Ranktape's own recordings keep all that the MPI checks "
+                                     "need, so none was made.");
         return true;
     }
     CLEANUP(checker_release) struct checker checker;

@@ -28,8 +28,8 @@ void checker_start(struct checker *checker, struct problems *problems,
         for (uint32_t thread = 0; thread < record->row_count; thread++)
             checker->rank_of_row[record->first_row + thread] = rank;
     }
-    for (guint index = 0; index < selection->rows->len; index++)
-        checker->is_chosen[checker->rank_of_row[g_array_index(selection->rows, uint32_t, index)]] =
+    for (guint at = 0; at < selection->rows->len; at++)
+        checker->is_chosen[checker->rank_of_row[g_array_index(selection->rows, uint32_t, at)]] =
             true;
 }
 
@@ -55,20 +55,20 @@ enum call_class checker_call_class(const struct checker *checker, uint32_t site)
     return checker->timeline->kinds[checker->timeline->sites[site].kind].call_class;
 }
 
-static void load_block(struct checker *checker, uint32_t index, const struct timeline_row *row,
+static void load_block(struct checker *checker, uint32_t row, const struct timeline_row *record,
                        uint64_t block)
 {
-    checker->cache.row = index;
-    checker->cache.entry = row_block_entry(checker->timeline, row, block);
+    checker->cache.row = row;
+    checker->cache.entry = row_block_entry(checker->timeline, record, block);
     call_block_read(&checker->cache.block, checker->timeline, &checker->cache.entry,
                     PART_CALLS | PART_ALL_DETAILS);
 }
 
-static struct found_call call_in_block(const struct checker *checker, uint32_t index,
-                                       const struct timeline_row *row, uint64_t at)
+static struct found_call call_in_block(const struct checker *checker, uint32_t row,
+                                       const struct timeline_row *record, uint64_t at)
 {
     const struct call_block *block = &checker->cache.block;
-    struct found_call found = {{checker->rank_of_row[index], index, 0, NOT_KNOWN}};
+    struct found_call found = {{checker->rank_of_row[row], row, 0, NOT_KNOWN}};
     if (at >= block->calls.count)
         return found;
     int64_t call = (int64_t)at;
@@ -76,7 +76,7 @@ static struct found_call call_in_block(const struct checker *checker, uint32_t i
     found.spot.time_ns = block->calls.items[at].begin_ns;
     found.end_ns = block->calls.items[at].end_ns;
     found.never_returned =
-        row->ends_in_call && checker->cache.entry.first_call + at + 1 == row->call_count;
+        record->ends_in_call && checker->cache.entry.first_call + at + 1 == record->call_count;
     size_t first = VECTOR_COUNT_UP_TO(block->transfers, call, call - 1);
     size_t end = VECTOR_COUNT_UP_TO(block->transfers, call, call);
     found.transfers = first < end ? &block->transfers.items[first] : NULL;
@@ -87,37 +87,37 @@ static struct found_call call_in_block(const struct checker *checker, uint32_t i
     return found;
 }
 
-struct found_call checker_call_numbered(struct checker *checker, uint32_t index, int64_t number)
+struct found_call checker_call_numbered(struct checker *checker, uint32_t row, int64_t number)
 {
-    struct timeline_row row = timeline_row(checker->timeline, index);
-    if ((uint64_t)number >= row.call_count)
-        return call_in_block(checker, index, &row, UINT64_MAX);
-    if (checker->cache.row != index ||
+    struct timeline_row record = timeline_row(checker->timeline, row);
+    if ((uint64_t)number >= record.call_count)
+        return call_in_block(checker, row, &record, UINT64_MAX);
+    if (checker->cache.row != row ||
         (uint64_t)number - checker->cache.entry.first_call >= checker->cache.block.calls.count) {
         uint64_t low = 0;
-        for (uint64_t high = row.blocks.count; low + 1 < high;) {
+        for (uint64_t high = record.blocks.count; low + 1 < high;) {
             uint64_t middle = low + (high - low) / 2;
-            if (row_block_entry(checker->timeline, &row, middle).first_call <= (uint64_t)number)
+            if (row_block_entry(checker->timeline, &record, middle).first_call <= (uint64_t)number)
                 low = middle;
             else
                 high = middle;
         }
-        load_block(checker, index, &row, low);
+        load_block(checker, row, &record, low);
     }
-    return call_in_block(checker, index, &row, (uint64_t)number - checker->cache.entry.first_call);
+    return call_in_block(checker, row, &record, (uint64_t)number - checker->cache.entry.first_call);
 }
 
-struct found_call checker_call_at(struct checker *checker, uint32_t index, int64_t time_ns)
+struct found_call checker_call_at(struct checker *checker, uint32_t row, int64_t time_ns)
 {
-    struct timeline_row row = timeline_row(checker->timeline, index);
-    if (checker->cache.row != index || time_ns < checker->cache.entry.begin_ns ||
+    struct timeline_row record = timeline_row(checker->timeline, row);
+    if (checker->cache.row != row || time_ns < checker->cache.entry.begin_ns ||
         time_ns >= checker->cache.entry.end_ns) {
-        uint64_t block = row_find_block(checker->timeline, &row, time_ns);
-        if (block == row.blocks.count)
-            return call_in_block(checker, index, &row, UINT64_MAX);
-        load_block(checker, index, &row, block);
+        uint64_t block = row_find_block(checker->timeline, &record, time_ns);
+        if (block == record.blocks.count)
+            return call_in_block(checker, row, &record, UINT64_MAX);
+        load_block(checker, row, &record, block);
     }
-    return call_in_block(checker, index, &row, call_block_find(&checker->cache.block, time_ns));
+    return call_in_block(checker, row, &record, call_block_find(&checker->cache.block, time_ns));
 }
 
 struct found_call checker_last_call(struct checker *checker, uint32_t row)
@@ -126,10 +126,10 @@ struct found_call checker_last_call(struct checker *checker, uint32_t row)
                                  (int64_t)timeline_row(checker->timeline, row).call_count - 1);
 }
 
-static bool calls_mpi(const struct timeline *timeline, const struct timeline_row *row)
+static bool calls_mpi(const struct timeline *timeline, const struct timeline_row *record)
 {
     CLEANUP(totals_release) struct totals totals = {0};
-    totals_add_range(&totals, timeline, row, 0, INT64_MAX, TOTALS_CALLS);
+    totals_add_range(&totals, timeline, record, 0, INT64_MAX, TOTALS_CALLS);
     for (uint32_t kind = 0; kind < totals.by_kind.count; kind++) {
         if (totals.by_kind.items[kind].count && timeline_kind_is_mpi(timeline, kind))
             return true;
@@ -137,16 +137,17 @@ static bool calls_mpi(const struct timeline *timeline, const struct timeline_row
     return false;
 }
 
-struct found_call checker_last_mpi_call(struct checker *checker, uint32_t index)
+struct found_call checker_last_mpi_call(struct checker *checker, uint32_t row)
 {
     const struct timeline *timeline = checker->timeline;
-    struct timeline_row row = timeline_row(timeline, index);
-    for (int64_t number = calls_mpi(timeline, &row) ? (int64_t)row.call_count : 0; number--;) {
-        struct found_call call = checker_call_numbered(checker, index, number);
+    struct timeline_row record = timeline_row(timeline, row);
+    for (int64_t number = calls_mpi(timeline, &record) ? (int64_t)record.call_count : 0;
+         number--;) {
+        struct found_call call = checker_call_numbered(checker, row, number);
         if (timeline_kind_is_mpi(timeline, timeline->sites[call.spot.site].kind))
             return call;
     }
-    return checker_call_numbered(checker, index, -1);
+    return checker_call_numbered(checker, row, -1);
 }
 
 struct found_call checker_call_of_thread(struct checker *checker, uint32_t rank, int64_t thread,

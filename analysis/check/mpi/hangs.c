@@ -87,7 +87,8 @@ static void report_deadlocked(struct hang_graph *own, uint32_t rank, struct comp
 static void report_cycles(struct hang_graph *own, const char *kind, enum severity severity)
 {
     for (uint32_t rank = 0; rank < own->hang->checker->timeline->rank_count; rank++) {
-        if (own->graph.nodes.items[rank].cycle != NO_NODE)
+        if (own->graph.nodes.items[rank].cycle != NO_NODE &&
+            !own->hang->checker->ranks[rank].is_explained)
             report_deadlocked(
                 own, rank,
                 (struct complaint){kind, severity, .lasts = true, .keeps_own_row = true});
@@ -217,7 +218,7 @@ void hangs_report(struct checker *checker, const struct pending *pending,
     CLEANUP(hang_graph_release) struct hang_graph likely = {&hang, ACT_DOZES};
     if (hang_graph_solve(&sure))
         report_cycles(&sure, "deadlock", SEVERITY_ERROR);
-    else if (has_dozer && hang_graph_solve(&likely))
+    if (has_dozer && hang_graph_solve(&likely))
         report_cycles(&likely, "possible_deadlock", SEVERITY_WARNING);
     report_causes(likely.graph.nodes.count ? &likely : &sure);
 }

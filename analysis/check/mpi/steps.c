@@ -145,7 +145,7 @@ RARE static void note_withdrawal(struct writer *writer, const struct completion 
 {
     struct found_call opening = checker_call_of_thread(&writer->checker, writer->row.rank,
                                                        done->thread, done->opening_call);
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&writer->shared->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&writer->shared->lock);
     for (size_t at = 0; at < opening.transfer_count; at++) {
         const struct transfer *transfer = &opening.transfers[at];
         struct int_map *withdrawn = &writer->shared->pending->withdrawn;
@@ -165,11 +165,14 @@ HOT_INLINE void take_completions(struct writer *writer, int64_t index, bool wait
          writer->next_completion++) {
         const struct completion *done = &block->completions.items[writer->next_completion];
         const struct deferred *wait = &writer->recent[(uint64_t)done->opening_call % RECENT_CALLS];
-        if (UNLIKELY(done->outcome == OUTCOME_CANCELLED || done->outcome == OUTCOME_FREED))
+        bool is_recent = done->thread == writer->row.thread &&
+                         wait->name == call_name(writer, (uint64_t)done->opening_call);
+        if (UNLIKELY(done->outcome == OUTCOME_CANCELLED ||
+                     (done->outcome == OUTCOME_FREED && !is_recent)))
             note_withdrawal(writer, done);
         else if (UNLIKELY(done->thread != writer->row.thread))
             writer->shared->by_row[writer->index].completes_for_others = true;
-        else if (waits && wait->name == call_name(writer, (uint64_t)done->opening_call))
+        else if (waits && is_recent)
             put_wait(writer, wait);
     }
 }
@@ -178,7 +181,7 @@ RARE static void note_overflow(struct writer *writer, const struct message *mess
 {
     struct spot receive = {writer->row.rank, writer->index, (uint32_t)writer->call.site,
                            writer->call.begin_ns};
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&writer->shared->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&writer->shared->lock);
     *VECTOR_ADD(writer->shared->pending->overflows) =
         (struct overflow){*message, receive, writer->offered_bytes};
 }

@@ -34,7 +34,7 @@ struct wait_lists {
 };
 
 #define EACH_IN_LIST(lists, node, each)                                                            \
-    for (const uint32_t *each = (lists).nodes + (lists).starts[node];                              \
+    for (const uint32_t *(each) = (lists).nodes + (lists).starts[node];                            \
          (each) < (lists).nodes + (lists).starts[(node) + 1]; (each)++)
 
 /* A zeroed one is empty. */
