@@ -26,9 +26,8 @@ static void disagree(void)
     MPI_Bcast(data, 0, MPI_INT, rank == 2, own);    /* faults: collective_mismatch 2 */
     MPI_Bcast(data, rank ? 2 : 1, MPI_INT, 0, own); /* faults: collective_mismatch 0 */
     MPI_Gather(data, 1, MPI_INT, more, 1, MPI_INT, 1, own);
-    const int counts[] = {1, 1, 2}, at[] = {0, 1, 2};
-    MPI_Gatherv(data, 1, MPI_INT, more, counts, at, MPI_INT, 0,
-                own); /* faults: collective_mismatch 0 */
+    const int n[] = {1, 1, 2}, at[] = {0, 1, 2};
+    MPI_Gatherv(data, 1, MPI_INT, more, n, at, MPI_INT, 0, own); /* faults: collective_mismatch 0 */
     if (rank == 1)
         MPI_Reduce(data, more, 0, MPI_INT, MPI_SUM, 0, own); /* faults: collective_mismatch 1 */
     else
