@@ -114,6 +114,7 @@ def test_a_hanging_job_shows_its_cycles_and_its_cause_before_and_after_a_kill(to
     for found in rows, check(tmp_path / "run", status=1)[0]:
         assert deadlocked(found) == planted("hangs")
         assert [place for place in places(found) if "deadlock" not in place[0]] == [
+            ("computing_rank", 8, line_of(SOURCE, "MPI_INT, rank == 8, 0, pair")),
             ("computing_rank", 12, line_of(SOURCE, "MPI_Comm_split"))]
         assert messages(found, "deadlock")[:2] == [
             "rank 0 waits in MPI_Recv for a message from any rank with tag 5 "

@@ -107,6 +107,22 @@ static bool waits_for_nobody(const struct hang_graph *own, uint32_t rank)
     return true;
 }
 
+/* What keeps a rank that is alive, or NULL if that has not lasted. The caller frees it. */
+static char *describe_delay(const struct hang *hang, const struct found_call *last)
+{
+    const struct checker *checker = hang->checker;
+    uint32_t rank = last->spot.rank;
+    int64_t length_ns = checker->ranks[rank].record.alive_ns -
+                        (last->never_returned ? last->spot.time_ns : last->end_ns);
+    if (length_ns < LEAST_WAIT_NS)
+        return NULL;
+    g_autofree char *length = units_format_duration(length_ns);
+    if (!last->never_returned)
+        return g_strdup_printf("has been outside MPI for %s", length);
+    return g_strdup_printf("has been in %s for %s%s", checker_call_name(checker, last->spot.site),
+                           length, hang->may_act[rank] ? ", with another thread outside MPI" : "");
+}
+
 static void report_cause(struct hang_graph *own, uint32_t rank, uint32_t row, uint32_t target)
 {
     struct checker *checker = own->hang->checker;
@@ -116,33 +132,22 @@ static void report_cause(struct hang_graph *own, uint32_t rank, uint32_t row, ui
         (cause->fate == FATE_FINISHED) != is_stuck)
         return;
     cause->waiter = own->hang->acts[row].spot;
-    if (cause->fate >= FATE_ABORTED)
-        return;
     bool is_inside = !is_stuck && !own->hang->may_act[rank];
-    if (is_inside && !waits_for_nobody(own, rank))
+    if (cause->fate >= FATE_ABORTED || (is_inside && !waits_for_nobody(own, rank)))
         return;
     struct found_call last = endings_last_call(checker, rank);
-    int64_t length_ns = cause->record.alive_ns - (is_inside ? last.spot.time_ns : last.end_ns);
+    g_autofree char *state = is_stuck ? g_strdup("has finished") : describe_delay(own->hang, &last);
+    if (!state)
+        return;
     g_autoptr(GString) wait = g_string_new(NULL);
     append_wait(wait, own, row, target, rank);
-    struct complaint complaint = {is_stuck    ? "finished_rank"
-                                  : is_inside ? "busy_rank"
-                                              : "computing_rank",
-                                  is_stuck ? SEVERITY_ERROR : SEVERITY_WARNING,
-                                  {{"last call", last.spot}, {"awaited here", cause->waiter}},
-                                  .lasts = true};
-    if (is_stuck) {
-        complaint_add(checker, &complaint, "rank %u has finished, but rank %u %s", rank,
-                      cause->waiter.rank, wait->str);
-    } else if (length_ns >= LEAST_WAIT_NS) {
-        g_autofree char *length = units_format_duration(length_ns);
-        complaint_add(checker, &complaint, "rank %u has been %s %s for %s, while rank %u %s", rank,
-                      is_inside ? "in" : "outside",
-                      is_inside ? checker_call_name(checker, last.spot.site) : "MPI", length,
-                      cause->waiter.rank, wait->str);
-    } else {
-        return;
-    }
+    const char *kind = is_inside ? "busy_rank" : "computing_rank";
+    complaint_add(checker,
+                  &(struct complaint){is_stuck ? "finished_rank" : kind,
+                                      is_stuck ? SEVERITY_ERROR : SEVERITY_WARNING,
+                                      {{"last call", last.spot}, {"awaited here", cause->waiter}},
+                                      .lasts = true},
+                  "rank %u %s, while rank %u %s", rank, state, cause->waiter.rank, wait->str);
     cause->is_explained = true;
 }
 
