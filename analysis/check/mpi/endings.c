@@ -215,21 +215,35 @@ static void report_end(struct checker *checker, uint32_t rank)
     }
 }
 
+/* One rank stands for the job. If MPI ended it, that was most likely in a call. */
+static void report_cut_off(struct checker *checker)
+{
+    uint32_t rank_count = checker->timeline->rank_count, chosen = rank_count;
+    for (uint32_t rank = 0; rank < rank_count; rank++) {
+        if (checker->ranks[rank].fate != FATE_CUT_OFF || !checker->is_chosen[rank])
+            continue;
+        bool is_in_call = !checker_rank_has(checker, rank, RANK_SHUT_DOWN) &&
+                          endings_last_call(checker, rank).never_returned;
+        chosen = is_in_call ? rank : MIN(chosen, rank);
+        if (is_in_call)
+            break;
+    }
+    if (chosen < rank_count)
+        report_end(checker, chosen);
+}
+
 void endings_report(struct checker *checker)
 {
     CLEANUP(loose_ends_release) struct loose_ends loose = {0};
-    uint32_t rank_count = checker->timeline->rank_count, first_cut_off = rank_count;
     bool is_job_explained = false;
-    for (uint32_t rank = 0; rank < rank_count; rank++) {
+    for (uint32_t rank = 0; rank < checker->timeline->rank_count; rank++) {
         struct checked_rank *own = &checker->ranks[rank];
         report_faults(checker, rank, &loose);
         own->is_explained |= own->is_truncated;
         if (own->fate >= FATE_ABORTED && !own->is_explained)
             report_end(checker, rank);
         is_job_explained |= own->is_explained || own->fate >= FATE_ABORTED;
-        if (own->fate == FATE_CUT_OFF && checker->is_chosen[rank])
-            first_cut_off = MIN(first_cut_off, rank);
     }
-    if (!is_job_explained && first_cut_off < rank_count)
-        report_end(checker, first_cut_off);
+    if (!is_job_explained)
+        report_cut_off(checker);
 }
