@@ -29,7 +29,10 @@ commands += executable('trace-report', 'trace_report.c', 'extensions.c', 'severa
 )
 commands += executable('trace-export', 'trace_export.c', dependencies: command_dep, install: true)
 commands += executable('trace-check', 'trace_check.c', dependencies: command_dep, install: true)
-commands += executable('trace-source', 'trace_source.c', dependencies: command_dep, install: true)
+commands += executable('trace-source', 'trace_source.c', 'source_notes.c',
+  dependencies: command_dep,
+  install: true,
+)
 if has_loops
   commands += executable('trace-cqa', 'trace_cqa.c', dependencies: command_dep, install: true)
 endif

@@ -117,20 +117,25 @@ HOT_INLINE struct deferred take_transfers(struct writer *writer, int64_t index)
     return wait;
 }
 
-HOT_INLINE void take_collectives(struct writer *writer, int64_t index, struct deferred *wait)
+HOT_INLINE void take_collectives(struct writer *writer, int64_t index, bool waits,
+                                 struct deferred *wait)
 {
     const struct call_block *block = &writer->block;
     for (; writer->next_collective < block->collectives.count &&
            block->collectives.items[writer->next_collective].call <= index;
          writer->next_collective++) {
         const struct collective_part *part = &block->collectives.items[writer->next_collective];
-        uint8_t *to = put_step(writer, STEP_ARRIVE, (uint64_t)part->communicator, part->ordinal);
+        uint32_t traits = writer->checker.traits[writer->call.site];
+        bool meets = waits && !(traits & (TRAIT_DEFERS | TRAIT_NO_MEETING));
+        uint8_t *to = put_step(writer, meets ? STEP_MEET : STEP_ARRIVE,
+                               (uint64_t)part->communicator, part->ordinal);
         to = varint_put_signed(to, part->root == PEER_THIS_ROOT ? writer->row.rank : part->root);
         to = varint_put(varint_put(to, (uint64_t)part->operation), (uint64_t)part->sent_bytes);
         to = varint_put(to, (uint64_t)part->received_bytes);
         writer->chunk.count = (size_t)(to - writer->chunk.items);
-        *wait = (struct deferred){!(writer->checker.traits[writer->call.site] & TRAIT_NO_MEETING),
-                                  STEP_AWAIT_OTHERS, (uint32_t)part->communicator, part->ordinal};
+        if (!meets && !(traits & TRAIT_NO_MEETING))
+            *wait = (struct deferred){1, STEP_AWAIT_OTHERS, (uint32_t)part->communicator,
+                                      part->ordinal};
     }
 }
 
@@ -140,7 +145,7 @@ RARE static void note_withdrawal(struct writer *writer, const struct completion 
 {
     struct found_call opening = checker_call_of_thread(&writer->checker, writer->row.rank,
                                                        done->thread, done->opening_call);
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&writer->shared->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&writer->shared->lock);
     for (size_t at = 0; at < opening.transfer_count; at++) {
         const struct transfer *transfer = &opening.transfers[at];
         struct int_map *withdrawn = &writer->shared->pending->withdrawn;
@@ -160,11 +165,14 @@ HOT_INLINE void take_completions(struct writer *writer, int64_t index, bool wait
          writer->next_completion++) {
         const struct completion *done = &block->completions.items[writer->next_completion];
         const struct deferred *wait = &writer->recent[(uint64_t)done->opening_call % RECENT_CALLS];
-        if (UNLIKELY(done->outcome == OUTCOME_CANCELLED || done->outcome == OUTCOME_FREED))
+        bool is_recent = done->thread == writer->row.thread &&
+                         wait->name == call_name(writer, (uint64_t)done->opening_call);
+        if (UNLIKELY(done->outcome == OUTCOME_CANCELLED ||
+                     (done->outcome == OUTCOME_FREED && !is_recent)))
             note_withdrawal(writer, done);
         else if (UNLIKELY(done->thread != writer->row.thread))
             writer->shared->by_row[writer->index].completes_for_others = true;
-        else if (waits && wait->name == call_name(writer, (uint64_t)done->opening_call))
+        else if (waits && is_recent)
             put_wait(writer, wait);
     }
 }
@@ -173,7 +181,7 @@ RARE static void note_overflow(struct writer *writer, const struct message *mess
 {
     struct spot receive = {writer->row.rank, writer->index, (uint32_t)writer->call.site,
                            writer->call.begin_ns};
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&writer->shared->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&writer->shared->lock);
     *VECTOR_ADD(writer->shared->pending->overflows) =
         (struct overflow){*message, receive, writer->offered_bytes};
 }
@@ -194,7 +202,7 @@ HOT_INLINE void take_call(struct writer *writer, int64_t index)
     bool returned = !writer->row.ends_in_call || writer->number + 1 < writer->row.call_count;
     bool waits = returned && !(checker->rules[site].habits & HABIT_TAKES_ANY);
     struct deferred wait = take_transfers(writer, index);
-    take_collectives(writer, index, &wait);
+    take_collectives(writer, index, waits, &wait);
     const struct message *message;
     bool has_posted = false;
     for (; (message = receives_post(&writer->receives, writer->call.end_ns - 1));
