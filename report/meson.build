@@ -6,7 +6,6 @@ report_dep = declare_dependency(
   dependencies: report_needs,
   link_whole: static_library('report',
     'compose.c', 'document.c', 'layout.c', 'png.c', 'saved_tables.c', 'subject.c',
-    '../server/values.c',
     'sections/comparison.c', 'sections/functions.c', 'sections/loops.c', 'sections/machine.c',
     'sections/matrix.c', 'sections/roofline.c', 'sections/scaling.c', 'sections/tables.c',
     'sections/problems.c',

@@ -1,9 +1,9 @@
 /* A dictionary as on the viewer's wire, and then a hash of it, the timeline and the release. */
 #include "report/saved_tables.h"
 
+#include "analysis/table/packing.h"
 #include "formats/checksum.h"
 #include "formats/draft_file.h"
-#include "server/values.h"
 
 #define ENDING ".tables"
 

@@ -1,9 +1,9 @@
 /* The answering of one question. */
 #pragma once
 
+#include "analysis/table/packing.h"
 #include "merger/progress.h"
 #include "server/question.h"
-#include "server/values.h"
 #include "server/wire.h"
 
 /* What the first question opens, and all workers inherit. */

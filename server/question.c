@@ -1,6 +1,6 @@
 #include "server/question.h"
 
-#include "server/values.h"
+#include "analysis/table/packing.h"
 
 /* clang-format off */
 #define FIELD(member) {#member, offsetof(struct question, member),                                 \

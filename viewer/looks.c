@@ -1,7 +1,7 @@
 #include "viewer/looks.h"
 
+#include "analysis/table/packing.h"
 #include "analysis/views/recipe.h"
-#include "server/values.h"
 
 const struct choice colouring_choices[] = {
     {"call", "MPI call"},

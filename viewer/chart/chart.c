@@ -1,6 +1,6 @@
 #include "viewer/chart/chart.h"
 
-#include "server/values.h"
+#include "analysis/table/packing.h"
 #include "viewer/chart/annotations.h"
 #include "viewer/chart/legend.h"
 #include "viewer/chart/rank_axis.h"

@@ -1,6 +1,6 @@
 #include "viewer/chart/rank_axis.h"
 
-#include "server/values.h"
+#include "analysis/table/packing.h"
 #include "viewer/chart/time_axis.h"
 
 #include <math.h>

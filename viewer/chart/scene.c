@@ -1,6 +1,6 @@
 #include "viewer/chart/scene.h"
 
-#include "server/values.h"
+#include "analysis/table/packing.h"
 #include "viewer/chart/palette.h"
 
 static struct ties ties_of(GVariant *values, const char *name)

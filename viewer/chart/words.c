@@ -1,7 +1,7 @@
 #include "viewer/chart/words.h"
 
 #include "analysis/picture/arrangement.h"
-#include "server/values.h"
+#include "analysis/table/packing.h"
 
 char *words_of_outline(GVariant *outline, const char *ranks)
 {

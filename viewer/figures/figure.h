@@ -2,8 +2,8 @@
  * is painted it lists its areas, which gives it tooltips, clicks and a keyboard. */
 #pragma once
 
+#include "analysis/table/packing.h"
 #include "server/question.h"
-#include "server/values.h"
 #include "viewer/chart/palette.h"
 #include "viewer/chart/plot.h"
 #include "viewer/chart/text.h"

@@ -2,8 +2,8 @@
  */
 #pragma once
 
+#include "analysis/table/packing.h"
 #include "server/question.h"
-#include "server/values.h"
 #include "viewer/link/link.h"
 
 #include <glib-object.h>

@@ -1,5 +1,6 @@
-/* Questions and answers travel as dictionaries. A value that is missing, or is of another type,
- * reads as zero or empty, so an answer from a machine that misbehaves cannot harm the viewer. */
+/* Tables and plain values in dictionaries, which travel to the viewer or are kept for reports. A
+ * value that is missing, or is of another type, reads as zero or empty, so a bad one does no harm.
+ */
 #pragma once
 
 #include "analysis/picture/layer.h"

@@ -1,4 +1,4 @@
-#include "server/values.h"
+#include "analysis/table/packing.h"
 
 #include "formats/error.h"
 
