@@ -12,12 +12,12 @@ COMMAND = re.compile(r"^    (?:\$ )?((?:trace-[a-z]+|mpirun|mpiexec|srun) (?!\[O
 # They need a cluster, a running job or minutes, so only their options are checked. Other tests run
 # their like.
 NOT_RUN = re.compile(r"srun|login\.cluster|--stacks|--attach|--calibrate|--check |--level|--repeats|"
-                     r"--experiment|--function solve|--function residual|flamegraph|in\.slab")
+                     r"--experiment|--function solve|--function residual|flamegraph")
 STAND_INS = {
     r" #.*": "", r"-np \d+": "-np 2", r"(--from [\d.]+)s (--to [\d.]+)s": r"\1ms \2ms",
     r"^trace-view (?!.*--screenshot)": "trace-view --screenshot a.png ",
     r"^mpiexec (.*)app": r"mpiexec.mpich \1app-mpich",
-    r"mpi_stats\.cfg": "long_calls.cfg --script long_calls.lua",
+    r"in\.slab": "in.melt", r"mpi_stats\.cfg": "long_calls.cfg --script long_calls.lua",
 }
 
 
