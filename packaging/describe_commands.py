@@ -136,8 +136,8 @@ def reference(commands: list[Command]) -> str:
     lines += markdown_table("Setting", [option.help.split(": ", 1) for option in settings])
     seen: list[Table] = []
     for command in commands:
-        lines += [f"## {command.name}", "", f"    {command.name} [OPTION...] {command.operands}".rstrip(),
-                  "", command.summary, command.details, ""]
+        usage = f"    {command.name} [OPTION...] {command.operands}".rstrip()
+        lines += [f"## {command.name}", "", usage, "", command.summary, command.details, ""]
         lines += markdown_table("Option", [
             [option.as_typed(), option.help] for option in command.options
             if option not in settings and option.name not in ("--help", "--version")])

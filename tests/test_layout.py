@@ -24,8 +24,8 @@ def includes(folder, pattern):
 
 
 def test_the_table_has_every_folder_and_no_circle():
-    assert set(TopologicalSorter(USES).static_order()) == {
-        path.parent.name for path in ROOT.glob("*/meson.build")} - {"examples", "packaging", "tests"}
+    built = {path.parent.name for path in ROOT.glob("*/meson.build")}
+    assert set(TopologicalSorter(USES).static_order()) == built - {"examples", "packaging", "tests"}
 
 
 @pytest.mark.parametrize("folder", USES)

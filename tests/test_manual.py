@@ -11,8 +11,8 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 COMMAND = re.compile(r"^    (?:\$ )?((?:trace-[a-z]+|mpirun|mpiexec|srun) (?!\[OPTION).*)", re.M)
 # They need a cluster, a running job or minutes, so only their options are checked. Other tests run
 # their like.
-NOT_RUN = re.compile(r"srun|login\.cluster|--stacks|--attach|--calibrate|--check |--level|--repeats|"
-                     r"--experiment|--function solve|--function residual|flamegraph")
+NOT_RUN = re.compile(r"srun|login\.cluster|--stacks|--attach|--calibrate|--check |--level|"
+                     r"--repeats|--experiment|--function solve|--function residual|flamegraph")
 STAND_INS = {
     r" #.*": "", r"-np \d+": "-np 2", r"(--from [\d.]+)s (--to [\d.]+)s": r"\1ms \2ms",
     r"^trace-view (?!.*--screenshot)": "trace-view --screenshot a.png ",
@@ -34,8 +34,8 @@ def prefix(tools, tmp_path_factory):
 def samples(tools, tmp_path_factory):
     """A folder with all that the manual's commands name."""
     folder = tmp_path_factory.mktemp("samples")
-    for name, ranks, calls in (("run", 16, 10000), ("before", 2, 50), ("after", 2, 50), ("1", 1, 50),
-                               ("4", 4, 50), ("16", 16, 50)):
+    for name, ranks, calls in (("run", 16, 10000), ("before", 2, 50), ("after", 2, 50),
+                               ("1", 1, 50), ("4", 4, 50), ("16", 16, 50)):
         run(tools.synthesize, folder / name, "halo", ranks, calls)
     (folder / "scorep-run").mkdir()
     for source, name in (("1", "1.prv"), ("4", "4.prv"), ("16", "16.prv"), ("4", "app.prv"),
@@ -87,14 +87,16 @@ def commands_of(prefix):
 
 
 def test_the_reference_is_up_to_date(prefix, tmp_path):
-    run(ROOT / "packaging/describe_commands.py", "reference", tmp_path / "new", *commands_of(prefix))
+    run(ROOT / "packaging/describe_commands.py", "reference", tmp_path / "new",
+        *commands_of(prefix))
     assert (tmp_path / "new").read_text() == (ROOT / "docs/reference.md").read_text(), (
         "run: ninja -C build reference")
 
 
 def test_each_command_has_a_version_and_a_man_page_with_its_options(prefix):
     for command in commands_of(prefix):
-        assert re.fullmatch(rf"{command.name} \(Ranktape\) [\d.]+\n", run(command, "--version").stdout)
+        version = run(command, "--version").stdout
+        assert re.fullmatch(rf"{command.name} \(Ranktape\) [\d.]+\n", version)
         shown = run("man", "--warnings", "--no-hyphenation", "-l",
                     prefix / f"share/man/man1/{command.name}.1")
         assert not shown.stderr

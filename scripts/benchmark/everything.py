@@ -47,7 +47,8 @@ def time_jobs(bench: Bench, size: tuple[str, int, int], repeats: int) -> dict[st
     shutil.rmtree(bench.folder / "out", ignore_errors=True)
     (bench.folder / "out").mkdir()
     bench.run([bench.build / "tools/trace-report", "all"])
-    commands = {"reading": [bench.build / "examples/call_totals", "all"], **jobs(bench)}
+    commands = jobs(bench)
+    commands["reading"] = [bench.build / "examples/call_totals", "all"]
     return {name: min(bench.run(command, False).seconds for _ in range(repeats))
             for name, command in commands.items()}
 
