@@ -37,6 +37,14 @@ static bool find_event(const char *name, int *code)
     char capitals[PAPI_MAX_STR_LEN] = "";
     for (size_t at = 0; name[at] && at + 1 < sizeof capitals; at++)
         capitals[at] = (char)toupper((unsigned char)name[at]);
+    /* PAPI counts in user mode unless it is told otherwise, and these happen only in the kernel. */
+    size_t length = strlen(capitals);
+    if (!strchr(name, '=') &&
+        (strstr(capitals, "CONTEXT-SWITCHES") || strstr(capitals, "MIGRATIONS") ||
+         strcmp(capitals, "PERF::CS") == 0)) {
+        snprintf(capitals + length, sizeof capitals - length, ":k=1");
+        name = capitals;
+    }
     return papi.event_name_to_code(name, code) == PAPI_OK ||
            papi.event_name_to_code(capitals, code) == PAPI_OK;
 }

@@ -82,6 +82,13 @@ def test_a_sound_run_has_no_problem(tools, record, family, tmp_path):
     assert not rows and "checked" not in notes
 
 
+@pytest.mark.parametrize("scenario", ["copy_twice", "cleans_up", "across"])
+def test_callbacks_and_intercommunicators(tools, record, family, tmp_path, scenario):
+    record([tools.program("faulty", family), scenario], 2, tmp_path)
+    rows, _ = check(tmp_path / "run")
+    assert places(row for row in rows if row["severity"] == "error") == planted(scenario)
+
+
 @pytest.mark.parametrize("scenario, words", [
     ("bad_rank", "its destination is 3, but the ranks end at 0"),
     ("truncation", "has room for 8 bytes, but the message from rank 0 with tag 0 has 12"),

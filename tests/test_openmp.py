@@ -81,6 +81,11 @@ def test_a_task_inside_a_barrier_is_work(tools, trace):
     assert tools.summary(folder)["damaged_blocks"] == "0"
 
 
+def test_waits_for_a_group_and_for_a_dependence_are_no_work(tools, trace):
+    rows = tools.table(trace("task_waits"), "openmp")
+    assert [float(row["work_s"]) for row in rows] == [steps(0), steps(4)]
+
+
 def test_every_form_of_region_runs_and_is_seen(tools, trace):
     folder = trace("forms")
     assert sum(int(row["count"]) for row in tools.table(folder, "openmp")) == 5 * 2 + 2 * 2

@@ -394,7 +394,7 @@ def test_an_interrupted_job_gets_its_deadlock_on_the_screen(tools, record, check
         while (time.monotonic() < deadline and
                "deadlock" not in check(tmp_path / "run", status=None).stdout):
             time.sleep(0.1)
-        job.send_signal(signal.SIGINT)
+        job.terminate()
         screen = job.communicate(timeout=TIME_LIMIT_S)[1]
     for rank in 0, 1:
         assert f"faults.c:{at(0, 0, 'hangs')[2]}: error: deadlock (new, rank {rank}," in screen

@@ -10,20 +10,27 @@ enum {
 enum site_origin {
     ORIGIN_UNKNOWN,
     ORIGIN_USER,
-    ORIGIN_BINDING, /* MPI itself, the tracer, or a way from another language to them */
     ORIGIN_PYTHON,
+    ORIGIN_BINDING, /* a way from another language to MPI */
+    ORIGIN_MPI,     /* or the tracer */
 };
+
+static bool starts_with_any(const char *name, const char *const *prefixes)
+{
+    while (*prefixes && strncmp(name, *prefixes, strlen(*prefixes)) != 0)
+        prefixes++;
+    return *prefixes;
+}
 
 static enum site_origin origin_of_module(const char *path)
 {
-    static const char *const bindings[] = {"libmpi.",    "libmpi_", "libmpich",
-                                           "libmpifort", "libffi",  "libmpicxx",
-                                           "libmca_",    "mca_",    "libtrace"};
-    const char *name = basename(path);
-    for (size_t index = 0; index < sizeof bindings / sizeof *bindings; index++) {
-        if (strncmp(name, bindings[index], strlen(bindings[index])) == 0)
-            return ORIGIN_BINDING;
-    }
+    static const char *const bindings[] = {"libmpi_",      "libmpifort",  "libmpicxx", "libffi",
+                                           "libmpichfort", "libmpichcxx", NULL};
+    static const char *const mpi[] = {"libmpi.", "libmpich", "libmca_", "mca_", "libtrace", NULL};
+    if (starts_with_any(basename(path), bindings))
+        return ORIGIN_BINDING;
+    if (starts_with_any(basename(path), mpi))
+        return ORIGIN_MPI;
     return strstr(path, "/mpi4py/MPI.") || strstr(path, "/_ctypes.") ? ORIGIN_PYTHON : ORIGIN_USER;
 }
 
@@ -41,7 +48,7 @@ static bool walk_to_user(struct stack_walk *walk, struct recorder *recorder, uin
     bool has_met = false;
     for (int depth = 0; depth < MAX_SKIPPED_FRAMES; depth++) {
         has_met |= walk->address == from;
-        if (origin_of(recorder, walk->address) != ORIGIN_BINDING && has_met)
+        if (origin_of(recorder, walk->address) < ORIGIN_BINDING && has_met)
             return true;
         if (!stack_walk_step(walk))
             break;
@@ -62,7 +69,7 @@ void callers_find(struct callers *callers, struct recorder *recorder, uintptr_t 
         python_site_find(callers);
     for (int skipped = 0; is_found && !callers->is_script && skipped < MAX_SKIPPED_FRAMES &&
                           callers->count < settings.caller_count && stack_walk_step(&walk);) {
-        if (origin_of(recorder, walk.address) == ORIGIN_BINDING)
+        if (origin_of(recorder, walk.address) >= ORIGIN_BINDING)
             skipped++;
         else
             callers->addresses[callers->count++] = walk.address;
@@ -71,6 +78,5 @@ void callers_find(struct callers *callers, struct recorder *recorder, uintptr_t 
 
 bool call_site_is_callback(struct recorder *recorder, const void *return_address)
 {
-    return !recorder->is_in_tool &&
-           origin_of(recorder, (uintptr_t)return_address) != ORIGIN_BINDING;
+    return !recorder->is_in_tool && origin_of(recorder, (uintptr_t)return_address) != ORIGIN_MPI;
 }

@@ -81,7 +81,8 @@ CLAUSES = {
         after="spawn_end(&spawn, result == MPI_SUCCESS ? *{3} : MPI_COMM_NULL);",
     ),
     "duplicates": Clause(
-        first="communicator_expect_copy(scope);", after="communicator_expect_copy(MPI_COMM_NULL);"
+        first="MPI_Comm outer = communicator_expect_copy(scope);",
+        after="communicator_expect_copy(outer);",
     ),
     "opens_scope": Clause(after=IF_DONE + "scope_opened(scope, (uintptr_t)*{0});"),
     "closes_scope": Clause(after=IF_DONE + "scope_closed((uintptr_t)scope);"),

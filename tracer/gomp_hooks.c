@@ -121,8 +121,9 @@ static uintptr_t start_task(enum gomp_id id, WORDS(uintptr_t))
     if (function.is_heard)
         return ((any_gomp_function)function.real)(WORDS());
     a = stub_for((body)a);
-    /* A loop of tasks waits for them by itself. */
-    if (id == ID_GOMP_task)
+    /* A loop of tasks waits for them by itself, and an undeferred task for its dependences. */
+    bool is_deferred = (uint8_t)f, has_dependences = g & 8;
+    if (id == ID_GOMP_task && (is_deferred || !has_dependences))
         return ((any_gomp_function)function.real)(WORDS());
     uint64_t before = switch_to(openmp_state(OPENMP_TASK_WAIT, NULL));
     uintptr_t result = ((any_gomp_function)function.real)(WORDS());

@@ -87,6 +87,15 @@ void call_hand_over(const void *site, any_function tool)
     this_recorder = NULL;
 }
 
+/* An attribute's callback may end in a jump to MPI, and then seems to be MPI itself. */
+static bool is_cleaning_up(const struct recorder *recorder, enum call_id id)
+{
+    return !recorder->is_in_tool &&
+           (recorder->open_call == CALL_MPI_Finalize ||
+            recorder->open_call == CALL_MPI_Comm_free) &&
+           (descriptions[id].call_class == CLASS_WAIT || id == CALL_MPI_Comm_free);
+}
+
 struct prepared_call call_prepare(enum call_id id, const void *site, const void *frame,
                                   const void *caller_stack, uintptr_t scope, MPI_Op op)
 {
@@ -98,7 +107,8 @@ struct prepared_call call_prepare(enum call_id id, const void *site, const void 
     struct recorder *recorder = recorder_of_thread();
     if (recorder && recorder_is_inside_call(recorder, frame)) {
         /* Its time is the outer call's. */
-        recorder->stream.live->position.unrecorded_calls += call_site_is_callback(recorder, site);
+        recorder->stream.live->position.unrecorded_calls +=
+            call_site_is_callback(recorder, site) || is_cleaning_up(recorder, id);
     } else if (recorder) {
         /* Before making room: finding a script's line can run its code, and so other calls. */
         struct callers callers;

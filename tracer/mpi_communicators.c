@@ -195,9 +195,11 @@ struct communicator *communicator_of(MPI_Comm comm)
     return found;
 }
 
-void communicator_expect_copy(MPI_Comm parent)
+MPI_Comm communicator_expect_copy(MPI_Comm parent)
 {
+    MPI_Comm outer = being_duplicated;
     being_duplicated = parent;
+    return outer;
 }
 
 uint64_t communicator_next_key(MPI_Comm parent)

@@ -30,8 +30,9 @@ struct communicator *communicator_of(MPI_Comm comm);
 void communicator_made(MPI_Comm parent, MPI_Comm made);
 
 /* Around a call that duplicates `parent`. MPI also copies attributes in calls that only some of the
- * parent's members make, and those copies must not count as its children. */
-void communicator_expect_copy(MPI_Comm parent);
+ * parent's members make, and those copies must not count as its children. Returns what was
+ * expected before, since an attribute's callback may duplicate another. */
+MPI_Comm communicator_expect_copy(MPI_Comm parent);
 
 /* After a call that only the members of `made` make. */
 void communicator_joined(MPI_Comm made);

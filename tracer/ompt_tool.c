@@ -10,6 +10,7 @@
 enum {
     CALLBACK_PARALLEL_BEGIN = 3,
     CALLBACK_PARALLEL_END = 4,
+    CALLBACK_TASK_CREATE = 5,
     CALLBACK_TASK_SCHEDULE = 6,
     CALLBACK_IMPLICIT_TASK = 7,
     CALLBACK_SYNC_REGION_WAIT = 16,
@@ -17,6 +18,8 @@ enum {
     CALLBACK_MUTEX_ACQUIRED = 27,
     SCOPE_BEGIN = 1,
     TASK_IS_INITIAL = 1,
+    TASK_IS_WAIT = 0x10,
+    TASK_WAIT_IS_OVER = 8,
     SYNC_TASKWAIT = 5,
     SYNC_TASKGROUP = 6,
     MUTEX_CRITICAL = 5,
@@ -56,7 +59,8 @@ static void on_implicit_task(int scope, union tool_data *region, union tool_data
                              unsigned thread_count, unsigned index, int flags)
 {
     (void)thread_count, (void)index;
-    if (scope != SCOPE_BEGIN || flags & TASK_IS_INITIAL)
+    /* The members of a league of teams are initial tasks too. */
+    if (scope != SCOPE_BEGIN || (flags & TASK_IS_INITIAL && !(region && region->team)))
         return;
     task->state = OPENMP_WORKING;
     if (recording)
@@ -66,23 +70,32 @@ static void on_implicit_task(int scope, union tool_data *region, union tool_data
 static void on_wait(int kind, int scope, union tool_data *region, union tool_data *task,
                     const void *site)
 {
-    (void)region;
+    (void)region, (void)task;
     bool is_for_tasks = kind == SYNC_TASKWAIT || kind == SYNC_TASKGROUP;
     uint64_t state =
         scope == SCOPE_BEGIN
             ? openmp_state(is_for_tasks ? OPENMP_TASK_WAIT : OPENMP_BARRIER, gomp_site(site))
             : OPENMP_WORKING;
-    if (task)
-        task->state = state;
     if (recording)
         recording->openmp->switch_to(state);
 }
 
+/* A wait for a task's dependences is told as a task of its own. */
+static void on_task_made(union tool_data *parent, const void *frame, union tool_data *task,
+                         int flags, int has_dependences, const void *site)
+{
+    (void)parent, (void)frame, (void)task, (void)has_dependences;
+    if (recording && flags & TASK_IS_WAIT)
+        recording->openmp->switch_to(openmp_state(OPENMP_TASK_WAIT, gomp_site(site)));
+}
+
 static void on_task_switch(union tool_data *before, int status, union tool_data *next)
 {
-    (void)before, (void)status;
-    if (recording && next)
-        recording->openmp->switch_to(next->state);
+    if (!recording || (!next && status != TASK_WAIT_IS_OVER))
+        return;
+    uint64_t state = recording->openmp->switch_to(next ? next->state : OPENMP_WORKING);
+    if (before && next && before != next)
+        before->state = state;
 }
 
 static void on_mutex_acquire(int kind, unsigned hint, unsigned implementation, uint64_t lock,
@@ -109,6 +122,7 @@ static int initialize(any_function (*look_up)(const char *name), int device, uni
     int (*listen)(int, any_function) = (int (*)(int, any_function))look_up("ompt_set_callback");
     listen(CALLBACK_PARALLEL_BEGIN, (any_function)on_parallel_begin);
     listen(CALLBACK_PARALLEL_END, (any_function)on_parallel_end);
+    listen(CALLBACK_TASK_CREATE, (any_function)on_task_made);
     listen(CALLBACK_TASK_SCHEDULE, (any_function)on_task_switch);
     listen(CALLBACK_IMPLICIT_TASK, (any_function)on_implicit_task);
     listen(CALLBACK_SYNC_REGION_WAIT, (any_function)on_wait);

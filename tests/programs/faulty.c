@@ -35,6 +35,15 @@ static void disagree(void)
     MPI_Comm_free(&own);
 }
 
+static void disagree_across(void)
+{
+    MPI_Comm both;
+    MPI_Intercomm_create(MPI_COMM_SELF, 0, WORLD, !rank, 0, &both);
+    MPI_Op op = rank ? MPI_MAX : MPI_SUM;
+    MPI_Allreduce(data, more, 1, MPI_INT, op, both); /* across: collective_mismatch 1 */
+    MPI_Comm_free(&both);
+}
+
 static void leak(void)
 {
     MPI_Datatype kept, freed;
@@ -85,6 +94,50 @@ static void faults(void)
     leak();
 }
 
+static int copy_private_communicator(MPI_Comm old, int key, void *extra, void *in, void *out,
+                                     int *is_copied)
+{
+    (void)old, (void)key, (void)extra, (void)in, (void)out;
+    MPI_Comm private;
+    *is_copied = 0;
+    MPI_Comm_dup(MPI_COMM_SELF, &private);
+    return MPI_Comm_free(&private);
+}
+
+/* If the two copies were taken for one, their roots would disagree. */
+static void copy_twice(void)
+{
+    MPI_Comm parent = split(0), copies[2];
+    MPI_Request requests[2];
+    int key;
+    MPI_Comm_create_keyval(copy_private_communicator, MPI_COMM_NULL_DELETE_FN, &key, NULL);
+    MPI_Comm_set_attr(parent, key, NULL);
+    MPI_Comm_dup(parent, &copies[0]);
+    MPI_Comm_dup(parent, &copies[1]);
+    for (int turn = 0; turn < 2; turn++) {
+        int root = (turn + rank) % 2;
+        MPI_Ibcast(&more[root], 1, MPI_INT, root, copies[root], &requests[turn]);
+    }
+    MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+}
+
+/* Optimised, it ends in a jump. */
+__attribute__((optimize("O2"))) static int wait_at_the_end(MPI_Comm self, int key, void *request,
+                                                           void *extra)
+{
+    (void)self, (void)key, (void)extra;
+    return MPI_Wait(request, NO_STATUS);
+}
+
+static void cleans_up(void)
+{
+    static MPI_Request request;
+    int key;
+    MPI_Ibarrier(WORLD, &request);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, wait_at_the_end, &key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, &request);
+}
+
 /* All of it is allowed. */
 static void sound(void)
 {
@@ -108,6 +161,10 @@ static void sound(void)
     MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
     MPI_Request_free(&requests[0]);
     MPI_Request_free(&requests[1]);
+#if MPI_VERSION >= 4
+    MPI_Isendrecv(data, 1, MPI_INT, next, 6, more, 1, MPI_INT, MPI_ANY_SOURCE, 6, WORLD, requests);
+    MPI_Wait(requests, NO_STATUS);
+#endif
     MPI_Gather(rank ? more : MPI_IN_PLACE, 4, MPI_BYTE, data, 1, MPI_INT, 0, WORLD);
 
     MPI_Comm half = split(rank > 0), both, none = split(MPI_UNDEFINED);
@@ -155,11 +212,13 @@ static void hangs(void)
         MPI_Probe(0, MPI_ANY_TAG, pair, NO_STATUS); /* hangs: deadlock 3 */
         break;
     case 4:
+        MPI_Isend(data, 1 << 19, MPI_INT, 1, 1, pair, &requests[1]);
         MPI_Irecv(data, 1, MPI_INT, 1, 0, pair, requests);
         while (!number)
             MPI_Test(requests, &number, NO_STATUS); /* hangs: deadlock 4 */
         break;
     case 5:
+        MPI_Recv(data, 1 << 19, MPI_INT, 0, 1, pair, NO_STATUS);
         MPI_Allreduce(data, more, 1, MPI_INT, MPI_SUM, pair); /* hangs: deadlock 5 */
         break;
     case 6:
@@ -225,6 +284,9 @@ int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
         {"faults", faults},
+        {"copy_twice", copy_twice},
+        {"cleans_up", cleans_up},
+        {"across", disagree_across},
         {"sound", sound},
         {"hangs", hangs, MPI_THREAD_MULTIPLE},
         {"bad_rank", bad_rank},

@@ -56,6 +56,34 @@ static void tasks(void)
     }
 }
 
+/* The first thread waits two steps for a group, in which it also runs a task, and two more for a
+ * dependence. */
+static void task_waits(void)
+{
+    static _Atomic int started_count;
+#pragma omp parallel num_threads(2)
+#pragma omp master
+    for (int round = 1; round <= 2; round++) {
+#pragma omp taskgroup
+        {
+#pragma omp task depend(out : started_count)
+            {
+                started_count++;
+                usleep(2 * STEP_US);
+            }
+            while (started_count < round)
+                usleep(100);
+            if (round == 1) {
+#pragma omp task
+                usleep(100);
+            } else {
+#pragma omp task if (0) depend(in : started_count)
+                usleep(100);
+            }
+        }
+    }
+}
+
 /* Every form of region computes what it should. */
 static void forms(void)
 {
@@ -105,9 +133,13 @@ static void many(void)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"uneven", uneven, MPI_THREAD_FUNNELED}, {"waits", waits, MPI_THREAD_FUNNELED},
-        {"tasks", tasks, MPI_THREAD_MULTIPLE},   {"forms", forms, MPI_THREAD_FUNNELED},
-        {"many", many, MPI_THREAD_MULTIPLE},     {0},
+        {"uneven", uneven, MPI_THREAD_FUNNELED},
+        {"waits", waits, MPI_THREAD_FUNNELED},
+        {"tasks", tasks, MPI_THREAD_MULTIPLE},
+        {"forms", forms, MPI_THREAD_FUNNELED},
+        {"many", many, MPI_THREAD_MULTIPLE},
+        {"task_waits", task_waits, MPI_THREAD_FUNNELED},
+        {0},
     };
     /* The runtime and its threads are there before MPI is. */
 #pragma omp parallel num_threads(2)

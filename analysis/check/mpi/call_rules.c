@@ -10,6 +10,8 @@ static const struct {
 } rules[] = {
     {"bsend", HABIT_BUFFERS},
     {"ssend", HABIT_SYNCHRONOUS},
+    {"sendrecv", HABIT_EXCHANGES},
+    {"sendrecv_replace", HABIT_EXCHANGES},
     {"waitany", HABIT_TAKES_ANY},
     {"waitsome", HABIT_TAKES_ANY},
     {"test", HABIT_TAKES_ANY | HABIT_TESTS},

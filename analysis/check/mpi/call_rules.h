@@ -12,6 +12,7 @@ enum call_habit {
     HABIT_PROBES = 1 << 5,
     HABIT_ABORTS = 1 << 6,
     HABIT_SYNCHRONOUS = 1 << 7,
+    HABIT_EXCHANGES = 1 << 8,
 };
 
 /* What must agree among a collective's members. */

@@ -23,7 +23,10 @@ static uint32_t any_member_node(struct hang_graph *own, int64_t communicator)
     struct int_map_entry *known = int_map_get(
         &own->shared_nodes, (uint32_t)communicator * (uint64_t)SHARED_NODE_KINDS + ANY_MEMBER);
     if (!known->first) {
-        struct members members = checker_members(own->hang->checker, communicator);
+        const struct checker *checker = own->hang->checker;
+        struct members members = communicator == NOT_KNOWN
+                                     ? (struct members){checker->timeline->rank_count}
+                                     : checker_members(checker, communicator);
         known->first = members.count ? wait_graph_add(&own->graph, NEEDS_ANY) : own->free_node;
         for (uint32_t at = 0; at < members.count; at++)
             wait_graph_link(&own->graph, (uint32_t)known->first,
@@ -131,8 +134,8 @@ static bool may_be_moving(const struct hang *hang, const struct open_part *part)
     if (part->type != OPEN_SEND && part->type != OPEN_RECEIVE)
         return true;
     return part->peer != PEER_NONE &&
-           (part->size_bytes >= LARGE_BYTES || !checker_is_whole(hang->checker, part->peer) ||
-            hang->may_act[part->peer]);
+           ((part->size_bytes >= LARGE_BYTES && !part->is_received) ||
+            !checker_is_whole(hang->checker, part->peer) || hang->may_act[part->peer]);
 }
 
 /* A call that needs all its parts surely needs those that are surely open. Without such, it still

@@ -19,12 +19,13 @@ static bool take_probes(struct last_act *act, const struct call_block *block, in
         struct open_part *probe = &act->probe;
         if (asked->call < first_call)
             continue;
-        if (asked->role != ROLE_PROBE ||
-            (probe->type == OPEN_PROBE && probe->communicator != asked->communicator))
+        if (asked->role != ROLE_PROBE)
             return false;
         bool is_first = probe->type != OPEN_PROBE;
         probe->type = OPEN_PROBE;
-        probe->communicator = asked->communicator;
+        probe->communicator = is_first || probe->communicator == asked->communicator
+                                  ? asked->communicator
+                                  : NOT_KNOWN;
         probe->peer = is_first || probe->peer == asked->peer ? asked->peer : PEER_ANY;
         probe->tag = is_first || probe->tag == asked->tag ? asked->tag : TAG_ANY;
     }

@@ -11,7 +11,7 @@ HOT_INLINE int64_t arrival_share_bytes(const struct checker *checker, const stru
                sizes & (SIZES_SAME_RECEIVED | SIZES_SAME_LARGER) ? arrival->received_bytes : 0);
 }
 
-/* From the meeting's first. The two groups of an intercommunicator may move different sizes. */
+/* From the meeting's first. */
 HOT_INLINE enum difference arrival_difference(const struct checker *checker,
                                               const struct meeting *meeting,
                                               const struct arrival *arrival)
@@ -21,7 +21,10 @@ HOT_INLINE enum difference arrival_difference(const struct checker *checker,
         return DIFFERS_IN_CALL;
     if (first->root != arrival->root && first->root >= 0 && arrival->root >= 0)
         return DIFFERS_IN_ROOT;
-    if (meeting->members.is_inter)
+    /* Between two groups, some members take no part, and each group may gather another size. */
+    if (meeting->members.is_inter &&
+        (!arrival_share_bytes(checker, first) || !arrival_share_bytes(checker, arrival) ||
+         checker->rules[first->spot.site].sizes & (SIZES_BALANCE | SIZES_BALANCE_EACH)))
         return DIFFERS_NOT;
     if (arrival_share_bytes(checker, first) != arrival_share_bytes(checker, arrival))
         return DIFFERS_IN_SIZE;

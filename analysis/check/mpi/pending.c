@@ -170,6 +170,7 @@ static void match_sends(struct pending *pending)
             int_map_find(&pending->lone_by_key,
                          message_key(part->spot.row, part->spot.time_ns, (uint32_t)part->peer));
         part->is_met = !lone || !lone->first;
+        part->is_received = !lone;
     }
 }
 

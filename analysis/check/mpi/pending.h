@@ -19,7 +19,8 @@ struct open_part {
     struct spot spot;
     uint32_t awaiting_row; /* or NO_ROW */
     bool is_request;
-    bool is_met; /* a send or a receive has its partner */
+    bool is_met;      /* a send or a receive has its partner */
+    bool is_received; /* a send's partner has completed */
     int64_t communicator;
     int64_t peer;
     int64_t tag;

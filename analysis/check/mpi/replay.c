@@ -8,6 +8,8 @@
 enum {
     /* A row that never waits would otherwise open all its messages at once. */
     STEPS_PER_TURN = 1024,
+    SPARE_FLIGHTS = 1 << 16,
+    SPARE_FLIGHTS_PER_ROW = 64,
 };
 
 HOT_INLINE void wake(struct replay *replay, uint32_t row)
@@ -129,19 +131,6 @@ static void play(struct replay *replay, uint32_t row)
     }
 }
 
-static void play_until_stalled(struct replay *replay)
-{
-    while (replay->ready.count || replay->ahead.count) {
-        if (replay->ready.count) {
-            play(replay, replay->ready.items[--replay->ready.count]);
-        } else {
-            uint32_t row = (uint32_t)replay->ahead.items[0].what;
-            time_heap_pop(&replay->ahead);
-            play(replay, row);
-        }
-    }
-}
-
 /* Takes every blocked row out of its list of waiters, to try again. */
 static void ready_the_blocked(struct replay *replay)
 {
@@ -156,6 +145,40 @@ static void ready_the_blocked(struct replay *replay)
         else
             ((struct flight *)int_map_find(&replay->flights, step_message_key(player, row)))
                 ->waiter = 0;
+    }
+}
+
+/* A row whose sends never wait can run far ahead of a blocked one, and would leave all its messages
+ * in flight. The row that lags most then goes on, and no cycle through its site is reported. */
+static void free_the_laggard(struct replay *replay)
+{
+    const struct player *laggard = NULL;
+    uint32_t row_count = replay->checker->timeline->row_count;
+    for (const struct player *each = replay->players; each < replay->players + row_count; each++) {
+        if (each->is_blocked && (!laggard || each->step.time_ns < laggard->step.time_ns))
+            laggard = each;
+    }
+    replay->usual_flights = replay->flights.count;
+    if (laggard && laggard->step.time_ns < replay->ahead.items[0].time_ns) {
+        replay->is_relaxed[laggard->step.site] = true;
+        ready_the_blocked(replay);
+    }
+}
+
+static void play_until_stalled(struct replay *replay)
+{
+    size_t spare_flights =
+        SPARE_FLIGHTS + (size_t)SPARE_FLIGHTS_PER_ROW * replay->checker->timeline->row_count;
+    while (replay->ready.count || replay->ahead.count) {
+        if (replay->ready.count) {
+            play(replay, replay->ready.items[--replay->ready.count]);
+        } else if (UNLIKELY(replay->flights.count > replay->usual_flights + spare_flights)) {
+            free_the_laggard(replay);
+        } else {
+            uint32_t row = (uint32_t)replay->ahead.items[0].what;
+            time_heap_pop(&replay->ahead);
+            play(replay, row);
+        }
     }
 }
 

@@ -42,7 +42,8 @@ struct replay {
     struct row_steps *steps;
     struct player *players;
     struct int_map flights;
-    bool *is_relaxed; /* by site: it has stalled, and waits no more */
+    size_t usual_flights; /* as many as there have been without a blocked row to blame */
+    bool *is_relaxed;     /* by site: it has stalled, and waits no more */
     VECTOR(uint32_t) ready;
     struct time_heap ahead;
     int fd;

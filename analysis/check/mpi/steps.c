@@ -84,6 +84,13 @@ HOT_INLINE void put_wait(struct writer *writer, const struct deferred *wait)
              wait->detail - (wait->type == STEP_AWAIT_POST ? writer->call.begin_ns : 0));
 }
 
+/* MPICH does not say what such a wildcard took, so the merger has left that without a receiver. */
+RARE static void excuse_unseen_receive(struct writer *writer)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&writer->shared->lock);
+    int_map_get(&writer->shared->pending->withdrawn, pair_key(PEER_ANY, writer->row.rank))->first++;
+}
+
 /* Returns the wait for its send, if it has just one. */
 HOT_INLINE struct deferred take_transfers(struct writer *writer, int64_t index)
 {
@@ -98,6 +105,11 @@ HOT_INLINE struct deferred take_transfers(struct writer *writer, int64_t index)
         const struct transfer *transfer = &block->transfers.items[writer->next_transfer];
         if (transfer->role != ROLE_SEND) {
             writer->offered_bytes = MAX(writer->offered_bytes, transfer->size_bytes);
+            if (UNLIKELY(transfer->peer == PEER_ANY || transfer->tag == TAG_ANY) &&
+                transfer->role == ROLE_RECEIVE &&
+                writer->checker.rules[writer->call.site].habits & HABIT_EXCHANGES &&
+                writer->checker.traits[writer->call.site] & TRAIT_DEFERS)
+                excuse_unseen_receive(writer);
             writer->is_free_to_choose |=
                 transfer->peer == PEER_ANY ||
                 (transfer->role == ROLE_FOUND &&
