@@ -28,6 +28,7 @@ def test_without_the_tracer_nothing_happens(tools, record, tmp_path):
     assert (done.stdout, done.stderr, list(tmp_path.iterdir())) == ("", "", [])
 
 
+@pytest.mark.alone
 def test_messages_still_match_across_pauses(tools, record, tmp_path):
     record([tools.program("marked"), "pauses"], 2, tmp_path)
     folder = tmp_path / "run"

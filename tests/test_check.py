@@ -102,6 +102,7 @@ def test_an_early_end_is_explained(tools, record, family, tmp_path, scenario, wo
     assert words in rows[0]["message"]
 
 
+@pytest.mark.alone
 def test_a_hanging_job_shows_its_cycles_and_its_cause_before_and_after_a_kill(tools, record,
                                                                               tmp_path):
     def deadlocked(rows):

@@ -10,8 +10,9 @@ MELT = Path("/usr/share/lammps/examples/melt/in.melt")
 MONITORING = ("--mca pml_monitoring_enable 2 --mca pml_monitoring_enable_output 3 "
               "--mca pml_monitoring_filename counted").split()
 
-pytestmark = pytest.mark.skipif(not (shutil.which("lmp") and MELT.exists()),
-                                reason="needs the packages lammps and lammps-examples")
+pytestmark = [pytest.mark.alone,
+              pytest.mark.skipif(not (shutil.which("lmp") and MELT.exists()),
+                                 reason="needs the packages lammps and lammps-examples")]
 
 
 def results(done):

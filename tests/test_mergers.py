@@ -109,6 +109,7 @@ def test_the_plain_command_needs_no_mpi(tools):
     assert "libmpi" not in run("ldd", tools.merge).stdout
 
 
+@pytest.mark.alone
 def test_wrong_clocks_in_a_real_recording_are_corrected(tools, record, tmp_path):
     record([tools.build / "examples/halo"], 2, tmp_path)
     true = next((tmp_path / "run").iterdir())

@@ -155,6 +155,7 @@ def test_a_failed_run_is_reported_and_the_study_resumes(tools, trace_run, tmp_pa
     assert sorted((tmp_path / "run").iterdir()) == recordings(tmp_path)
 
 
+@pytest.mark.alone
 def test_level_3_doubles_the_ranks_and_counts_trips_in_a_disturbed_run(tools, trace_run, tmp_path):
     if not tools.cqa.exists():
         pytest.skip("trace-cqa was not built")

@@ -35,6 +35,7 @@ def time_in(tools, folder, call):
 
 
 @pytest.mark.usefixtures("record")
+@pytest.mark.alone
 def test_a_hung_job_is_read_while_it_runs_and_after_sigkill(tools, tmp_path):
     with killed_afterwards(tools, "hang", 3, tmp_path):
         deadline = time.monotonic() + TIME_LIMIT_S
@@ -99,6 +100,7 @@ def test_a_crash_keeps_every_call(tools, record, tmp_path, scenario, number, las
 
 
 @pytest.mark.parametrize("folder", ["run", "x" * 200 + "/" + "y" * 100])
+@pytest.mark.alone
 def test_spawned_worlds_are_part_of_the_recording(tools, record, tmp_path, folder):
     record([tools.program("hazards"), "spawn"], 2, tmp_path, "-x", f"TRACE_DIR={folder}")
     assert len(list((tmp_path / folder).iterdir())) == 1
@@ -183,12 +185,14 @@ def check_stopped_early(tools, done, folder, cause):
         [("MPI_Init", 1), ("MPI_Barrier", 10000000), ("MPI_Allreduce", 1), ("MPI_Finalize", 1)]}
 
 
+@pytest.mark.alone
 def test_a_file_size_limit_stops_only_the_recording(tools, record, tmp_path):
     done = record([tools.program("hazards"), "limited_files"], 2, tmp_path)
     check_stopped_early(tools, done, tmp_path / "run", "File too large")
 
 
 @pytest.mark.usefixtures("record")
+@pytest.mark.alone
 def test_a_filling_disk_stops_the_recording_in_time_for_the_programs_output(tools, tmp_path):
     private = ["unshare", "--map-root-user", "--mount"]
     if run(*private, "mount", "-t", "tmpfs", "small", tmp_path, status=None).returncode:
@@ -202,6 +206,7 @@ def test_a_filling_disk_stops_the_recording_in_time_for_the_programs_output(tool
 
 
 @pytest.mark.parametrize("size", [" 1.0 mib", "1024kB"])
+@pytest.mark.alone
 def test_a_ranks_file_stays_under_its_cap(tools, record, tmp_path, size):
     done = record([tools.program("hazards"), "long_run"], 2, tmp_path,
                   "-x", f"TRACE_MAX_SIZE={size}")

@@ -9,6 +9,7 @@
 enum {
     /* A loop of polls can have other ways out, such as a time limit, so it gets longer. */
     LEAST_POLLING_NS = 1000000000,
+    LEAST_DOZING_NS = LEAST_POLLING_NS / 50,
 };
 
 /* Polls are folded by their site, so only some show what they asked for. */
@@ -88,11 +89,11 @@ static enum act judge_polls(const struct checker *checker, struct last_act *act,
     int64_t from_ns = alive_ns - LEAST_POLLING_NS;
     int64_t inside_ns = sum_vain_polls(checker, &row, from_ns, act);
     act->spot.time_ns = MAX(from_ns, 0);
-    if (TIGHT_LOOP_PARTS * inside_ns >= LEAST_POLLING_NS)
-        return ACT_SPINS;
-    return inside_ns && 2 * sum_sleep(checker->timeline, &row, from_ns) >= LEAST_POLLING_NS
-               ? ACT_DOZES
-               : ACT_WORKS;
+    /* On a shared core, the polls of one that sleeps can take as long as a spin's. */
+    int64_t asleep_ns = inside_ns ? sum_sleep(checker->timeline, &row, from_ns) : 0;
+    if (TIGHT_LOOP_PARTS * (inside_ns + asleep_ns) < LEAST_POLLING_NS)
+        return ACT_WORKS;
+    return asleep_ns >= LEAST_DOZING_NS ? ACT_DOZES : ACT_SPINS;
 }
 
 static struct last_act find_act(struct checker *checker, const struct pending *pending,
