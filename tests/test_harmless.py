@@ -49,6 +49,7 @@ def test_cancellation_never_acts_inside_the_tracer(survive, tools, tmp_path):
 
 
 @pytest.mark.parametrize("limit", ["TRACE_MAX_SIZE=1G", "TRACE_MAX_SIZE=1M"])
+@pytest.mark.usefixtures("needs_plain_build")
 def test_the_smallest_stack_is_enough(survive, tools, tmp_path, limit):
     survive("small_stacks", CALLERS, FAST, limit)
     assert tools.counts(tmp_path / "run")[0, "MPI_Send"] == 60000
