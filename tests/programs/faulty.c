@@ -122,8 +122,11 @@ static void copy_twice(void)
 }
 
 /* Optimised, it ends in a jump. */
-__attribute__((optimize("O2"))) static int wait_at_the_end(MPI_Comm self, int key, void *request,
-                                                           void *extra)
+#ifndef __clang__
+__attribute__((optimize("O2")))
+#endif
+static int
+wait_at_the_end(MPI_Comm self, int key, void *request, void *extra)
 {
     (void)self, (void)key, (void)extra;
     return MPI_Wait(request, NO_STATUS);
