@@ -38,12 +38,12 @@ static bool find_event(const char *name, int *code)
     for (size_t at = 0; name[at] && at + 1 < sizeof capitals; at++)
         capitals[at] = (char)toupper((unsigned char)name[at]);
     /* PAPI counts in user mode unless it is told otherwise, and these happen only in the kernel. */
-    size_t length = strlen(capitals);
+    char in_kernel[PAPI_MAX_STR_LEN];
     if (!strchr(name, '=') &&
         (strstr(capitals, "CONTEXT-SWITCHES") || strstr(capitals, "MIGRATIONS") ||
          strcmp(capitals, "PERF::CS") == 0)) {
-        snprintf(capitals + length, sizeof capitals - length, ":k=1");
-        name = capitals;
+        snprintf(in_kernel, sizeof in_kernel, "%.100s:k=1", name);
+        return papi.event_name_to_code(in_kernel, code) == PAPI_OK;
     }
     return papi.event_name_to_code(name, code) == PAPI_OK ||
            papi.event_name_to_code(capitals, code) == PAPI_OK;

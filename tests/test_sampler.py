@@ -220,3 +220,14 @@ def test_a_threads_binding_is_kept(tools, record, tmp_path):
         pytest.skip("needs a second CPU")
     record(["taskset", "-c", "1", tools.program("calls"), "blocking"], 2, tmp_path)
     assert [row["cpus"] for row in tools.table(tmp_path / "run", "threads")] == ["1", "1"]
+
+
+def test_context_switches_are_counted_in_the_kernel(tools, record, tmp_path):
+    """The program sleeps for 0.3 s, which takes at least one."""
+    def counted(name):
+        record([tools.program("teams"), "tasks"], 1, tmp_path, "-x", f"TRACE_COUNTERS={name}")
+        return sum(int(row["count"]) for row in tools.table(tmp_path / "run", "counters"))
+
+    if not counted("perf::CONTEXT-SWITCHES:k=1"):
+        pytest.skip("the kernel's events cannot be counted here")
+    assert counted("perf::CONTEXT-SWITCHES") > 0
