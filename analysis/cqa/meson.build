@@ -17,16 +17,20 @@ llvm = {}
 foreach folder : ['bindir', 'libdir', 'includedir']
   llvm += {folder: run_command(llvm_config, '--' + folder, check: true).stdout().strip()}
 endforeach
-llvm_prefix = llvm['libdir'] + '/'
+llvm_release = llvm_config.version().split('.')
+llvm_name = 'libLLVM.so.@0@.@1@'.format(llvm_release[0], llvm_release[1])
+llvm_library = llvm['libdir'] / llvm_name
 if get_option('bundled')
   llvm += {'bindir': '../lib/ranktape'}
-  llvm_prefix = '$ORIGIN/../lib/ranktape/ranktape-'
+  llvm_library = '$ORIGIN/../lib/ranktape/ranktape-' + llvm_name
+elif not meson.is_cross_build()
+  # On Debian that is a link, which only the development package has.
+  llvm_library = run_command('realpath', llvm_library, check: true).stdout().strip()
 endif
-llvm_release = llvm_config.version().split('.')
 analysis_options += [
   '-isystem' + llvm['includedir'],
   '-DLLVM_TOOLS="@0@"'.format(llvm['bindir']),
-  '-DLLVM_LIBRARY="@0@libLLVM.so.@1@.@2@"'.format(llvm_prefix, llvm_release[0], llvm_release[1]),
+  '-DLLVM_LIBRARY="@0@"'.format(llvm_library),
 ]
 analysis_needs += [zydis, cc.find_library('dl')]
 analysis_sources += files(
