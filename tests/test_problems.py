@@ -48,7 +48,7 @@ def log_of(recording, rank=0):
 def stack(*frames):
     """Each frame is a function and its library, or a function, a source file and a line."""
     def frame(function, path, line=None):
-        place = (f"<obj>/work/app</obj><dir>{escape(str(path.parent))}</dir>"
+        place = (f"<obj>/home/app</obj><dir>{escape(str(path.parent))}</dir>"
                  f"<file>{escape(path.name)}</file><line>{line}</line>"
                  if line else f"<obj>{path}</obj>")
         return f"<frame><ip>0x1</ip><fn>{escape(function)}</fn>{place}</frame>\n"
@@ -241,7 +241,7 @@ def sanitizer_race(source, *accesses, location=""):
     for way, thread, line in accesses:
         who = f"thread T{thread}" if thread else "main thread"
         text += (f"  {way} of size 8 at 0x7b by {who}:\n"
-                 f"    #0|{line}|0|/work/app|{source}|work_._omp_fn.0\n"
+                 f"    #0|{line}|0|/home/app|{source}|work_._omp_fn.0\n"
                  "    #1|0|0|/usr/lib/libomp.so.5|<null>|<null>\n\n")
     return f"{text}  {location}\n\nSUMMARY: ThreadSanitizer: data race\n==================\n"
 
