@@ -8,6 +8,14 @@ struct extensions {
     GStrv scripts;
 };
 
+/* clang-format off */
+#define EXTENSION_OPTIONS(own)                                                                     \
+    {"script", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(own).scripts,                                  \
+     "Add the tables and semantic functions of this Lua script", "FILE"},                          \
+    {"plugin", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &(own).plugins,                                  \
+     "Add those of this shared library", "FILE"}
+/* clang-format on */
+
 /* Plug-ins come first, in the order given. */
 MUST_USE bool extensions_load(const struct extensions *extensions, GError **error);
 

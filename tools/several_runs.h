@@ -18,6 +18,12 @@ struct several_runs {
     bool has_regressed;
 };
 
+/* clang-format off */
+#define SCALING_OPTION(runs)                                                                       \
+    {"scaling", 0, 0, G_OPTION_ARG_FILENAME, &(runs).scaling,                                      \
+     "Whether several runs scale strong or weak; by default as found", "TYPE"}
+/* clang-format on */
+
 static inline bool several_runs_are_asked(const struct several_runs *runs)
 {
     return runs->more_inputs || runs->compared || runs->threshold || runs->scaling;
