@@ -52,6 +52,14 @@ def run(*argv, status=0, **options):
     return done
 
 
+def private_mounts(folder):
+    """The words before a command that mounts on `folder`. Skips where that is not allowed."""
+    private = ["unshare", "--map-root-user", "--mount"]
+    if run(*private, "mount", "-t", "tmpfs", "small", folder, status=None).returncode:
+        pytest.skip("a small file system cannot be mounted here")
+    return private
+
+
 def warnings(done):
     return [line for line in done.stderr.splitlines() if "ranktape" in line]
 
@@ -96,6 +104,9 @@ class Tools:
         text = run(self.build / "tests/dump", folder).stdout
         lines = [json.loads(line) for line in text.splitlines()]
         return [line for line in lines if "call" in line], [line for line in lines if "tag" in line]
+
+    def install(self, stage):
+        run("meson", "install", "-C", self.build, "--no-rebuild", "--destdir", stage)
 
     def is_sanitised(self):
         return bool(re.search("lib[at]san", run("ldd", self.stats).stdout))

@@ -278,7 +278,7 @@ def test_long_work_shows_progress_on_a_terminal(tools, tmp_path):
 
 
 def test_a_private_install_finds_its_own_libraries(tools, record, tmp_path):
-    run("meson", "install", "-C", tools.build, "--no-rebuild", "--destdir", tmp_path / "stage")
+    tools.install(tmp_path / "stage")
     installed = next((tmp_path / "stage").rglob("libtrace.so"))
     prefix = installed.parent.parent.rename(tmp_path / "moved")
     preload = tools.preload().replace(str(tools.libtrace), "libtrace.so")

@@ -76,7 +76,7 @@ def events(script):
 @pytest.fixture(scope="module")
 def prefix(tools, tmp_path_factory):
     folder = tmp_path_factory.mktemp("install")
-    run("meson", "install", "-C", tools.build, "--no-rebuild", "--destdir", folder / "stage")
+    tools.install(folder / "stage")
     return next(folder.rglob("trace-stats")).parent.parent.rename(folder / "moved")
 
 

@@ -12,7 +12,7 @@ import time
 import zipfile
 
 import pytest
-from conftest import KILLS, run
+from conftest import KILLS, private_mounts, run
 
 MAKERS = {"csv": "tools/trace-stats -t call_sites -o", "json": "tools/trace-stats -t waits -o",
           "sarif": "tools/trace-check -o", "svg": "viewer/trace-view --screenshot",
@@ -109,9 +109,7 @@ def test_a_low_limit_gives_the_right_output_or_an_error(case, ending, limit, siz
 @pytest.mark.parametrize("mount", ["ro", "size=4k"])
 def test_a_full_or_read_only_folder_is_named(case, mount):
     job = case[0]()
-    private = ["unshare", "--map-root-user", "--mount"]
-    if run(*private, "mount", "-t", "tmpfs", "small", job.folder, status=None).returncode:
-        pytest.skip("a small file system cannot be mounted here")
+    private = private_mounts(job.folder)
     script = f'mount -t tmpfs -o {mount} small out; echo >out/filler; "$@"; echo $? $(ls -A out)'
     done = job.run(*private, "sh", "-c", script, "sh")
     assert done.stdout.replace("filler", "").split() == ["2"]

@@ -26,7 +26,7 @@ def prefix(tools, tmp_path_factory):
     if tools.is_sanitised():
         pytest.skip("the manual's lines cannot preload a sanitizer")
     stage = tmp_path_factory.mktemp("install")
-    run("meson", "install", "-C", tools.build, "--no-rebuild", "--destdir", stage)
+    tools.install(stage)
     return next(stage.rglob("bin")).parent
 
 

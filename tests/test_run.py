@@ -124,7 +124,7 @@ def test_it_says_why_nothing_was_recorded(tools, trace_run, tmp_path):
 
 
 def test_it_works_from_a_moved_prefix_with_a_space(tools, env, tmp_path):
-    run("meson", "install", "-C", tools.build, "--no-rebuild", "--destdir", tmp_path / "stage")
+    tools.install(tmp_path / "stage")
     prefix = next((tmp_path / "stage").rglob("bin")).parent.rename(tmp_path / "my tools")
     runtime = {"LD_PRELOAD": tools.preload().rpartition(":")[0]}
     lines = run(prefix / "bin/trace-run", "--doctor", env=env | runtime).stdout.splitlines()

@@ -10,7 +10,7 @@ import time
 from contextlib import contextmanager
 
 import pytest
-from conftest import KILLS, TIME_LIMIT_S, run, warnings
+from conftest import KILLS, TIME_LIMIT_S, private_mounts, run, warnings
 
 RECEIVE, WORLD, AWAITED = 1, 1, 3
 
@@ -194,9 +194,7 @@ def test_a_file_size_limit_stops_only_the_recording(tools, record, tmp_path):
 @pytest.mark.usefixtures("record")
 @pytest.mark.alone
 def test_a_filling_disk_stops_the_recording_in_time_for_the_programs_output(tools, tmp_path):
-    private = ["unshare", "--map-root-user", "--mount"]
-    if run(*private, "mount", "-t", "tmpfs", "small", tmp_path, status=None).returncode:
-        pytest.skip("a small file system cannot be mounted here")
+    private = private_mounts(tmp_path)
     (tmp_path / "run").mkdir()
     script = ('mount -t tmpfs -o size=1600k small run && "$@" && cp -r run kept && '
               "head -c 65536 /dev/zero > run/output")
