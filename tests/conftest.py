@@ -33,6 +33,7 @@ for name in [name for name in os.environ if name.startswith("TRACE_")]:
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "alone: reads a program's clock, or needs both cores")
+    config.addinivalue_line("markers", "chancy: depends on where samples fall, or on a real pace")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -67,6 +67,12 @@ class Picture:
         return [x for x in range(start, self.width) if line[x] not in (WHITE, GRID)]
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"display", "relay"} & set(item.fixturenames):
+            item.add_marker("chancy")
+
+
 @pytest.fixture(scope="session")
 def view(tools):
     if not tools.view.exists():

@@ -53,9 +53,10 @@ def test_the_hybrid_tree(tools, tmp_path):
     assert "mpi_load_balance" not in tree(tools, path, "--ranks", "1")
 
 
+@pytest.mark.alone
 def test_a_recorded_hybrid_run(tools, record, tmp_path):
     """Of 0.8 s, one thread works throughout and the other for 0.3 s."""
-    record([tools.program("teams"), "uneven"], 1, tmp_path)
+    record([tools.program("teams"), "uneven"], 1, tmp_path, "--bind-to", "none")
     found = tree(tools, tmp_path / "run")
     assert found["openmp_load_balance"] == pytest.approx(1.1 / 1.6, abs=0.04)
     assert found["mpi_parallel_efficiency"] == pytest.approx(1, abs=0.01)

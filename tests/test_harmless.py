@@ -55,6 +55,7 @@ def test_the_smallest_stack_is_enough(survive, tools, tmp_path, limit):
     assert tools.counts(tmp_path / "run")[0, "MPI_Send"] == 60000
 
 
+@pytest.mark.chancy
 def test_the_program_may_use_libunwind(needs_plain_build, survive, cpu_s):
     survive("unwinds", FAST)
     assert cpu_s("unwinds") > 0.2
@@ -74,6 +75,7 @@ def test_unusual_threads_are_sampled(survive, cpu_s, scenario, function):
     assert cpu_s(function) == pytest.approx(0.2, rel=0.2)
 
 
+@pytest.mark.chancy
 def test_a_coroutine_on_the_heap_is_not_overrun(needs_plain_build, survive, cpu_s):
     before = resource.getrlimit(resource.RLIMIT_STACK)
     resource.setrlimit(resource.RLIMIT_STACK, (before[1], before[1]))

@@ -57,7 +57,7 @@ def test_a_planted_wait_is_timed_and_blamed(tools, plant, scenario, kind, call):
 
 
 def test_a_wait_at_an_openmp_barrier_goes_to_the_late_thread(tools, plant):
-    trace, waited_s = plant("team", 1, "--bind-to", "none")
+    trace, waited_s = plant("team", 1, "--bind-to", "none", "-x", "OMP_WAIT_POLICY=passive")
     assert sums(tools.table(trace, "waits"), "kind", "thread")["openmp_barrier", "0"] == (
         pytest.approx(waited_s, rel=0.02))
     cause = tools.table(trace, "causes")[0]

@@ -324,6 +324,7 @@ def test_counters_by_region_over_many_readings(tools, tmp_path):
                                                   ("inner", inner)]
 
 
+@pytest.mark.alone
 def test_an_uneven_parallel_region(tools, record, tmp_path):
     """Three times, a spinning thread waits 0.1 s for the other. Both sleep for their work."""
     record([tools.program("teams"), "uneven"], 1, tmp_path, "--bind-to", "none",

@@ -16,6 +16,7 @@ from conftest import BUILD, PROGRAMS, ROOT, Tools, run
 from test_efficiency import working
 from test_profiles import write_prv
 
+pytestmark = pytest.mark.chancy
 REPORT = BUILD / "tools/trace-report"
 SOURCE = PROGRAMS / "odd_names.c"
 ODD_FUNCTION, ODD_HOST = '"><script>alert(3)</script>', "=1+1<script>"

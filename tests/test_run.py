@@ -52,6 +52,7 @@ def test_a_job_gets_a_summary_and_a_report_of_its_own_recording(tools, trace_run
             if row["fact"] == "TRACE_CALLERS"] == ["2", "2"]
 
 
+@pytest.mark.chancy
 def test_a_program_without_mpi_is_profiled_and_keeps_its_streams(tools, env, tmp_path):
     odd = ["two words", "it's \"quoted\"", "--", "-x", "$HOME;*", ""]
     done = subprocess.run([tools.build / "tools/trace-run", tools.program("alone"), "7", *odd],

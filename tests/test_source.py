@@ -365,12 +365,13 @@ def heat(record, tmp_path_factory):
     run("mpicc", "-g", "-O1", "-c", "spin.c", cwd=built)
     run("mpif90", "-g", "-O1", "-w", "-DDAMPED", "field.F90", "heat.f90", "energy.f", "spin.o",
         "-o", "../heat", cwd=built)
-    record([folder / "heat"], 1, folder)
+    record([folder / "heat"], 1, folder, "-x", "TRACE_SAMPLE_INTERVAL=500us")
     run(BUILD / "tools/trace-merge", folder / "run")
     (folder / "moved").mkdir()
     return built.rename(folder / "moved/deeper").parent, folder / "run"
 
 
+@pytest.mark.chancy
 def test_a_runs_time_lies_on_the_tree(tools, heat):
     folder, recording = heat
     rows = {row["code"]: row for row in table(folder, "tree", recording) if not row["note"]}
@@ -397,6 +398,7 @@ def test_a_runs_time_lies_on_the_tree(tools, heat):
     assert 0 < len(table(folder, "tree", recording, "--least", "5%")) < len(rows)
 
 
+@pytest.mark.chancy
 def test_machine_loops_and_c_come_from_the_binary(tools, heat):
     if not tools.cqa.exists():
         pytest.skip("built without LLVM and Zydis")
@@ -414,6 +416,7 @@ def test_machine_loops_and_c_come_from_the_binary(tools, heat):
         "0 function", "1 loop", "2 loop"]
 
 
+@pytest.mark.chancy
 def test_measured_peaks_and_changed_files(heat, tmp_path):
     folder, recording = (shutil.copytree(path, tmp_path / path.name) for path in heat)
     (next(recording.glob("job*")) / "peaks.json").write_text(
@@ -428,6 +431,7 @@ def test_measured_peaks_and_changed_files(heat, tmp_path):
     assert "energy.f: warning: this file has changed" in done.stderr
 
 
+@pytest.mark.chancy
 def test_the_registry_finds_the_sources_of_a_run(tools, heat):
     folder, recording = heat
     assert "was not found" in tools.table(recording, "source_faults")[0]["message"]

@@ -11,7 +11,8 @@ from pathlib import Path
 import pytest
 from conftest import BUILD, PROGRAMS, run, warnings
 
-pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86-64 is counted")
+pytestmark = [pytest.mark.chancy,
+              pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86-64 is counted")]
 EXPERIMENT = BUILD / "tests/experiment"
 SIZES = [1, 2, 3, 62, 63, 64, 1000, 5000, 7]
 THREADS = 3
