@@ -132,15 +132,12 @@ HOT_INLINE void match_receive(struct matcher *matcher, const struct receive_end 
         matcher->trust.paused_messages += !(send.thread & receive->thread & PAUSED_THREAD);
         return;
     }
-    if (UNLIKELY(receive->state == RECEIVE_FREED)) {
-        message.size_bytes = send.size_bytes;
+    if (UNLIKELY(receive->state == RECEIVE_FREED))
         message.received_ns = MAX(message.received_ns, send.sent_ns);
-    }
     message.sender_row = sender->rank->record.first_row + send.thread;
     message.sent_ns = send.sent_ns;
-    /* Open MPI truncates a rank's message to itself without a word. */
-    if (UNLIKELY(message.sender_row == message.receiver_row))
-        message.size_bytes = MAX(message.size_bytes, send.size_bytes);
+    /* A receive that was truncated or freed does not know the size. */
+    message.size_bytes = send.size_bytes;
     matcher->trust.matched_messages++;
     if (UNLIKELY(message.received_ns < message.sent_ns || sender->bounds_clocks)) {
         matcher->trust.backward_messages++;

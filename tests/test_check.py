@@ -54,6 +54,8 @@ def test_each_fault_of_a_finished_run_is_found_at_its_line(faults, family):
         "rank 1 calls MPI_Reduce where rank 0 calls MPI_Bcast",
         "rank 2 calls MPI_Bcast with root 1 where rank 0 calls MPI_Bcast with root 0",
         "the members of MPI_Gatherv send 12 bytes in all, but expect 16"]
+    assert messages(rows, "truncated_message") == [
+        "MPI_Irecv on rank 2 has room for 12 bytes, but the message from rank 0 with tag 2 has 16"]
     (failed,) = [row for row in rows if row["kind"] == "failed_call"]
     assert failed["count"] == "5"
     assert "(MPI_ERR_RANK): its destination is 7, but the ranks end at 2" in failed["message"]

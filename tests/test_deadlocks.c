@@ -290,6 +290,24 @@ static void test_a_rank_that_fell_silent_or_finished_is_the_cause(void)
     }
 }
 
+/* The first receive's status has a stale size, as MPICH's has. With two threads, that is also what
+ * a correct run looks like if the later send overtook. */
+static void test_a_message_is_too_long_only_if_its_send_is_certain(void)
+{
+    for (uint32_t thread = 0; thread < 2; thread++) {
+        CLEANUP(scratch_run_release) struct scratch_run run = scratch_run_new(2, 0);
+        TAPE_ADD(run.ranks[0], TAPE_SEND, 100, 110, 1, .size_bytes = 60);
+        TAPE_ADD(run.ranks[0], TAPE_SEND, 110, 120, 1, .size_bytes = 4, .thread = thread);
+        uint64_t request = TAPE_ADD(run.ranks[1], TAPE_IRECV, 200, 210, 0, .size_bytes = 6);
+        TAPE_ADD(run.ranks[1], TAPE_WAIT, 300, 310, .completion_count = 1,
+                 .completions = &(struct tape_completion){request, .has_result = true, 0, 0, 4});
+        TAPE_ADD(run.ranks[1], TAPE_RECV, 400, 410, 0, .size_bytes = 60);
+        for (int rank = 0; rank < 2; rank++)
+            TAPE_ADD(run.ranks[rank], TAPE_FINALIZE, 800, 900);
+        g_assert_cmpuint(ranks_with(&run, "truncated_message", true), ==, thread ? 0 : BIT(1));
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -299,5 +317,6 @@ int main(int argc, char **argv)
     ADD_TEST(the_ranks_of_a_deadlock_are_those_that_wait_for_themselves);
     ADD_TEST(calls_that_were_only_caught_passing_are_no_deadlock);
     ADD_TEST(a_rank_that_fell_silent_or_finished_is_the_cause);
+    ADD_TEST(a_message_is_too_long_only_if_its_send_is_certain);
     return g_test_run();
 }

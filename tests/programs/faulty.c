@@ -88,8 +88,8 @@ static void faults(void)
             MPI_Send(data, 1, MPI_INT, 7, 0, WORLD); /* faults: failed_call 1 */
     } else {
         MPI_Request request;
-        MPI_Irecv(data, 3, MPI_INT, 0, 2, WORLD, &request); /* openmpi: truncated_message 2 */
-        MPI_Waitall(1, &request, MPI_STATUSES_IGNORE);      /* mpich: truncated_message 2 */
+        MPI_Irecv(data, 3, MPI_INT, 0, 2, WORLD, &request); /* faults: truncated_message 2 */
+        MPI_Waitall(1, &request, MPI_STATUSES_IGNORE);
     }
     leak();
 }

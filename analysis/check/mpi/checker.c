@@ -1,5 +1,7 @@
 #include "analysis/check/mpi/checker.h"
 
+#include "analysis/machine/facts.h"
+#include "formats/recording_layout.h"
 #include "formats/totals.h"
 
 void checker_start(struct checker *checker, struct problems *problems,
@@ -42,6 +44,12 @@ void checker_release(struct checker *checker)
     g_free(checker->is_whole);
     g_free(checker->is_chosen);
     call_block_release(&checker->cache.block);
+}
+
+bool checker_calls_may_overlap(const struct checker *checker, uint32_t rank)
+{
+    const char *level = facts_find(facts_of_rank(checker->timeline, rank), -1, MPI_THREADS_FACT);
+    return !*level || g_str_equal(level, "multiple");
 }
 
 const char *checker_call_name(const struct checker *checker, uint32_t site)

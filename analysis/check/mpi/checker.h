@@ -74,6 +74,9 @@ static inline bool checker_rank_has(const struct checker *checker, uint32_t rank
     return checker->ranks[rank].record.flags & flags;
 }
 
+/* Whether several of its threads may be in MPI at once. */
+bool checker_calls_may_overlap(const struct checker *checker, uint32_t rank);
+
 const char *checker_call_name(const struct checker *checker, uint32_t site);
 enum call_class checker_call_class(const struct checker *checker, uint32_t site);
 

@@ -131,8 +131,7 @@ bool last_acts_find(struct checker *checker, const struct pending *pending, uint
 {
     const struct timeline_rank *record = &checker->ranks[rank].record;
     struct last_act *acts = by_row + record->first_row;
-    struct facts facts = facts_of_rank(checker->timeline, rank);
-    const char *awake = awake_threads(facts), *level = facts_find(facts, -1, MPI_THREADS_FACT);
+    const char *awake = awake_threads(facts_of_rank(checker->timeline, rank));
     g_auto(GStrv) awake_names = g_strsplit(awake ? awake : "", " ", -1);
     bool is_in_call = false;
     for (uint32_t thread = 0; thread < record->row_count; thread++) {
@@ -143,7 +142,7 @@ bool last_acts_find(struct checker *checker, const struct pending *pending, uint
         is_in_call |= acts[thread].act == ACT_WAITS;
     }
     /* Below MPI_THREAD_MULTIPLE, no other thread may call MPI until that call returns. */
-    if (!is_in_call || !*level || g_str_equal(level, "multiple"))
+    if (!is_in_call || checker_calls_may_overlap(checker, rank))
         return awake && strchr(awake, '-');
     for (uint32_t thread = 0; thread < record->row_count; thread++)
         acts[thread].act = acts[thread].act == ACT_WAITS ? ACT_WAITS : ACT_NOTHING;

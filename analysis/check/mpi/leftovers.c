@@ -34,6 +34,24 @@ static void report_overflow(struct checker *checker, const struct overflow *over
                   send.rank, message->tag, message->size_bytes);
 }
 
+static bool keeps_order(const struct checker *checker, uint32_t rank)
+{
+    return !checker_rank_has(checker, rank, RANK_HID_CALLS) &&
+           (checker->ranks[rank].record.row_count == 1 ||
+            !checker_calls_may_overlap(checker, rank));
+}
+
+/* Racing threads, and sends or receives that the merger could not count, shift the pairs. */
+static bool is_surely_paired(const struct checker *checker, const struct pending *pending,
+                             const struct overflow *overflow)
+{
+    uint32_t sender = checker->rank_of_row[overflow->message.sender_row];
+    uint32_t receiver = overflow->receive.rank;
+    return keeps_order(checker, sender) && keeps_order(checker, receiver) &&
+           !int_map_find(&pending->withdrawn, pair_key(sender, receiver)) &&
+           !int_map_find(&pending->withdrawn, pair_key(PEER_ANY, receiver));
+}
+
 /* Unless it has ended the job, a wildcard may yet be found to have taken another message. */
 static void check_fit(struct checker *checker, const struct message *message,
                       const struct open_part *receive)
@@ -145,8 +163,10 @@ static void report_object(struct checker *checker, struct spot spot)
 
 void leftovers_report(struct checker *checker, struct pending *pending)
 {
-    for (size_t at = 0; at < pending->overflows.count; at++)
-        report_overflow(checker, &pending->overflows.items[at]);
+    for (size_t at = 0; at < pending->overflows.count; at++) {
+        if (is_surely_paired(checker, pending, &pending->overflows.items[at]))
+            report_overflow(checker, &pending->overflows.items[at]);
+    }
     report_lone_messages(checker, pending);
     report_unsent(checker, pending);
     CLEANUP(loose_ends_release) struct loose_ends loose = {0};
