@@ -11,6 +11,7 @@ from pathlib import Path
 
 NOTICE = "/* Generated from mpi_calls.txt by generate_wrappers.py. */\n"
 SCOPES = {"MPI_Comm": "SCOPE_COMM", "MPI_Win": "SCOPE_WINDOW", "MPI_File": "SCOPE_FILE"}
+INLINED = "inlined"  # in the place of a class, it lists calls that are described further on
 HANDLE_POINTERS = [f"{c_type} *" for c_type in (*SCOPES, "MPI_Datatype")]
 
 
@@ -111,8 +112,10 @@ class Description:
 class Call:
     """A description joined with one call's parameter types."""
 
-    def __init__(self, name: str, description: Description, types: list[str]) -> None:
+    def __init__(self, name: str, description: Description, types: list[str],
+                 is_inlined: bool) -> None:
         self.name, self.types, self.call_class = name, types, description.call_class
+        self.kind = "INLINED_WRAPPER" if is_inlined else "SMALL_WRAPPER"
         self.names = description.names + [
             "op" if c_type == "MPI_Op" else "last" if at == len(types) - 1 else f"argument{at}"
             for at, c_type in enumerate(types) if at >= len(description.names)
@@ -195,9 +198,11 @@ def read_prototypes(compiler: str, include_folder: str) -> dict[str, list[str]]:
 
 
 def family_calls(descriptions: list[Description], types: dict[str, list[str]]) -> list[Call]:
+    inlined = {name for each in descriptions if each.call_class == INLINED for name in each.calls}
     return [
-        Call(name, description, types[name])
-        for description in descriptions for base in description.calls
+        Call(name, description, types[name], name in inlined)
+        for description in descriptions if description.call_class != INLINED
+        for base in description.calls
         for name in (base, f"{base}_c") if name in types
     ]
 
@@ -228,7 +233,7 @@ def repeated_test(call: Call) -> str:
     """The short way round a test's whole wrapper."""
     count, requests, _, _, statuses, status_count = call.clauses["completes"]
     name, arguments = call.name, ", ".join(call.names)
-    succeeded = function("__attribute__((noinline)) static int succeeded", call, [
+    succeeded = function("SMALL_WRAPPER succeeded", call, [
         *(f"(void){each};" for each in call.names),
         f"struct call call = poll_as_call(CALL_{name}, recorder, displaced_before);",
         "poll_returned(&call, result, false);",
@@ -236,7 +241,7 @@ def repeated_test(call: Call) -> str:
         "poll_leave(&call, false);",
         "return result;",
     ], "int result", "struct recorder *recorder", "uint64_t displaced_before")
-    return succeeded + function("static int wrap", call, [
+    return succeeded + function(f"{call.kind} wrap", call, [
         f"struct recorder *recorder = poll_repeats(CALL_{name}, __builtin_return_address(0),",
         f"    __builtin_frame_address(0), {count}, {requests}, &{statuses}, {status_count});",
         f"if (UNLIKELY(!recorder))\n        return whole_{name}({arguments});",
@@ -278,9 +283,8 @@ def wrapper(call: Call) -> str:
         "return result;",
     ]
     if "fails_if" in call.clauses and "completes" in call.clauses:
-        whole = function("__attribute__((noinline)) static int whole", call, body)
-        return whole + repeated_test(call)
-    return function("static int wrap", call, body)
+        return function(f"{call.kind} whole", call, body) + repeated_test(call)
+    return function(f"{call.kind} wrap", call, body)
 
 
 def wrappers(calls: list[Call]) -> str:
@@ -288,9 +292,7 @@ def wrappers(calls: list[Call]) -> str:
     table = "".join(
         f"    [CALL_{call.name}] = WRAPPER({call.name}, wrap_{call.name}),\n" for call in generated
     )
-    headers = [f"tracer/mpi_{name}" for name in ("polls", "requests", "scopes", "sizes", "spawn")]
-    includes = "".join(f'#include "{name}.h"\n' for name in ["collector/session", *headers])
-    return "\n".join([NOTICE + includes, *map(wrapper, generated),
+    return "\n".join([NOTICE + '#include "tracer/mpi_wrappers.h"\n', *map(wrapper, generated),
                       f"const any_function wrappers[CALL_COUNT] = {{\n{table}}};\n"])
 
 

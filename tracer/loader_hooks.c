@@ -1,6 +1,7 @@
 /* dlclose(), after which addresses change their meaning, and dlsym(), by which Julia and ctypes
  * would reach MPI past the preload. */
 #include "tracer/backend.h"
+#include "tracer/detour.h"
 #include "tracer/lookup.h"
 #include "tracer/preload.h"
 
@@ -43,17 +44,4 @@ choose_dlsym(void *handle, const char *name)
 }
 
 /* It ends in a jump, since the C library's dlsym() looks at its return address. */
-__asm__(".pushsection .text\n.p2align 4\n.globl dlsym\n.type dlsym, %function\ndlsym:\n"
-        ".cfi_startproc\n"
-#if defined(__x86_64__)
-        "sub $24, %rsp\n.cfi_adjust_cfa_offset 24\nmov %rdi, (%rsp)\nmov %rsi, 8(%rsp)\n"
-        "call choose_dlsym\n"
-        "mov (%rsp), %rdi\nmov 8(%rsp), %rsi\nadd $24, %rsp\n.cfi_adjust_cfa_offset -24\n"
-        "jmp *%rax\n"
-#else
-        "stp x0, x1, [sp, -32]!\n.cfi_adjust_cfa_offset 32\nstr x30, [sp, 16]\n"
-        ".cfi_offset x30, -16\nbl choose_dlsym\nmov x16, x0\n"
-        "ldr x30, [sp, 16]\n.cfi_restore x30\nldp x0, x1, [sp], 32\n.cfi_adjust_cfa_offset -32\n"
-        "br x16\n"
-#endif
-        ".cfi_endproc\n.size dlsym, .-dlsym\n.popsection");
+ASSEMBLY_FUNCTION("dlsym", DETOUR("choose_dlsym"))

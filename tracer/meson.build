@@ -23,7 +23,9 @@ shared_library('trace',
 )
 
 # Sanitising a copy of every step in every wrapper takes nine times as long to compile.
-uninlined = get_option('b_sanitize') == 'none' ? [] : ['-fno-inline', '-Dalways_inline=unused']
+wrapper_args = get_option('b_sanitize') == 'none' ? [] : ['-fno-inline']
+# Following the wrappers' variables would take a third of their time to compile.
+wrapper_args += get_option('debug') ? ['-g1'] : []
 
 # Only these link to libunwind, whose _Unwind_* functions must stay out of the program's sight.
 backend_parts = static_library('backend-parts', 'backend_parts.c', 'openmp.c', generated[0],
@@ -42,7 +44,7 @@ foreach family, library : mpi_families
     'call_counters.c', 'call_sites.c', 'family_@0@.c'.format(family), 'mpi_call.c',
     'mpi_communicators.c', 'mpi_errors.c', 'mpi_scopes.c', 'mpi_sizes.c', 'mpi_spawn.c', 'mpi_startup.c',
     'python_site.c', 'request_table.c', generated[0], generated[index],
-    c_args: uninlined,
+    c_args: wrapper_args,
     link_with: backend_parts,
     dependencies: [collector_dep, library],
     gnu_symbol_visibility: 'hidden',

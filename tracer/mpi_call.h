@@ -15,7 +15,7 @@ extern const any_function wrappers[CALL_COUNT];
 /* Has the compiler check a description's prototype against mpi.h. */
 #define WRAPPER(name, wrapper) _Generic(&(wrapper), __typeof__(&(name)) : (any_function)(wrapper))
 
-/* Lives in registers: every step is inlined, and what a wrapper does not use folds away. */
+/* In an inlined wrapper it lives in registers, and what the wrapper does not use folds away. */
 struct call {
     any_function real;
     struct recorder *recorder;

@@ -7,6 +7,7 @@
 #include "tracer/preload.h"
 #include "collector/warn.h"
 #include "tracer/backend.h"
+#include "tracer/detour.h"
 #include "tracer/lookup.h"
 
 #include <dlfcn.h>
@@ -23,7 +24,8 @@ enum {
 #define ENTRY_NAMES(id, name, ...) #name, "P" #name,
 static const char *const entry_names[2 * CALL_COUNT] = {FOR_EACH_CALL(ENTRY_NAMES)};
 
-extern any_function routes[2 * CALL_COUNT] __attribute__((visibility("hidden")));
+__attribute__((visibility("hidden"))) void detour(void);
+__attribute__((used)) static any_function routes[] = {[0 ... 2 * CALL_COUNT - 1] = detour};
 static any_function tools[2 * CALL_COUNT]; /* a PMPI tool's functions, between us and MPI */
 static const struct backend *backend;
 static bool saw_startup;
@@ -35,8 +37,10 @@ static int missing_function(void)
     return ERROR_OTHER;
 }
 
-static any_function find_route(size_t entry, const void *site)
+__attribute__((used)) static any_function find_route(uintptr_t first, uintptr_t second,
+                                                     size_t entry, const void *site)
 {
+    (void)first, (void)second;
     if (tools[entry]) {
         backend->hand_over(site, tools[entry]);
         return backend->wrappers[entry / 2];
@@ -47,34 +51,11 @@ static any_function find_route(size_t entry, const void *site)
     return real ? routes[entry] = real : (any_function)missing_function;
 }
 
-#define DETOUR(function, entry)                                                                    \
-    static int function(WORDS(uintptr_t))                                                          \
-    {                                                                                              \
-        any_function route = find_route(entry, __builtin_return_address(0));                       \
-        return ((int (*)(WORDS(uintptr_t)))route)(WORDS());                                        \
-    }
-#define DETOURS(id, name, ...) DETOUR(detour_##name, 2 * (id)) DETOUR(detour_P##name, 2 * (id) + 1)
-FOR_EACH_GENERATED_CALL(DETOURS)
+ASSEMBLY_FUNCTION("detour", ".hidden detour\n" DETOUR("find_route"))
 
-#define FIRST_ROUTES(id, name, ...)                                                                \
-    [2 * (id)] = (any_function)detour_##name, (any_function)detour_P##name,
-any_function routes[2 * CALL_COUNT] __attribute__((used)) = {FOR_EACH_GENERATED_CALL(FIRST_ROUTES)};
-static const any_function detours[2 * CALL_COUNT] = {FOR_EACH_GENERATED_CALL(FIRST_ROUTES)};
-
-/* A plain jump keeps the arguments, whatever their types, and the caller's return address. */
-#if defined(__x86_64__)
-#define JUMP(place) "jmp *" place "(%rip)\n"
-#elif defined(__aarch64__)
-#define JUMP(place) "adrp x16, " place "\nldr x16, [x16, :lo12:" place "]\nbr x16\n"
-#else
-#error "libtrace.so needs x86-64 or Arm64"
-#endif
-
-#define EXPORT_JUMP(name, place)                                                                   \
-    __asm__(".pushsection .text\n.p2align 4\n.globl " name "\n.type " name ", %function\n" name    \
-            ":\n" JUMP(place) ".size " name ", .-" name "\n.popsection");
 #define EXPORT_JUMPS(id, name, ...)                                                                \
-    EXPORT_JUMP(#name, "routes+16*" #id) EXPORT_JUMP("P" #name, "routes+8+16*" #id)
+    ASSEMBLY_FUNCTION(#name, JUMP_THROUGH("routes", "(2*" #id ")"))                                \
+    ASSEMBLY_FUNCTION("P" #name, JUMP_THROUGH("routes", "(2*" #id "+1)"))
 FOR_EACH_GENERATED_CALL(EXPORT_JUMPS)
 
 /* For warnings that come before MPI can say which rank this is. */
@@ -127,7 +108,7 @@ static void route_to_wrappers(const void *site)
         void *next = lookup_symbol(RTLD_NEXT, entry_names[entry]);
         backend->real_functions[id] = (any_function)real;
         tools[entry] = next != lookup_symbol(mpi, entry_names[entry]) ? (any_function)next : NULL;
-        routes[entry] = tools[entry] ? detours[entry] : backend->wrappers[id];
+        routes[entry] = tools[entry] ? detour : backend->wrappers[id];
         routes[entry + 1] = backend->wrappers[id];
     }
     dlerror();
