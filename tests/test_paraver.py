@@ -1,6 +1,7 @@
 """Reading and writing Paraver traces, checked against a plain reader."""
 
 import gzip
+import io
 import random
 import re
 import shutil
@@ -209,9 +210,27 @@ def test_a_malformed_line_is_named(tools, tmp_path, text, line, cause):
     assert [path.name for path in tmp_path.iterdir()] == ["bad.prv"]
 
 
-def test_cut_off_gzip_and_endless_nesting_are_refused(tools, tmp_path):
-    (tmp_path / "a.prv.gz").write_bytes(gzip.compress((SEEDS / "small.prv").read_bytes())[:-20])
-    assert "damaged or cut off" in run(tools.stats, tmp_path / "a.prv.gz", status=2).stderr
+def test_gzip_members_may_end_anywhere_and_any_damage_is_refused(tools, small):
+    text, rng = small.read_bytes(), random.Random(1)
+    # The comments take the members' headers past the reader's buffer of 1 MiB.
+    text += b"".join(b"#%s\n" % rng.randbytes(500).hex().encode() for _ in range(1200))
+    cuts = [0, 1, 1, *range(100, len(text), 9000), len(text)]
+    members = []
+    for start, end in zip(cuts, cuts[1:]):
+        with gzip.GzipFile("n" * 999, "wb", 0, member := io.BytesIO()) as out:
+            out.write(text[start:end])
+        members.append(member.getvalue())
+    packed = small.with_suffix(".prv.gz")
+    packed.write_bytes(b"".join(members) + bytes(512) + b"\n")
+    assert_small_tables(tools, packed)
+    whole = gzip.compress(small.read_bytes())
+    for damaged in (whole[:-20], whole[:-1], whole[:-8] + b"\1" * 4 + whole[-4:],
+                    whole + b"?" + whole[1:]):
+        packed.write_bytes(damaged)
+        assert "damaged or cut off" in run(tools.stats, packed, status=2).stderr
+
+
+def test_endless_nesting_is_refused(tools, tmp_path):
     (tmp_path / "b.prv").write_text(HEADER + "2:0:1:1:1:0:60000019:1\n" * 65537)
     assert "nest deeper than the limit" in run(tools.stats, tmp_path / "b.prv", status=2).stderr
 

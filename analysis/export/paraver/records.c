@@ -2,12 +2,12 @@
  * of its own. */
 #include "analysis/export/paraver/cut.h"
 #include "formats/file_io.h"
+#include "formats/gzip.h"
 #include "merger/workers.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
-#include <zlib.h>
 
 enum {
     MAX_WRITERS = 8,
@@ -15,7 +15,6 @@ enum {
     EVENT_BYTES = 40,
     LOCATION_BYTES = 32,
     KNOWN_FIELDS = 127,
-    GZIP_WINDOW_BITS = 15 + 16,
 };
 
 /* ":cpu:application:task:thread", with the CPU that the row most likely has. */
@@ -190,27 +189,12 @@ static void format_window(const struct location *locations, const struct sort_wi
     text->count = size_bytes;
 }
 
-static bool compress_text(const ByteVector *text, ByteVector *packed)
-{
-    z_stream stream = {.next_in = text->items, .avail_in = (uInt)text->count};
-    if (text->count > INT32_MAX || deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW_BITS,
-                                                8, Z_DEFAULT_STRATEGY) != Z_OK)
-        return false;
-    stream.avail_out = (uInt)deflateBound(&stream, text->count);
-    VECTOR_RESERVE(*packed, stream.avail_out);
-    stream.next_out = packed->items;
-    bool is_done = deflate(&stream, Z_FINISH) == Z_STREAM_END;
-    packed->count = stream.total_out;
-    deflateEnd(&stream);
-    return is_done;
-}
-
 /* Turns are taken in order. Only the place is settled in turn, so that writes may overlap. */
 static void write_in_turn(struct writing *writing, uint64_t turn, const ByteVector *text,
                           ByteVector *packed)
 {
-    if (writing->is_gzipped && !compress_text(text, packed))
-        writing->failure = ENOMEM;
+    if (writing->is_gzipped)
+        gzip_compress(text, packed);
     const ByteVector *bytes = writing->is_gzipped ? packed : text;
     g_mutex_lock(&writing->lock);
     while (writing->turn != turn)

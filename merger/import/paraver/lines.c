@@ -1,6 +1,5 @@
 #include "merger/import/paraver/lines.h"
 
-#include <errno.h>
 #include <inttypes.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
@@ -19,23 +18,18 @@ static bool read_chunk(struct lines *lines, ByteVector *chunk, unsigned size_byt
     for (const uint8_t *last = NULL; !last && !lines->fault;) {
         size_t start = chunk->count;
         VECTOR_RESERVE(*chunk, start + size_bytes + SLACK_BYTES);
-        int got = gzread(lines->file, chunk->items + start, size_bytes), cause = Z_OK;
-        if (got <= 0)
-            gzerror(lines->file, &cause);
-        if (cause != Z_OK) {
-            lines->fault =
-                cause == Z_ERRNO ? g_strerror(errno) : "the compressed data is damaged or cut off";
+        size_t got = gzip_read(&lines->file, chunk->items + start, size_bytes);
+        if (!got && (lines->fault = lines->file.fault))
             break;
-        }
         if (!got && !start)
             break;
         if (!got)
-            chunk->items[start + (size_t)got++] = '\n';
-        chunk->count += (size_t)got;
-        const uint8_t *first = memchr(chunk->items + start, '\n', (size_t)got);
+            chunk->items[start + got++] = '\n';
+        chunk->count += got;
+        const uint8_t *first = memchr(chunk->items + start, '\n', got);
         if ((first ? (size_t)(first - chunk->items) : chunk->count) > MAX_LINE_BYTES)
             lines->fault = "the line is longer than the limit of 16 MiB";
-        else if ((last = memrchr(chunk->items + start, '\n', (size_t)got))) {
+        else if ((last = memrchr(chunk->items + start, '\n', got))) {
             size_t whole_bytes = (size_t)(last + 1 - chunk->items);
             bytes_append(&lines->rest, last + 1, chunk->count - whole_bytes);
             chunk->count = whole_bytes;
@@ -57,12 +51,11 @@ static bool has_line(struct lines *lines)
 
 bool lines_open(struct lines *lines, const char *path, GError **error)
 {
-    *lines = (struct lines){path};
+    *lines = (struct lines){path, .file.fd = -1};
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return fail(error, "%s: not a plain file", path);
-    if (!(lines->file = gzopen(path, "rbe")))
+    if (!gzip_open(&lines->file, path))
         return fail_with_errno(error, path);
-    gzbuffer(lines->file, FIRST_CHUNK_BYTES);
     if (has_line(lines) &&
         memcmp(lines->chunk.items, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
         lines->next = strlen(BYTE_ORDER_MARK);
@@ -71,8 +64,8 @@ bool lines_open(struct lines *lines, const char *path, GError **error)
 
 void lines_release(struct lines *lines)
 {
-    if (lines->file)
-        gzclose(lines->file);
+    if (lines->path)
+        gzip_release(&lines->file);
     g_free(lines->rest.items);
     g_free(lines->chunk.items);
     *lines = (struct lines){0};

@@ -2,10 +2,7 @@
 #pragma once
 
 #include "formats/error.h"
-#include "formats/vector.h"
-
-#include <stdint.h>
-#include <zlib.h>
+#include "formats/gzip.h"
 
 enum {
     MAX_LINE_BYTES = 16 << 20,
@@ -13,7 +10,7 @@ enum {
 
 struct lines {
     const char *path;
-    gzFile file;
+    struct gzip_reader file;
     uint64_t number;   /* of the line that lines_next() gave last */
     const char *fault; /* why the line after the last cannot be read, or NULL */
     ByteVector rest;   /* the start of a line that no chunk has had yet */

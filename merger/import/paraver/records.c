@@ -271,7 +271,7 @@ static bool next_chunk(struct body *body, ByteVector *chunk, size_t *number)
                      lines_take_chunk(body->lines, chunk);
     *number = body->line_counts.count;
     *VECTOR_ADD(body->line_counts) = 0;
-    uint64_t read_bytes = (uint64_t)gzoffset(body->lines->file);
+    uint64_t read_bytes = body->lines->file.offset;
     progress_advance(&body->prv->merge->progress, read_bytes - body->read_bytes);
     body->read_bytes = read_bytes;
     g_mutex_unlock(&body->lock);
