@@ -60,3 +60,9 @@ bool json_file_write(const char *path, struct json_format format, JsonObject *co
     g_autofree char *text = json_to_string(root, false);
     return draft_file_write_whole(path, text, strlen(text), error);
 }
+
+bool json_flag_member(JsonNode *object, const char *name)
+{
+    JsonNode *flag = json_member(object, name, G_TYPE_BOOLEAN);
+    return flag && json_node_get_boolean(flag);
+}

@@ -25,3 +25,6 @@ JsonNode *json_element(JsonNode *array, guint index);
 
 /* 0 unless it is a number. */
 double json_real_member(JsonNode *object, const char *name);
+
+/* False unless it is true. */
+bool json_flag_member(JsonNode *object, const char *name);

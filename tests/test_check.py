@@ -107,10 +107,13 @@ def test_an_early_end_is_explained(tools, record, family, tmp_path, scenario, wo
 @pytest.mark.alone
 def test_a_hanging_job_shows_its_cycles_and_its_cause_before_and_after_a_kill(tools, record,
                                                                               tmp_path):
+    if not tools.cqa.exists():
+        pytest.skip("built without LLVM and Zydis")
+
     def deadlocked(rows):
         return [place for place in places(rows) if "deadlock" in place[0]]
 
-    command = tools.mpirun([tools.program("faulty"), "hangs"], 15, "--mca",
+    command = tools.mpirun([tools.program("faulty"), "hangs"], 17, "--mca",
                            "odls_base_sigkill_timeout", "0")
     with subprocess.Popen(command, cwd=tmp_path, stdin=subprocess.DEVNULL) as job:
         try:

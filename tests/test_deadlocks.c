@@ -290,6 +290,101 @@ static void test_a_rank_that_fell_silent_or_finished_is_the_cause(void)
     }
 }
 
+static void hang_in(struct scratch_run *run, uint32_t rank, struct tape_call call)
+{
+    call.begin_ns = 1000;
+    call.end_ns = call.id == TAPE_FIRST_PLAIN ? 2000 : TAPE_NEVER;
+    tape_add(run->ranks[rank], call);
+    tape_kill(run->ranks[rank], 2 * (int64_t)SECOND_NS);
+}
+
+#define HANG_IN(run, rank, ...) hang_in(&(run), rank, (struct tape_call){__VA_ARGS__})
+
+/* Rank 0 shares a communicator with each other rank, and probes on both in turn. */
+static void test_a_loop_of_probes_needs_any_of_its_communicators(void)
+{
+    for (int computes = 0; computes < 2; computes++) {
+        CLEANUP(scratch_run_release) struct scratch_run run = scratch_run_new(3, 0);
+        for (uint32_t peer = 1; peer < 3; peer++) {
+            tape_define_communicator(run.ranks[0],
+                                     (struct communicator_definition){1 + peer, 70 + peer, 2, 0});
+            tape_define_communicator(run.ranks[peer],
+                                     (struct communicator_definition){2, 70 + peer, 2, 1});
+        }
+        for (int64_t turn = 0; turn < 20; turn++)
+            TAPE_ADD(run.ranks[0], TAPE_IPROBE, turn * SECOND_NS / 10 + 100,
+                     (turn + 1) * SECOND_NS / 10, PEER_ANY, .communicator = 2 + turn % 2);
+        tape_kill(run.ranks[0], 2 * (int64_t)SECOND_NS);
+        HANG_IN(run, 1, computes ? TAPE_FIRST_PLAIN : TAPE_RECV);
+        HANG_IN(run, 2, TAPE_RECV);
+        g_assert_cmpuint(ranks_with(&run, computes ? "computing_rank" : "possible_deadlock", true),
+                         ==, computes ? BIT(1) : BIT(3) - 1);
+    }
+}
+
+/* Rank 2 computes, and the message to it is no reason to wait unless it was buffered too. */
+static void test_a_detach_waits_for_the_buffered_messages(void)
+{
+    for (int buffers = 0; buffers < 2; buffers++) {
+        CLEANUP(scratch_run_release) struct scratch_run run = scratch_run_new(3, 0);
+        TAPE_ADD(run.ranks[0], TAPE_BSEND, 100, 200, 1, .size_bytes = 100000);
+        TAPE_ADD(run.ranks[0], buffers ? TAPE_BSEND : TAPE_SEND, 300, 400, 2, .size_bytes = 8);
+        HANG_IN(run, 0, TAPE_DETACH);
+        HANG_IN(run, 1, TAPE_RECV, .tag = 1);
+        HANG_IN(run, 2, TAPE_FIRST_PLAIN);
+        g_assert_cmpuint(ranks_with(&run, buffers ? "computing_rank" : "deadlock", true), ==,
+                         buffers ? BIT(2) : BIT(0) | BIT(1));
+    }
+}
+
+/* Ranks 0 and 1 each have a communicator of their own. Two such calls may just be slow. */
+static void test_a_call_that_seeks_partners_needs_any_rank(void)
+{
+    static const struct {
+        enum tape_call_id ids[2];
+        const char *kind;
+        uint32_t ranks;
+    } cases[] = {
+        {{TAPE_CREATE_GROUP, TAPE_RECV}, "deadlock", 3},
+        {{TAPE_CREATE_INTER, TAPE_RECV}, "deadlock", 3},
+        {{TAPE_CREATE_GROUP, TAPE_CREATE_GROUP}, "possible_deadlock", 3},
+        {{TAPE_CREATE_INTER, TAPE_CREATE_INTER}, "possible_deadlock", 3},
+        {{TAPE_CREATE_GROUP, TAPE_FIRST_PLAIN}, "computing_rank", 2},
+        {{TAPE_CREATE_INTER, TAPE_FIRST_PLAIN}, "computing_rank", 2},
+    };
+    for (size_t at = 0; at < G_N_ELEMENTS(cases); at++) {
+        CLEANUP(scratch_run_release) struct scratch_run run = scratch_run_new(2, 0);
+        for (uint32_t rank = 0; rank < 2; rank++) {
+            enum tape_call_id id = cases[at].ids[rank];
+            tape_define_communicator(run.ranks[rank],
+                                     (struct communicator_definition){2, 70 + rank, 1, 0});
+            HANG_IN(run, rank, id,
+                    .communicator = id == TAPE_CREATE_INTER ? 2 : id == TAPE_CREATE_GROUP);
+        }
+        g_assert_cmpuint(ranks_with(&run, cases[at].kind, true), ==, cases[at].ranks);
+    }
+}
+
+/* Ranks 1 and 2 would wait for each other, while rank 0 sends on without ever waiting. */
+static void test_the_replay_gives_up_a_wait_to_bound_its_memory(void)
+{
+    for (int64_t count = 60000; count <= 70000; count += 10000) {
+        CLEANUP(scratch_run_release) struct scratch_run run = scratch_run_new(3, 0);
+        for (int rank = 1; rank < 3; rank++) {
+            TAPE_ADD(run.ranks[rank], TAPE_SEND, 10, 20, 3 - rank);
+            TAPE_ADD(run.ranks[rank], TAPE_RECV, 30, 40, 3 - rank);
+        }
+        for (int64_t now_ns = 100; now_ns <= 100 * count; now_ns += 100) {
+            TAPE_ADD(run.ranks[0], TAPE_BSEND, now_ns, now_ns + 10, 1);
+            TAPE_ADD(run.ranks[1], TAPE_RECV, now_ns + 20, now_ns + 30, 0);
+        }
+        for (int rank = 0; rank < 3; rank++)
+            TAPE_ADD(run.ranks[rank], TAPE_FINALIZE, SECOND_NS, SECOND_NS + 10);
+        g_assert_cmpuint(ranks_with(&run, "hidden_deadlock", true), ==,
+                         count < 65536 ? BIT(1) | BIT(2) : 0);
+    }
+}
+
 /* The first receive's status has a stale size, as MPICH's has. With two threads, that is also what
  * a correct run looks like if the later send overtook. */
 static void test_a_message_is_too_long_only_if_its_send_is_certain(void)
@@ -317,6 +412,10 @@ int main(int argc, char **argv)
     ADD_TEST(the_ranks_of_a_deadlock_are_those_that_wait_for_themselves);
     ADD_TEST(calls_that_were_only_caught_passing_are_no_deadlock);
     ADD_TEST(a_rank_that_fell_silent_or_finished_is_the_cause);
+    ADD_TEST(a_loop_of_probes_needs_any_of_its_communicators);
+    ADD_TEST(a_detach_waits_for_the_buffered_messages);
+    ADD_TEST(a_call_that_seeks_partners_needs_any_rank);
+    ADD_TEST(the_replay_gives_up_a_wait_to_bound_its_memory);
     ADD_TEST(a_message_is_too_long_only_if_its_send_is_certain);
     return g_test_run();
 }

@@ -4,12 +4,13 @@
 #include "analysis/check/identity.h"
 #include "analysis/check/mpi/check_mpi.h"
 #include "analysis/check/saved.h"
+#include "analysis/keepsakes.h"
 #include "analysis/machine/facts.h"
 
 #include <inttypes.h>
 
 enum {
-    CHECKS_VERSION = 1, /* raise it when a check finds something else than before */
+    CHECKS_VERSION = 2, /* raise it when a check finds something else than before */
     LEAST_LONG_CALLS = 1000000,
     LEAST_LONG_ROWS = 1000,
 };
@@ -68,9 +69,7 @@ struct problems *problems_find(const struct timeline *timeline, const struct sel
     describe_run(problems, timeline, engine);
 
     /* The second is for a foreign trace, and for a recording that cannot be written to. */
-    g_autofree char *beside = timeline->recording_path ? g_build_filename(timeline->recording_path,
-                                                                          PROBLEMS_FILE_NAME, NULL)
-                                                       : NULL;
+    g_autofree char *beside = beside_recording(timeline, PROBLEMS_FILE_NAME, NULL);
     g_autofree char *aside = g_strconcat(timeline->path, "." PROBLEMS_FILE_NAME, NULL);
     g_autoptr(Problems) saved = saved_problems_read(aside);
     saved = saved || !beside ? saved : saved_problems_read(beside);

@@ -21,12 +21,6 @@ static int64_t number_member(JsonNode *object, const char *name, int64_t otherwi
     return number && json_node_get_int(number) >= 0 ? json_node_get_int(number) : otherwise;
 }
 
-static bool flag_member(JsonNode *object, const char *name)
-{
-    JsonNode *flag = json_member(object, name, G_TYPE_BOOLEAN);
-    return flag && json_node_get_boolean(flag);
-}
-
 static guint length_of(JsonNode *array)
 {
     return array ? json_array_get_length(json_node_get_array(array)) : 0;
@@ -85,7 +79,7 @@ static void read_run(struct problems *problems, JsonNode *run)
     JsonNode *finders = json_member(run, "finders", JSON_TYPE_OBJECT);
     for (enum finder finder = 0; finder < FINDERS; finder++) {
         problems->has_looked[finder] = json_member(finders, finder_names[finder], G_TYPE_BOOLEAN);
-        problems->is_thorough[finder] = flag_member(finders, finder_names[finder]);
+        problems->is_thorough[finder] = json_flag_member(finders, finder_names[finder]);
     }
 }
 

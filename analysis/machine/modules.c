@@ -1,4 +1,17 @@
+#include "analysis/machine/modules.h"
+
 #include "analysis/registry.h"
+
+const char *module_build_id(const struct timeline *timeline, const char *path)
+{
+    for (uint64_t index = 0; index < timeline->header.modules.count; index++) {
+        struct timeline_module module =
+            TIMELINE_RECORD(timeline, struct timeline_module, timeline->header.modules, index);
+        if (g_str_equal(path, timeline_text(timeline, module.path)))
+            return timeline_text(timeline, module.build_id);
+    }
+    return "";
+}
 
 static int compare_paths(const void *left, const void *right, void *timeline)
 {
@@ -10,9 +23,8 @@ static int compare_paths(const void *left, const void *right, void *timeline)
 }
 
 static void fill(struct table *table, const struct timeline *timeline,
-                 const struct selection *selection)
+                 G_GNUC_UNUSED const struct selection *selection)
 {
-    (void)selection;
     struct record_list list = timeline->header.modules;
     g_autofree struct timeline_module *modules = g_new(struct timeline_module, list.count);
     for (uint64_t index = 0; index < list.count; index++)

@@ -1,5 +1,6 @@
 #include "analysis/source/fingerprints.h"
 
+#include "analysis/keepsakes.h"
 #include "formats/checksum.h"
 #include "formats/int_map.h"
 #include "formats/json_file.h"
@@ -29,16 +30,9 @@ static bool is_newer(const char *path, const char *than_path)
     return stat(path, &own) == 0 && stat(than_path, &other) == 0 && own.st_mtime > other.st_mtime;
 }
 
-static char *saved_path(const struct timeline *timeline)
-{
-    return timeline->recording_path
-               ? g_build_filename(timeline->recording_path, SOURCES_FILE_NAME, NULL)
-               : NULL;
-}
-
 void fingerprints_save(const struct timeline *timeline)
 {
-    g_autofree char *path = saved_path(timeline);
+    g_autofree char *path = beside_recording(timeline, SOURCES_FILE_NAME, NULL);
     if (!path || g_file_test(path, G_FILE_TEST_EXISTS))
         return;
     CLEANUP(int_map_release) struct int_map seen = {0};
@@ -56,29 +50,34 @@ void fingerprints_save(const struct timeline *timeline)
                 files, file,
                 is_newer(file, timeline_text(timeline, place.module)) ? EDITED_ALREADY : print);
     }
-    if (json_object_get_size(files) &&
-        !json_file_write(path, format, g_steal_pointer(&files), NULL))
-        return;
+    G_GNUC_UNUSED bool is_kept =
+        json_object_get_size(files) && json_file_write(path, format, g_steal_pointer(&files), NULL);
 }
 
-struct lookup {
-    const char *path;
-    char *print;
-};
-
-static void look_at(G_GNUC_UNUSED JsonObject *files, const char *path, JsonNode *print, void *data)
+static void keep_print(G_GNUC_UNUSED JsonObject *files, const char *path, JsonNode *print,
+                       void *prints)
 {
-    struct lookup *lookup = data;
-    if (g_str_equal(path, lookup->path) && json_node_get_value_type(print) == G_TYPE_STRING)
-        lookup->print = json_node_dup_string(print);
+    if (json_node_get_value_type(print) == G_TYPE_STRING)
+        g_hash_table_insert(prints, g_strdup(path), json_node_dup_string(print));
+}
+
+GHashTable *fingerprints_read(const struct timeline *timeline)
+{
+    g_autofree char *path = beside_recording(timeline, SOURCES_FILE_NAME, NULL);
+    GHashTable *prints = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    G_GNUC_UNUSED bool is_read = path && json_file_read(path, format, keep_print, prints, NULL);
+    return prints;
 }
 
 const char *fingerprints_doubt(const struct timeline *timeline, const struct source_file *file)
 {
-    g_autofree char *path = saved_path(timeline);
-    struct lookup lookup = {file->recorded_path};
-    g_autofree char *saved =
-        path && json_file_read(path, format, look_at, &lookup, NULL) ? lookup.print : NULL;
+    g_autoptr(GHashTable) prints = fingerprints_read(timeline);
+    return fingerprints_compare(prints, file);
+}
+
+const char *fingerprints_compare(GHashTable *prints, const struct source_file *file)
+{
+    const char *saved = g_hash_table_lookup(prints, file->recorded_path);
     g_autofree char *print = fingerprint_of(file->text, file->size_bytes);
     if (saved && !g_str_equal(saved, EDITED_ALREADY))
         return g_str_equal(saved, print) ? NULL

@@ -11,3 +11,7 @@ void fingerprints_save(const struct timeline *timeline);
 
 /* Why the file's lines may not be the program's, or NULL. */
 const char *fingerprints_doubt(const struct timeline *timeline, const struct source_file *file);
+
+/* The same in two steps, for many files. The caller frees the table. */
+GHashTable *fingerprints_read(const struct timeline *timeline);
+const char *fingerprints_compare(GHashTable *prints, const struct source_file *file);

@@ -1,5 +1,6 @@
 #include "analysis/trips/counts_file.h"
 
+#include "analysis/keepsakes.h"
 #include "formats/checksum.h"
 
 #define FILE_NAME "trips.json"
@@ -46,24 +47,10 @@ uint64_t counted_key_hash(const struct value *row)
     return hash_bytes(key, strlen(key), 0);
 }
 
-char *beside_recording(const struct timeline *timeline, const char *name, GError **error)
-{
-    if (timeline->recording_path)
-        return g_build_filename(timeline->recording_path, name, NULL);
-    fail(error, "%s: was not opened as one of Ranktape's own recordings", timeline->path);
-    return NULL;
-}
-
 bool counts_file_exists(const struct timeline *timeline)
 {
     g_autofree char *path = beside_recording(timeline, FILE_NAME, NULL);
     return path && g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
-static bool is_true(JsonNode *loop, const char *name)
-{
-    JsonNode *member = json_member(loop, name, G_TYPE_BOOLEAN);
-    return member && json_node_get_boolean(member);
 }
 
 static void read_ranks(struct loop_counts *counts, JsonNode *ranks)
@@ -88,8 +75,8 @@ static void read_loop(struct loop_counts *counts, JsonNode *loop)
              g_str_equal(json_node_get_string(coverage), coverage_names[counts->coverage])))
         counts->coverage++;
     counts->note = note ? printable_text(json_node_get_string(note), -1) : NULL;
-    counts->is_tangled = is_true(loop, "tangled");
-    counts->has_exact_amounts = is_true(loop, "exact_operations");
+    counts->is_tangled = json_flag_member(loop, "tangled");
+    counts->has_exact_amounts = json_flag_member(loop, "exact_operations");
     counts->cycles_per_ns = json_real_member(loop, "cycles_per_ns");
     read_ranks(counts, json_member(loop, "ranks", JSON_TYPE_ARRAY));
 }

@@ -49,10 +49,6 @@ void loop_counts_release(LoopCountsVector *all);
 /* What tells the loop of that row from all others of its run. */
 uint64_t counted_key_hash(const struct value *row);
 
-/* Where a file of that name lies beside the recording. The caller frees it. NULL, with `error`
- * filled, for a timeline that has no recording. */
-char *beside_recording(const struct timeline *timeline, const char *name, GError **error);
-
 bool counts_file_exists(const struct timeline *timeline);
 
 /* Appends the loops in the order of their own time. */

@@ -1,7 +1,8 @@
 #include "analysis/trips/peaks.h"
 
+#include "analysis/keepsakes.h"
 #include "analysis/registry.h"
-#include "analysis/trips/counts_file.h"
+#include "formats/json_file.h"
 
 #define FILE_NAME "peaks.json"
 

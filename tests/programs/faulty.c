@@ -192,10 +192,10 @@ static void *send_after_sleep(void *pair)
     return NULL;
 }
 
-/* For 15 ranks, in pairs that each hang in their own way. The last three are one group. */
+/* For 17 ranks, in pairs that each hang in their own way. Ranks 12 to 14 are one group. */
 static void hangs(void)
 {
-    MPI_Comm pair = split(rank < 14 ? rank / 2 : 6);
+    MPI_Comm pair = split(rank < 14 ? rank / 2 : (rank - 1) / 2);
     MPI_Request requests[2];
     pthread_t thread;
     int number = 0;
@@ -254,8 +254,15 @@ static void hangs(void)
         /* It needs only its root, which computes. */
         MPI_Bcast(data, 1, MPI_INT, 0, pair);
         break;
-    default:
+    case 14:
         MPI_Recv(data, 1, MPI_INT, 1, 0, pair, NO_STATUS);
+        break;
+    case 15:
+        for (long turn = 0; turn < 1L << 40 && !number; turn++)
+            MPI_Iprobe(1, 0, pair, &number, NO_STATUS); /* hangs: possible_deadlock 15 */
+        break;
+    default:
+        MPI_Recv(data, 1, MPI_INT, 0, 0, pair, NO_STATUS); /* hangs: possible_deadlock 16 */
     }
 }
 

@@ -28,6 +28,11 @@ static const struct {
     [TAPE_WAITALL] = {"MPI_Waitall", CLASS_WAIT, LAYOUT_AWAITS},
     [TAPE_ALLREDUCE] = {"MPI_Allreduce", CLASS_COLLECTIVE, LAYOUT_COLLECTIVE},
     [TAPE_BARRIER] = {"MPI_Barrier", CLASS_COLLECTIVE, LAYOUT_COLLECTIVE},
+    [TAPE_BSEND] = {"MPI_Bsend", CLASS_SEND, LAYOUT_SENDS},
+    [TAPE_DETACH] = {"MPI_Buffer_detach", CLASS_WAIT},
+    [TAPE_IPROBE] = {"MPI_Iprobe", CLASS_POLL, LAYOUT_PROBES},
+    [TAPE_CREATE_GROUP] = {"MPI_Comm_create_group", CLASS_COMMUNICATOR},
+    [TAPE_CREATE_INTER] = {"MPI_Intercomm_create", CLASS_COMMUNICATOR, LAYOUT_COLLECTIVE},
 };
 
 struct tape_shape {
@@ -163,7 +168,7 @@ static struct tape_shape *shape_of(struct tape *tape, const struct tape_call *ca
         tape->is_defined[call->id] = true;
     }
     if (!shape->token) {
-        bool has_communicator = calls[call->id].layout & ~LAYOUT_AWAITS;
+        bool has_communicator = calls[call->id].layout & ~LAYOUT_AWAITS || call->communicator;
         shape->token = TOKEN_FIRST_ENTRY + own->shape_count++;
         own->next_token = encode_shape(
             own->next_token,
@@ -196,7 +201,7 @@ uint64_t tape_add(struct tape *tape, struct tape_call call)
     make_room(tape, call.thread);
     struct tape_shape *shape = shape_of(tape, &call);
     own->next_token = varint_put(own->next_token, shape->token);
-    if (calls[call.id].layout & (LAYOUT_SENDS | LAYOUT_RECEIVES))
+    if (calls[call.id].layout & (LAYOUT_SENDS | LAYOUT_RECEIVES | LAYOUT_PROBES))
         own->next_token = encode_transfer(own->next_token, call.peer, call.tag, call.size_bytes);
     if (calls[call.id].layout & LAYOUT_COLLECTIVE) {
         uint64_t ordinal = tape->ordinals[call.communicator]++;

@@ -17,6 +17,11 @@ enum tape_call_id {
     TAPE_WAITALL,
     TAPE_ALLREDUCE,
     TAPE_BARRIER,
+    TAPE_BSEND,
+    TAPE_DETACH,
+    TAPE_IPROBE, /* that finds nothing */
+    TAPE_CREATE_GROUP,
+    TAPE_CREATE_INTER,
     TAPE_FIRST_PLAIN, /* calls without arguments, named Plain0, Plain1... */
     TAPE_CALL_COUNT = TAPE_FIRST_PLAIN + 60,
 };

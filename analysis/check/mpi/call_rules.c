@@ -27,6 +27,9 @@ static const struct {
     {"win_wait", HABIT_NEEDS_A_PEER},
     {"win_lock", HABIT_NEEDS_A_PEER},
     {"win_lock_all", HABIT_NEEDS_A_PEER},
+    {"buffer_detach", HABIT_FLUSHES},
+    {"comm_create_group", HABIT_SEEKS_PARTNERS},
+    {"intercomm_create", HABIT_SEEKS_PARTNERS},
     {"barrier", HABIT_NEEDS_ALL},
     {"bcast", 0, SIZES_SAME_LARGER},
     {"reduce", 0, SIZES_SAME_SENT},
@@ -53,7 +56,8 @@ static struct call_rule rule_of(const char *name)
     if (g_str_has_suffix(plain, "_init"))
         plain[strlen(plain) - strlen("_init")] = '\0';
     for (size_t index = 0; index < G_N_ELEMENTS(rules); index++) {
-        if (g_str_equal(rules[index].name, plain + (plain[0] == 'i')))
+        if (g_str_equal(rules[index].name, plain) ||
+            g_str_equal(rules[index].name, plain + (plain[0] == 'i')))
             return (struct call_rule){rule.name, rules[index].habits, rules[index].sizes};
     }
     return rule;

@@ -13,6 +13,8 @@ enum call_habit {
     HABIT_ABORTS = 1 << 6,
     HABIT_SYNCHRONOUS = 1 << 7,
     HABIT_EXCHANGES = 1 << 8,
+    HABIT_FLUSHES = 1 << 9,         /* it waits for its rank's buffered sends */
+    HABIT_SEEKS_PARTNERS = 1 << 10, /* in the same call, whom the recording does not name */
 };
 
 /* What must agree among a collective's members. */

@@ -16,6 +16,7 @@ void checker_start(struct checker *checker, struct problems *problems,
         .ranks = g_new0(struct checked_rank, timeline->rank_count),
         .rank_of_row = g_new0(uint32_t, timeline->row_count),
         .is_whole = g_new(bool, timeline->rank_count),
+        .are_all_whole = true,
         .is_chosen = g_new0(bool, timeline->rank_count),
     };
     for (uint32_t rank = 0; rank < timeline->rank_count; rank++) {
@@ -27,6 +28,7 @@ void checker_start(struct checker *checker, struct problems *problems,
         }
         checker->is_whole[rank] = record->flags & RANK_IS_RECORDED &&
                                   !(record->flags & (RANK_WAS_PAUSED | RANK_LOST_CALLS));
+        checker->are_all_whole &= checker->is_whole[rank];
         for (uint32_t thread = 0; thread < record->row_count; thread++)
             checker->rank_of_row[record->first_row + thread] = rank;
     }
@@ -43,6 +45,7 @@ void checker_release(struct checker *checker)
     g_free(checker->rank_of_row);
     g_free(checker->is_whole);
     g_free(checker->is_chosen);
+    int_map_release(&checker->spins);
     call_block_release(&checker->cache.block);
 }
 

@@ -6,6 +6,7 @@
 #include "analysis/selection.h"
 #include "analysis/waits/call_traits.h"
 #include "formats/call_block.h"
+#include "formats/int_map.h"
 
 enum {
     /* A call that has lasted for less may just have been caught passing. */
@@ -54,8 +55,10 @@ struct checker {
     struct call_rule *rules;
     struct checked_rank *ranks;
     uint32_t *rank_of_row;
-    bool *is_whole;  /* by rank: every call that it made is in the timeline */
-    bool *is_chosen; /* by rank */
+    bool *is_whole; /* by rank: every call that it made is in the timeline */
+    bool are_all_whole;
+    bool *is_chosen;      /* by rank */
+    struct int_map spins; /* by site, of those that were asked about */
     struct block_cache cache;
 };
 

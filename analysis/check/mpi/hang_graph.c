@@ -87,10 +87,15 @@ static uint32_t meeting_node(struct hang_graph *own, const struct open_part *par
 
 uint32_t hang_graph_target(struct hang_graph *own, const struct open_part *part)
 {
-    if (part->type == OPEN_COLLECTIVE)
-        return meeting_node(own, part);
+    unsigned habits = own->hang->checker->rules[part->spot.site].habits;
+    bool lacks_partners =
+        habits & HABIT_SEEKS_PARTNERS && (own->takes_doubtful || !own->hang->seekers_may_meet);
+    if (part->type == OPEN_COLLECTIVE) {
+        uint32_t node = meeting_node(own, part);
+        return node == NO_NODE && lacks_partners ? any_member_node(own, NOT_KNOWN) : node;
+    }
     if (part->type == OPEN_OTHER)
-        return own->hang->checker->rules[part->spot.site].habits & HABIT_NEEDS_A_PEER
+        return habits & HABIT_NEEDS_A_PEER || lacks_partners
                    ? any_member_node(own, part->communicator)
                    : NO_NODE;
     if (part->is_met)
@@ -173,7 +178,7 @@ static void link_rank(struct hang_graph *own, uint32_t rank)
     bool is_free = own->hang->may_act[rank];
     for (uint32_t row = record->first_row; row < record->first_row + record->row_count; row++) {
         uint32_t node = checker->timeline->rank_count + row;
-        is_free |= own->hang->acts[row].act > own->last_waiting_act;
+        is_free |= own->hang->acts[row].act == ACT_POLLS && !own->takes_doubtful;
         if (!hang_graph_waits(own, row))
             continue;
         wait_graph_link(&own->graph, rank, node);

@@ -1,6 +1,6 @@
 /* Who waits for whom at the end of an unfinished run. The first nodes are the ranks, each needing
- * any of its threads, and then the rows. An edge says only what is certain, so that a job that just
- * waits for a computing rank has no cycle. */
+ * any of its threads, and then the rows. Unless it takes the doubtful waits, an edge says only what
+ * is certain, so that a job that just waits for a computing rank has no cycle. */
 #pragma once
 
 #include "analysis/check/mpi/last_acts.h"
@@ -13,11 +13,12 @@ struct hang {
     const struct meetings *meetings;
     struct last_act *acts; /* by row */
     bool *may_act;         /* by rank: a thread of it is at work, or it is not known */
+    bool seekers_may_meet; /* the calls that seek partners may have found each other, and be slow */
 };
 
 struct hang_graph {
     const struct hang *hang;
-    enum act last_waiting_act; /* the acts from ACT_WAITS up to this one count as waits */
+    bool takes_doubtful; /* it also has the waits that may end by themselves */
     struct wait_graph graph;
     uint32_t free_node;
     uint32_t shutdown_node;
@@ -28,7 +29,7 @@ struct hang_graph {
 static inline bool hang_graph_waits(const struct hang_graph *own, uint32_t row)
 {
     enum act act = own->hang->acts[row].act;
-    return act >= ACT_WAITS && act <= own->last_waiting_act;
+    return act >= ACT_WAITS && (act != ACT_POLLS || own->takes_doubtful);
 }
 
 /* Starts zeroed but for its first two members. Returns whether there is a cycle. */

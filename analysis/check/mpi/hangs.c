@@ -5,8 +5,7 @@
 #include "analysis/check/mpi/hang_graph.h"
 #include "analysis/units.h"
 
-/* A message that is there, but with another tag or communicator, is mostly the one that was meant.
- */
+/* A message that is there with another tag or communicator is mostly the one that was meant. */
 static void append_near_miss(GString *text, const struct hang *hang, const struct open_part *part)
 {
     struct open_part wider = *part;
@@ -27,6 +26,10 @@ static void append_part(GString *text, const struct hang *hang, const struct ope
         complaint_append_ends(text, part->type == OPEN_SEND, part->peer, part->tag);
         if (part->type != OPEN_SEND)
             append_near_miss(text, hang, part);
+        return;
+    }
+    if (part && hang->checker->rules[part->spot.site].habits & HABIT_SEEKS_PARTNERS) {
+        g_string_append(text, "for other ranks to join it");
         return;
     }
     g_string_append_printf(text, "for rank %u", awaited_rank);
@@ -174,11 +177,27 @@ static void report_causes(struct hang_graph *own)
     }
 }
 
-/* Returns whether a thread dozes. */
+/* The members of one collective are one party, which still needs another. */
+static bool seekers_may_meet(const struct checker *checker, const struct pending *pending)
+{
+    const struct open_part *first = NULL;
+    for (size_t at = 0; at < pending->parts.count; at++) {
+        const struct open_part *part = &pending->parts.items[at];
+        if (!(checker->rules[part->spot.site].habits & HABIT_SEEKS_PARTNERS))
+            continue;
+        if (first && (part->type != OPEN_COLLECTIVE || first->type != OPEN_COLLECTIVE ||
+                      part->communicator != first->communicator))
+            return true;
+        first = part;
+    }
+    return false;
+}
+
+/* Returns whether a thread polls in a loop that may end by itself. */
 static bool find_acts(struct hang *hang)
 {
     struct checker *checker = hang->checker;
-    bool has_dozer = false;
+    bool has_poller = false;
     for (uint32_t rank = 0; rank < checker->timeline->rank_count; rank++) {
         const struct checked_rank *own = &checker->ranks[rank];
         hang->may_act[rank] = true;
@@ -201,11 +220,11 @@ static bool find_acts(struct hang *hang)
                 act->act = ACT_WORKS;
             works |= act->act == ACT_WORKS;
             waits |= act->act >= ACT_WAITS;
-            has_dozer |= act->act == ACT_DOZES;
+            has_poller |= act->act == ACT_POLLS;
         }
         hang->may_act[rank] = works || !waits;
     }
-    return has_dozer;
+    return has_poller;
 }
 
 void hangs_report(struct checker *checker, const struct pending *pending,
@@ -216,14 +235,15 @@ void hangs_report(struct checker *checker, const struct pending *pending,
         return;
     g_autofree struct last_act *acts = g_new0(struct last_act, timeline->row_count);
     g_autofree bool *may_act = g_new(bool, timeline->rank_count);
-    struct hang hang = {checker, pending, meetings, acts, may_act};
-    bool has_dozer = find_acts(&hang);
+    struct hang hang = {checker, pending, meetings,
+                        acts,    may_act, seekers_may_meet(checker, pending)};
+    bool has_doubtful = find_acts(&hang) || hang.seekers_may_meet;
 
-    CLEANUP(hang_graph_release) struct hang_graph sure = {&hang, ACT_SPINS};
-    CLEANUP(hang_graph_release) struct hang_graph likely = {&hang, ACT_DOZES};
+    CLEANUP(hang_graph_release) struct hang_graph sure = {&hang};
+    CLEANUP(hang_graph_release) struct hang_graph likely = {&hang, .takes_doubtful = true};
     if (hang_graph_solve(&sure))
         report_cycles(&sure, "deadlock", SEVERITY_ERROR);
-    if (has_dozer && hang_graph_solve(&likely))
+    if (has_doubtful && hang_graph_solve(&likely))
         report_cycles(&likely, "possible_deadlock", SEVERITY_WARNING);
     report_causes(likely.graph.nodes.count ? &likely : &sure);
 }

@@ -1,5 +1,6 @@
 #include "analysis/check/mpi/last_acts.h"
 
+#include "analysis/check/mpi/spins.h"
 #include "analysis/machine/facts.h"
 #include "formats/recording_layout.h"
 #include "formats/series.h"
@@ -7,9 +8,8 @@
 #include <stdio.h>
 
 enum {
-    /* A loop of polls can have other ways out, such as a time limit, so it gets longer. */
+    /* Short bursts of polls are common between other work, so a loop of them gets longer. */
     LEAST_POLLING_NS = 1000000000,
-    LEAST_DOZING_NS = LEAST_POLLING_NS / 50,
 };
 
 /* Polls are folded by their site, so only some show what they asked for. */
@@ -43,8 +43,16 @@ static bool has_completions(const struct call_block *block, int64_t first_call)
     return false;
 }
 
+static bool only_spins(struct checker *checker, uint32_t site)
+{
+    struct int_map_entry *known = int_map_get(&checker->spins, site);
+    if (!known->second++)
+        known->first = site_only_spins(checker->timeline, site);
+    return known->first;
+}
+
 /* The time in polls from `from_ns` on, or 0 if one succeeded or there was any other call. */
-static int64_t sum_vain_polls(const struct checker *checker, const struct timeline_row *row,
+static int64_t sum_vain_polls(struct checker *checker, const struct timeline_row *row,
                               int64_t from_ns, struct last_act *act)
 {
     CLEANUP(call_block_release) struct call_block block = {0};
@@ -60,6 +68,8 @@ static int64_t sum_vain_polls(const struct checker *checker, const struct timeli
             if (checker_call_class(checker, (uint32_t)call->site) != CLASS_POLL ||
                 !(habits & (HABIT_TESTS | HABIT_PROBES)))
                 return 0;
+            if (act->act == ACT_SPINS && !only_spins(checker, (uint32_t)call->site))
+                act->act = ACT_POLLS;
             act->tests_requests |= habits & HABIT_TESTS;
             act->probes |= habits & HABIT_PROBES;
             inside_ns += call->end_ns - MAX(call->begin_ns, from_ns);
@@ -70,30 +80,32 @@ static int64_t sum_vain_polls(const struct checker *checker, const struct timeli
     return act->probes && act->probe.type != OPEN_PROBE ? 0 : inside_ns;
 }
 
-static int64_t sum_sleep(const struct timeline *timeline, const struct timeline_row *row,
-                         int64_t from_ns)
+static int64_t sum_samples(const struct timeline *timeline, const struct timeline_row *row,
+                           enum series_type type, int64_t from_ns)
 {
     CLEANUP(int_map_release) struct int_map sums = {0};
-    series_sum((struct series_range){timeline, series_find(timeline, row, SERIES_OFF_CPU, 0),
-                                     from_ns, INT64_MAX},
-               &sums);
+    series_sum(
+        (struct series_range){timeline, series_find(timeline, row, type, 0), from_ns, INT64_MAX},
+        &sums);
     int64_t sum_ns = 0;
     for (const struct int_map_entry *each = NULL; (each = int_map_next(&sums, each));)
         sum_ns += each->second;
     return sum_ns;
 }
 
-static enum act judge_polls(const struct checker *checker, struct last_act *act, int64_t alive_ns)
+static void judge_polls(struct checker *checker, struct last_act *act, int64_t alive_ns)
 {
     struct timeline_row row = timeline_row(checker->timeline, act->spot.row);
     int64_t from_ns = alive_ns - LEAST_POLLING_NS;
+    act->act = ACT_SPINS;
     int64_t inside_ns = sum_vain_polls(checker, &row, from_ns, act);
     act->spot.time_ns = MAX(from_ns, 0);
-    /* On a shared core, the polls of one that sleeps can take as long as a spin's. */
-    int64_t asleep_ns = inside_ns ? sum_sleep(checker->timeline, &row, from_ns) : 0;
-    if (TIGHT_LOOP_PARTS * (inside_ns + asleep_ns) < LEAST_POLLING_NS)
-        return ACT_WORKS;
-    return asleep_ns >= LEAST_DOZING_NS ? ACT_DOZES : ACT_SPINS;
+    int64_t asleep_ns = sum_samples(checker->timeline, &row, SERIES_OFF_CPU, from_ns);
+    int64_t running_ns = sum_samples(checker->timeline, &row, SERIES_ON_CPU, from_ns);
+    /* The time for which others have its core is no work of its own. */
+    int64_t own_ns = running_ns ? MIN(running_ns + asleep_ns, LEAST_POLLING_NS) : LEAST_POLLING_NS;
+    if (!inside_ns || TIGHT_LOOP_PARTS * (inside_ns + asleep_ns) < own_ns)
+        act->act = ACT_WORKS;
 }
 
 static struct last_act find_act(struct checker *checker, const struct pending *pending,
@@ -106,7 +118,7 @@ static struct last_act find_act(struct checker *checker, const struct pending *p
     bool is_recent = last.end_ns > alive_ns - LEAST_WAIT_NS;
     bool is_long = last.spot.time_ns <= alive_ns - LEAST_WAIT_NS;
     if (call_class == CLASS_POLL && is_recent) {
-        act.act = judge_polls(checker, &act, alive_ns);
+        judge_polls(checker, &act, alive_ns);
         act.probe.spot = act.spot;
         act.probe.is_met = act.probes && pending_find_lone(pending, checker, &act.probe);
     } else if (call_class == CLASS_OPENMP && last.end_ns >= alive_ns) {

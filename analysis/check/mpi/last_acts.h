@@ -7,8 +7,8 @@ enum act {
     ACT_NOTHING, /* it has ended, or only waits for another thread */
     ACT_WORKS,   /* it may yet make any call */
     ACT_WAITS,   /* it has long been in one MPI call */
-    ACT_SPINS,   /* it has long done nothing but poll in vain */
-    ACT_DOZES,   /* the same, but it sleeps between its polls */
+    ACT_SPINS,   /* it has long polled in vain, in a loop that nothing else can end */
+    ACT_POLLS,   /* the same, but its loop may end by itself */
 };
 
 struct last_act {
@@ -19,7 +19,6 @@ struct last_act {
     struct open_part probe; /* what covers all its probes */
 };
 
-/* Fills in the rank's rows. Returns whether the rank may also have a thread at work that has none.
- */
+/* Fills in the rank's rows. Returns whether a thread without a row may be at work. */
 bool last_acts_find(struct checker *checker, const struct pending *pending, uint32_t rank,
                     struct last_act *by_row);

@@ -1,6 +1,7 @@
 #include "analysis/check/mpi/leftovers.h"
 
 #include "analysis/check/mpi/complaint.h"
+#include "analysis/table/table.h"
 #include "formats/loose_ends.h"
 
 #include <inttypes.h>
@@ -65,9 +66,8 @@ static void check_fit(struct checker *checker, const struct message *message,
 static int compare_by_sender(const void *left, const void *right)
 {
     const struct message *one = *(void *const *)left, *other = *(void *const *)right;
-    if (one->sender_row != other->sender_row)
-        return one->sender_row < other->sender_row ? -1 : 1;
-    return (one->sent_ns > other->sent_ns) - (one->sent_ns < other->sent_ns);
+    return compare_keys(
+        (int64_t[][2]){{one->sender_row, other->sender_row}, {one->sent_ns, other->sent_ns}}, 2);
 }
 
 /* Sorted, so that each block of calls is read once. A send that never returned is a hang. */

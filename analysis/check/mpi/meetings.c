@@ -1,6 +1,7 @@
 #include "analysis/check/mpi/meetings.h"
 
 #include "analysis/check/mpi/mismatches.h"
+#include "analysis/table/table.h"
 
 /* While a job runs, or after it was killed, a communicator may lack members that it will have. */
 static uint32_t count_whole_members(const struct checker *checker, struct members members)
@@ -123,9 +124,9 @@ static int compare_meetings(const void *left, const void *right)
 {
     const struct arrival *one = &(*(struct meeting *const *)left)->first;
     const struct arrival *other = &(*(struct meeting *const *)right)->first;
-    if (one->ordinal != other->ordinal)
-        return one->ordinal < other->ordinal ? -1 : 1;
-    return (one->communicator > other->communicator) - (one->communicator < other->communicator);
+    return compare_keys(
+        (int64_t[][2]){{one->ordinal, other->ordinal}, {one->communicator, other->communicator}},
+        2);
 }
 
 void meetings_finish(struct meetings *meetings)

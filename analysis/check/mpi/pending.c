@@ -1,5 +1,6 @@
 #include "analysis/check/mpi/pending.h"
 
+#include "analysis/table/table.h"
 #include "formats/loose_ends.h"
 #include "formats/message_tree.h"
 
@@ -45,10 +46,34 @@ static void add_parts(struct pending *pending, const struct found_call *call, in
     }
 }
 
-static int compare_parts(const void *left, const void *right)
+/* The rank's buffered messages that no receive has completed. One to a rank that is not whole would
+ * be missing, and may be what the call really waits for. */
+static void add_buffered_parts(struct pending *pending, struct checker *checker, uint32_t row)
+{
+    const struct int_map_entry *last =
+        int_map_find(&pending->last_lone_by_sender, checker->rank_of_row[row]);
+    for (size_t at = last && checker->are_all_whole ? (size_t)last->first : 0; at;
+         at = pending->lone.items[at - 1].previous_of_sender) {
+        const struct lone_message *lone = &pending->lone.items[at - 1];
+        struct spot spot =
+            checker_call_at(checker, lone->message.sender_row, lone->message.sent_ns).spot;
+        if (checker->rules[spot.site].habits & HABIT_BUFFERS)
+            *VECTOR_ADD(pending->parts) =
+                (struct open_part){OPEN_SEND,
+                                   spot,
+                                   row,
+                                   .is_request = true,
+                                   .communicator = lone->message.communicator,
+                                   lone->receiver,
+                                   lone->message.tag,
+                                   .size_bytes = lone->message.size_bytes};
+    }
+}
+
+static int compare_parts(const void *left, const void *right, G_GNUC_UNUSED void *data)
 {
     const struct open_part *one = left, *other = right;
-    return (one->spot.time_ns > other->spot.time_ns) - (one->spot.time_ns < other->spot.time_ns);
+    return order_of(one->spot.time_ns, other->spot.time_ns);
 }
 
 static void find_parts(struct pending *pending, struct checker *checker, uint32_t rank,
@@ -72,19 +97,20 @@ static void find_parts(struct pending *pending, struct checker *checker, uint32_
             continue;
         struct found_call call = checker_last_call(checker, row);
         add_parts(pending, &call, ALL_PARTS, (struct open_part){.awaiting_row = row});
+        if (checker->rules[call.spot.site].habits & HABIT_FLUSHES)
+            add_buffered_parts(pending, checker, row);
     }
     size_t first = pending->first_part[rank];
     if (pending->parts.count > first)
         g_qsort_with_data(pending->parts.items + first, (int)(pending->parts.count - first),
-                          sizeof(struct open_part), (GCompareDataFunc)(void *)compare_parts, NULL);
+                          sizeof(struct open_part), compare_parts, NULL);
 }
 
 static int compare_lone(const void *left, const void *right)
 {
     const struct message *one = left, *other = right;
-    if (one->sent_ns != other->sent_ns)
-        return one->sent_ns < other->sent_ns ? -1 : 1;
-    return (one->sender_row > other->sender_row) - (one->sender_row < other->sender_row);
+    return compare_keys(
+        (int64_t[][2]){{one->sent_ns, other->sent_ns}, {one->sender_row, other->sender_row}}, 2);
 }
 
 /* The leaves are a tree's first nodes. */
@@ -112,6 +138,13 @@ static void find_lone(struct pending *pending, const struct checker *checker, ui
     if (pending->lone.count > first)
         qsort(pending->lone.items + first, pending->lone.count - first, sizeof(struct lone_message),
               compare_lone);
+    for (size_t at = first; at < pending->lone.count; at++) {
+        struct lone_message *lone = &pending->lone.items[at];
+        struct int_map_entry *last = int_map_get(&pending->last_lone_by_sender,
+                                                 checker->rank_of_row[lone->message.sender_row]);
+        lone->previous_of_sender = (size_t)last->first;
+        last->first = (int64_t)at + 1;
+    }
 }
 
 static uint64_t pattern_key(int64_t communicator, int64_t sender, int64_t tag)
@@ -123,7 +156,7 @@ static uint64_t pattern_key(int64_t communicator, int64_t sender, int64_t tag)
 /* Each open receive takes the first message that fits it, as in MPI. */
 static void match_receives(struct pending *pending, const struct checker *checker, uint32_t rank)
 {
-    size_t count = pending->lone.count - pending->first_lone[rank];
+    size_t count = pending->first_lone[rank + 1] - pending->first_lone[rank];
     if (!count || pending->parts.count == pending->first_part[rank])
         return;
     struct lone_message *lone = pending->lone.items + pending->first_lone[rank];
@@ -181,12 +214,14 @@ void pending_find(struct pending *pending, struct checker *checker)
     pending->first_part = g_new0(size_t, rank_count + 1);
     pending->first_lone = g_new0(size_t, rank_count + 1);
     for (uint32_t rank = 0; rank < rank_count; rank++) {
-        find_parts(pending, checker, rank, &loose);
         if (checker->is_whole[rank] && checker->timeline->header.trust.unmatched_messages)
             find_lone(pending, checker, rank);
+        pending->first_lone[rank + 1] = pending->lone.count;
+    }
+    for (uint32_t rank = 0; rank < rank_count; rank++) {
+        find_parts(pending, checker, rank, &loose);
         match_receives(pending, checker, rank);
         pending->first_part[rank + 1] = pending->parts.count;
-        pending->first_lone[rank + 1] = pending->lone.count;
     }
     match_sends(pending);
 }
@@ -217,5 +252,6 @@ void pending_release(struct pending *pending)
     g_free(pending->first_part);
     g_free(pending->first_lone);
     int_map_release(&pending->lone_by_key);
+    int_map_release(&pending->last_lone_by_sender);
     int_map_release(&pending->withdrawn);
 }

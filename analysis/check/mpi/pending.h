@@ -34,7 +34,8 @@ struct open_part {
 struct lone_message {
     struct message message;
     uint32_t receiver;
-    size_t taker; /* the open receive that it fits */
+    size_t taker;              /* the open receive that it fits */
+    size_t previous_of_sender; /* its place plus 1, or 0 */
 };
 
 /* A message that is longer than what its receive offered. */
@@ -50,8 +51,9 @@ struct pending {
     VECTOR(struct lone_message) lone;
     size_t *first_part; /* by rank, and for the one after the last */
     size_t *first_lone;
-    struct int_map lone_by_key;    /* to how many of them fit no open receive */
-    VECTOR(struct message) unsent; /* were received, but the recording lacks their sends */
+    struct int_map last_lone_by_sender; /* its place plus 1 */
+    struct int_map lone_by_key;         /* to how many of them fit no open receive */
+    VECTOR(struct message) unsent;      /* were received, but the recording lacks their sends */
 
     /* The replay, which sees every call, adds these. */
     struct int_map withdrawn; /* by pair_key(), to how many lone messages are no fault */
