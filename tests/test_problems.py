@@ -351,8 +351,9 @@ def test_only_a_pointer_of_fortran_can_leak(problems, pretend, tmp_path):
     source = tmp_path / "app.f90"
     source.write_text("real, ALLOCATABLE :: u(:, :), &\n  part(:)  ! not p\nreal, pointer :: p(:)\n"
                       "allocate(U(n, size(p)), &\n  & cells(i)%part(0:n), stat=e)\n"
-                      "allocate(u(1, 1), p(3))\npart = [1, 2]\nallocate(elsewhere(3))\n")
-    log = valgrind_log(*(leak(("MAIN__", source, line)) for line in range(4, 9)))
+                      "allocate(u(1, 1), p(3))\npart = [1, 2]\nallocate(elsewhere(3))\n"
+                      "if (.not. allocated(u)) allocate(u(2, 2))\n")
+    log = valgrind_log(*(leak(("MAIN__", source, line)) for line in range(4, 10)))
     assert [row["line"] for row in problems(pretend(log))] == ["6", "8"]
 
 

@@ -4,6 +4,7 @@
 #include "analysis/check/identity.h"
 #include "analysis/check/saved.h"
 #include "analysis/keepsakes.h"
+#include "analysis/table/table.h"
 #include "formats/recording_file.h"
 #include "merger/folder.h"
 
@@ -86,9 +87,8 @@ static void clear_neighbour(void *data)
 
 static int compare_latest_first(const void *left, const void *right)
 {
-    int64_t one_ns = ((const struct neighbour *)left)->header.start_unix_ns,
-            other_ns = ((const struct neighbour *)right)->header.start_unix_ns;
-    return (one_ns < other_ns) - (one_ns > other_ns);
+    const struct neighbour *one = left, *other = right;
+    return order_of(other->header.start_unix_ns, one->header.start_unix_ns);
 }
 
 static bool read_first_header(const char *folder, struct recording_header *header)

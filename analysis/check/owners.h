@@ -1,6 +1,8 @@
 /* Whose code a frame of a stack is in. */
 #pragma once
 
+#include <stdbool.h>
+
 enum owner {
     OWNER_USER,
     OWNER_MPI, /* or the tracer */
@@ -11,3 +13,6 @@ enum owner {
 
 /* Either text may be empty. */
 enum owner owner_of(const char *module, const char *file);
+
+/* As the shell does, with `@(a|b)` and `?(a)`. */
+bool glob_matches(const char *patterns, const char *text);

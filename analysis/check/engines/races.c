@@ -102,7 +102,8 @@ static void order_accesses(struct race *race, bool is_update, struct source_line
     struct access *both = race->accesses;
     struct parallel_loop loop = parallel_loop_around(both[0].part, lines),
                          other = parallel_loop_around(both[1].part, lines);
-    bool is_one_line = both[0].frame->line == both[1].frame->line;
+    bool is_one_line =
+        both[0].frame->line == both[1].frame->line && both[0].frame->file == both[1].frame->file;
     race->is_in_loop = loop.file && loop.file == other.file && loop.line == other.line;
     if (is_update && is_one_line) {
         both[0].writes = false;

@@ -1,52 +1,6 @@
 #include "analysis/check/engines/report.h"
 
 #include "analysis/check/engines/source_clues.h"
-#include "merger/function_names.h"
-
-#include <fnmatch.h>
-
-const char *report_store_keep(struct report_store *store, const char *text)
-{
-    store->texts = store->texts ? store->texts : g_string_chunk_new(4096);
-    return g_string_chunk_insert_const(store->texts, text);
-}
-
-void report_store_begin(struct report_store *store, const char *kind)
-{
-    *VECTOR_ADD(store->reports) =
-        (struct engine_report){report_store_keep(store, kind), .count = 1};
-    store->stack = NULL;
-}
-
-void report_store_add_part(struct report_store *store, const char *heading)
-{
-    struct engine_report *report = &store->reports.items[store->reports.count - 1];
-    store->stack = NULL;
-    if (report->part_count == MOST_REPORT_PARTS)
-        return;
-    store->stacks = store->stacks ? store->stacks : g_ptr_array_new_with_free_func(g_free);
-    g_ptr_array_add(store->stacks, store->stack = g_new(struct report_frame, MOST_REPORT_FRAMES));
-    report->parts[report->part_count++] =
-        (struct report_part){report_store_keep(store, heading), store->stack};
-}
-
-void report_store_add_frame(struct report_store *store, struct report_frame frame)
-{
-    struct engine_report *report = &store->reports.items[store->reports.count - 1];
-    struct report_part *part = store->stack ? &report->parts[report->part_count - 1] : NULL;
-    g_autofree char *function = readable_name(frame.function);
-    if (part && part->frame_count < MOST_REPORT_FRAMES)
-        store->stack[part->frame_count++] = (struct report_frame){
-            report_store_keep(store, frame.module), report_store_keep(store, function),
-            report_store_keep(store, frame.file), frame.line, frame.column};
-}
-
-void report_store_release(struct report_store *store)
-{
-    g_free(store->reports.items);
-    g_clear_pointer(&store->stacks, g_ptr_array_unref);
-    g_clear_pointer(&store->texts, g_string_chunk_free);
-}
 
 static enum owner owner_at(const struct report_part *part, size_t depth)
 {
@@ -142,11 +96,6 @@ static const struct meaning {
     {"*", "other_fault", SEVERITY_WARNING, "done here"},
 };
 
-static bool matches(const char *pattern, const char *text)
-{
-    return fnmatch(pattern, text, FNM_EXTMATCH) == 0;
-}
-
 /* NULL for a stack that says little, such as where a thread was made. */
 static const char *role_of(const char *heading)
 {
@@ -161,7 +110,7 @@ static const char *role_of(const char *heading)
         {"*acquired here while holding*", "elsewhere, locked here"},
     };
     for (size_t at = 0; at < G_N_ELEMENTS(roles); at++) {
-        if (matches(roles[at][0], heading))
+        if (glob_matches(roles[at][0], heading))
             return roles[at][1];
     }
     return NULL;
@@ -182,7 +131,7 @@ static char *compose_message(const struct engine_report *report, const struct me
         g_string_append_printf(text, ", inside %s",
                                callee + (g_str_has_prefix(callee, "wrap_") ? strlen("wrap_") : 0));
     for (size_t at = 1; at < report->part_count; at++) {
-        if (matches("@(Address|Uninitialised value was) *", report->parts[at].heading))
+        if (glob_matches("@(Address|Uninitialised value was) *", report->parts[at].heading))
             g_string_append_printf(text, ". %s", report->parts[at].heading);
     }
     g_string_append_c(text, '.');
@@ -205,10 +154,10 @@ static bool is_real(const struct engine_report *report, const struct report_part
     }
     for (const struct report_part *part = first + 1; part < report->parts + report->part_count;
          part++)
-        is_users_block |= matches("*alloc'd*", part->heading) && is_users_doing(part);
+        is_users_block |= glob_matches("*alloc'd*", part->heading) && is_users_doing(part);
     return is_users_doing(first) ||
            (own < first->frame_count &&
-            ((is_users_block && matches("Invalid@(Read|Write)", report->kind)) ||
+            ((is_users_block && glob_matches("Invalid@(Read|Write)", report->kind)) ||
              g_str_equal(report->kind, "fatal_signal")));
 }
 
@@ -216,12 +165,12 @@ void report_add(const struct log_reading *reading, const struct engine_report *r
 {
     reading->problems->finder =
         g_str_has_prefix(report->kind, "Leak_") ? FINDER_LEAKS : reading->finder;
-    if (matches("@(Race|data race*)", report->kind)) {
+    if (glob_matches("@(Race|data race*)", report->kind)) {
         race_add(reading, report);
         return;
     }
     const struct meaning *meaning = meanings;
-    while (!matches(meaning->pattern, report->kind))
+    while (!glob_matches(meaning->pattern, report->kind))
         meaning++;
     const struct report_part *first = report->parts, *end = first + report->part_count;
     while (first < end && !first->frame_count)

@@ -1,5 +1,5 @@
 /* The text of ThreadSanitizer, with frames in SANITIZER_FRAME_FORMAT. */
-#include "analysis/check/engines/report.h"
+#include "analysis/check/engines/report_store.h"
 
 #include <dlfcn.h>
 

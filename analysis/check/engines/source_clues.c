@@ -1,5 +1,7 @@
 #include "analysis/check/engines/source_clues.h"
 
+#include "analysis/fortran/fortran.h"
+
 enum {
     MOST_CONTINUATIONS = 255,
     LONGEST_STATEMENT_BYTES = 1000,
@@ -38,7 +40,7 @@ struct parallel_loop parallel_loop_around(const struct report_part *access,
          line && (text = source_line(lines, frame->file, line)); line--) {
         if (!strcasestr(text, "omp") ||
             !has(SENTINEL "\\s+(end\\s*)?(parallel|for|do|single|master|masked|section|task|"
-                          "barrier|workshare)",
+                          "barrier|workshare|target|teams|distribute)",
                  text))
             continue;
         g_autofree char *directive = whole_directive(lines, frame->file, line);
@@ -100,7 +102,7 @@ static bool is_continued(struct source_lines *lines, const char *file, uint32_t 
     const char *next = source_line(lines, file, line + 1), *text = source_line(lines, file, line);
     return next && text &&
            ((strchr(text, '&') && has("^[^!]*&\\s*(!.*)?$", text)) ||
-            (strspn(next, " ") == 5 && has("\\.(f|for|f77)$", file) && next[5] != '0'));
+            (strspn(next, " ") == 5 && fortran_has_fixed_ending(file) && next[5] != '0'));
 }
 
 /* The Fortran statement that has that line, without comments. `*line` becomes its last. */
@@ -137,10 +139,13 @@ static bool is_declared(const char *attribute, const char *name, struct source_l
 bool is_fortran_allocatable(const struct report_frame *frame, struct source_lines *lines)
 {
     uint32_t line = frame->line;
-    if (!has("\\.(f|for|f77|f9[05]|f0[38])$", frame->file))
+    if (!fortran_is_source(frame->file))
         return false;
     g_autofree char *statement = whole_statement(lines, frame->file, &line);
     const char *list = strcasestr(statement, "allocate");
+    /* As in: if (.not. allocated(u)) allocate(u(n)) */
+    while (list && !has("^allocate\\s*\\(", list))
+        list = strcasestr(list + 1, "allocate");
     /* An item's last name, before its bounds; or what is assigned to. */
     g_autoptr(GRegex) item =
         g_regex_new(list ? "(?:^allocate\\s*\\((?:.*::)?|\\G,)[\\s\\d$*+]*(?:\\w+\\s*(\\((?:[^()]++"

@@ -1,5 +1,5 @@
 /* The XML of Memcheck and Helgrind, in Valgrind's protocol 4. */
-#include "analysis/check/engines/report.h"
+#include "analysis/check/engines/report_store.h"
 
 enum {
     MOST_TEXT_BYTES = 1 << 16,
