@@ -128,6 +128,7 @@ BODIES = {
     "k = m(i); s = a(k); k = k + 1; s = s - a(k)": "1 3 0 20 12 whole",
     "p(i)%x = p(i)%x + p(i)%n * j": "1 2 1 10 10 whole",
     "if (a(i) > s) then; s = a(i) * 2; else; s = b(i) / 2; end if": "2 2 0 16 16 whole",
+    "a(i) = b(i)**(-1)": "1 1 1 16 16 whole",
     "a(i) = cube(b(i))": "2 1 1 16 16 whole",
     "a(i) = outside(b(i)) + 1": "1 0 1 8 8 partial",
 }
@@ -218,6 +219,77 @@ def test_common_goes_by_place():
                   "line") == ["a declared 5", "p declared 37", "a written 12", "p read 42"]
     assert "b written 20" in picked(table(SEEDS / "legacy.f", "variables", "--find", "r"),
                                     "variable", "use", "line")
+
+
+def test_common_in_a_later_module_and_with_long_texts(write):
+    folder = write(a_f90="use m\nlast = 'a'\nend\n",
+                   b_f90="subroutine s\ncharacter one(3)*100, two*(2 + 2), end\n"
+                         "common /c/ one, two, end\nprint *, end\nend\n",
+                   m_f90="module m\ncharacter*304 :: all\ncharacter last\n"
+                         "common /c/ all, last\nend\n")
+    assert sorted(picked(table(folder, "variables", "--find", "end"), "variable", "use")) == [
+        "end declared", "end read", "last declared", "last written"]
+    assert picked(table(folder, "variables", "--find", "all"), "use") == ["declared"] * 2
+
+
+def test_an_entry_keeps_its_declared_type(write):
+    folder = write(a_f90="function f(x)\ncomplex(8) g\nentry g(x)\nend\n")
+    assert picked(table(folder, "variables", "--find", "g"), "type") == ["complex(8)"]
+
+
+def test_a_generic_name_has_the_specifics_of_all_that_extend_it(write):
+    def module(name, kind, uses=""):
+        return (f"module {name}\n{uses}\ninterface put\nmodule procedure own\nend interface\n"
+                f"private own\ncontains\nsubroutine own(x)\n{kind} x\nend subroutine\nend\n")
+
+    calls = "call put(1)\ncall put(1.0)\ncall put('a')\nend\n"
+    folder = write(
+        m_f90=module("i", "integer") + module("r", "real", "use i") + module("c", "character"),
+        a_f90=f"use r\nuse c\n{calls}subroutine s\nuse c, only: put\nuse r, only: put\n{calls}",
+        t_f90="""module t
+        type base
+        contains
+        procedure :: whole
+        generic :: put => whole
+        end type
+        type, extends(base) :: child
+        contains
+        procedure :: part
+        generic :: put => part
+        end type
+        contains
+        subroutine whole(self, n)
+        class(base) self
+        end subroutine
+        subroutine part(self, x)
+        class(child) self
+        call self%put(1)
+        end subroutine
+        end
+        """)
+    assert picked(table(folder, "calls"), "callee") == [
+        *["i::own", "r::own", "c::own"] * 2, "t::whole"]
+
+
+def test_a_procedure_that_is_only_named_like_mpis_is_no_mpi_call(write):
+    folder = write(a_f90="use own\ncall mpi_send_halo\ncall mpi_setup\ncall it%mpi_wait\n"
+                         "call mpi_barrier(0, i)\ncall mpi_comm_rank(0, i, j)\nend\n",
+                   b_f90="module own\ncontains\nsubroutine mpi_send_halo\nend subroutine\nend\n"
+                         "subroutine mpi_setup\nend\nsubroutine mpi_barrier(i, j)\nend\n")
+    assert picked(table(folder, "calls"), "kind") == ["call"] * 3 + ["mpi"] * 2
+
+
+def test_comments_of_c_and_of_macros_and_the_clause_allocate(write):
+    folder = write(a_F90="#define QUIET !\nQUIET call a; call b\ncall c /* it's C's */ (1)\n"
+                         "!$omp parallel allocate(x)\ncall d\n!$omp end parallel\nend\n")
+    assert picked(table(folder, "tree"), "depth", "code") == [
+        "0 program main", "1 call c", "1 !$omp parallel allocate(x)", "2 call d"]
+    assert not table(folder, "faults")
+
+
+def test_a_module_that_only_holds_a_missing_include_may_declare_anything(write):
+    folder = write(a_f90="module m\ninclude 'gone.h'\nend\nuse m\nx = a(1)\nend\n")
+    assert picked(table(folder, "calls"), "note") == ["not found; may be an array"]
 
 
 def test_the_tree_grows_only_with_the_code(write):

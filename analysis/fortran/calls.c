@@ -1,5 +1,6 @@
 /* Which procedures a call may reach, and what they do with its arguments. */
 #include "analysis/fortran/walk.h"
+#include "merger/import/mpi_names.h"
 
 enum {
     MOST_CANDIDATES = 256,
@@ -46,21 +47,36 @@ static void add_specific(struct walk *walk, struct candidates *all, const struct
         all->items[all->count++] = (struct candidate){interface, binding};
 }
 
-static void list_candidates(struct walk *walk, struct candidates *all, const struct call *call)
+static void add_members(struct walk *walk, struct candidates *all, const struct call *call,
+                        const struct symbol *generic)
 {
-    if (!call->symbol || !call->symbol->members) {
-        if (call->symbol || !call->object)
-            add_specific(walk, all, call->symbol, call->name);
-        return;
-    }
-    for (const struct name_list *member = call->symbol->members;
-         member && all->count < MOST_CANDIDATES; member = member->next) {
+    for (const struct name_list *member = generic->members; member && all->count < MOST_CANDIDATES;
+         member = member->next) {
         struct name name = name_at(member->name);
         add_specific(walk, all,
                      call->object
                          ? names_find_member(&walk->names, call->object->type.derived, name)
-                         : names_find(&walk->names, call->symbol->scope, name),
+                         : names_find(&walk->names, generic->scope, name),
                      name);
+    }
+}
+
+/* Those that other modules, hosts or parent types give the same generic name. */
+static void add_further_members(struct walk *walk, struct candidates *all, const struct call *call)
+{
+    g_autoptr(GPtrArray) generics = g_ptr_array_new();
+    if (!call->object)
+        names_list_generics(&walk->names, walk->action->scope, call->name, generics);
+    const struct symbol *type = call->object ? call->object->type.derived : NULL;
+    for (int step = 0; type && step < DEEPEST_EXTENSION; step++) {
+        struct symbol *own = type->inner ? scope_symbol(type->inner, call->name.hash) : NULL;
+        if (own)
+            g_ptr_array_add(generics, own);
+        type = names_find_parent_type(&walk->names, type);
+    }
+    for (guint at = 0; at < generics->len; at++) {
+        if (generics->pdata[at] != call->symbol)
+            add_members(walk, all, call, generics->pdata[at]);
     }
 }
 
@@ -154,6 +170,17 @@ static void add_overrides(struct walk *walk, struct candidates *all, const struc
     }
 }
 
+/* Programs have wrappers named like MPI's calls, and stand-ins for those that serve serial builds.
+ */
+static bool is_only_named_like_mpi(const struct node *node, const struct call *call,
+                                   const struct scope *body)
+{
+    if (call->object || !body)
+        return call->object;
+    return body->host ? !name_is_among(body->module, " mpi mpi_f08 ")
+                      : class_of_mpi_name(node->name) == CLASS_OTHER;
+}
+
 static struct node *add_call_node(struct walk *walk, const struct call *call,
                                   const struct candidates *all, const char *verb)
 {
@@ -161,12 +188,13 @@ static struct node *add_call_node(struct walk *walk, const struct call *call,
     const struct statement *statement = walk->action->statement;
     const struct symbol *symbol = call->symbol;
     struct name own = symbol ? symbol_own_name(symbol) : call->name;
-    bool is_indirect = symbol && (symbol->is_dummy || symbol->is_pointer), is_found = false;
+    bool is_indirect = symbol && (symbol->is_dummy || symbol->is_pointer);
+    const struct scope *found = NULL;
     for (size_t at = 0; at < all->count && !is_indirect; at++) {
         const struct scope *body = names_find_body(&walk->names, all->items[at].interface);
         if (body)
             *VECTOR_ADD(source->edges) = (struct call_edge){(uint32_t)source->nodes.count, body};
-        is_found |= body != NULL;
+        found = body ? body : found;
     }
     struct node *node = VECTOR_ADD(source->nodes);
     *node = (struct node){NODE_CALL,
@@ -175,14 +203,19 @@ static struct node *add_call_node(struct walk *walk, const struct call *call,
                           statement->last_line,
                           statement->file,
                           .is_statement = call->is_statement};
-    node->note = is_found       ? NULL
-                 : is_indirect  ? "indirect"
-                 : call->object ? "type not known"
-                                : NOT_FOUND;
+    const char *note = node->note = found          ? NULL
+                                    : is_indirect  ? "indirect"
+                                    : call->object ? "type not known"
+                                                   : NOT_FOUND;
     const char *bound = all->count == 1 ? all->items[0].interface->binding_name : NULL;
     const char *name = arena_copy(&source->arena, own.text, own.length);
     node_name_call(node, bound ? label_of(&source->arena, "", bound, strchrnul(bound, '\'')) : name,
                    &source->arena);
+    if (node->kind == NODE_MPI && !bound && is_only_named_like_mpi(node, call, found)) {
+        node->kind = NODE_CALL;
+        node->name = name;
+        node->note = note;
+    }
     node->text = node->kind == NODE_MPI
                      ? node->name
                      : arena_join(&source->arena, verb,
@@ -209,20 +242,13 @@ static struct operand result_of(struct walk *walk, const struct call *call,
     if (result)
         return (struct operand){type_of_symbol(&walk->names, result),
                                 interface->is_elemental ? rank : result->rank};
-    const struct symbol implicit = {call->name.text, walk->action->scope, .kind = SYMBOL_EXTERNAL};
-    const struct symbol *typed =
-        call->symbol                                                           ? call->symbol
-        : call->object || names_are_lacking(&walk->names, walk->action->scope) ? NULL
-                                                                               : &implicit;
-    return (struct operand){
-        typed == &implicit
-            ? type_of_declared(&walk->names, implicit.scope,
-                               *implicit.name >= 'a'
-                                   ? implicit.scope->implicit_types[*implicit.name - 'a']
-                                   : implicit.type)
-        : typed ? type_of_symbol(&walk->names, typed)
-                : (struct type){0},
-        .has_vague_rank = true};
+    const struct scope *scope = walk->action->scope;
+    struct operand vague = {.has_vague_rank = true};
+    if (call->symbol)
+        vague.type = type_of_symbol(&walk->names, call->symbol);
+    else if (!call->object && !names_are_lacking(&walk->names, scope))
+        vague.type = type_of_declared(&walk->names, scope, implicit_type(scope, call->name.text));
+    return vague;
 }
 
 static struct operand call_procedure(struct walk *walk, const struct call *call,
@@ -285,8 +311,17 @@ static G_GNUC_NO_INLINE struct operand resolve(struct walk *walk, const struct c
         return intrinsic_apply(walk, intrinsic, first);
     struct candidates all;
     all.count = 0;
-    list_candidates(walk, &all, call);
-    size_t misfit = is_generic ? keep_best(walk, &all, first) : SIZE_MAX;
+    size_t misfit = SIZE_MAX;
+    if (is_generic) {
+        add_members(walk, &all, call, symbol);
+        misfit = keep_best(walk, &all, first);
+    } else if (symbol || !call->object) {
+        add_specific(walk, &all, symbol, call->name);
+    }
+    if (is_generic && misfit) {
+        add_further_members(walk, &all, call);
+        misfit = keep_best(walk, &all, first);
+    }
     if (intrinsic && misfit >= WRONG_TYPE)
         return intrinsic_apply(walk, intrinsic, first);
     if (symbol && symbol->kind == SYMBOL_TYPE && misfit >= WRONG_TYPE) {

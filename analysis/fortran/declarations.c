@@ -31,6 +31,18 @@ struct symbol *declare(struct parser *parser, struct scope *scope, struct name n
     return symbol;
 }
 
+/* What follows the star of `real*8` or `character*(n)`. */
+static void take_size(const char **at, struct declared_type *type)
+{
+    const char *size = *at;
+    uint32_t size_bytes = take_number(at);
+    *at = *at == size ? skip_group(size) : *at;
+    if (type->base == TYPE_CHARACTER)
+        type->detail = size;
+    else
+        type->kind = (uint8_t)MIN(size_bytes / (type->base == TYPE_COMPLEX ? 2 : 1), UINT8_MAX);
+}
+
 bool take_type(const char **at, struct declared_type *type, bool is_implicit)
 {
     static const struct {
@@ -56,10 +68,7 @@ bool take_type(const char **at, struct declared_type *type, bool is_implicit)
         return false;
     *type = types[which].type;
     if (take(&next, "*")) {
-        const char *length = next;
-        uint32_t size_bytes = take_number(&next);
-        next = skip_group(length) > length ? skip_group(length) : next;
-        type->kind = (uint8_t)MIN(size_bytes / (type->base == TYPE_COMPLEX ? 2 : 1), UINT8_MAX);
+        take_size(&next, type);
     } else if (*next == '(' && (!is_implicit || *skip_group(next) == '(')) {
         type->detail = next + 1;
         if (!take(&type->detail, "kind="))
@@ -152,10 +161,8 @@ static bool read_entities(struct parser *parser, const char *at, const struct sy
             if (*at == '(')
                 set_bounds(parser, symbol, at);
             at = skip_group(skip_group(at));
-            if (take(&at, "*") &&
-                !(symbol->type.kind =
-                      (uint8_t)(take_number(&at) / (symbol->type.base == TYPE_COMPLEX ? 2 : 1))))
-                at = skip_group(at);
+            if (take(&at, "*"))
+                take_size(&at, &symbol->type);
         }
         if (take(&at, "="))
             take_value(parser, symbol, &at);
@@ -178,8 +185,9 @@ bool read_declaration(struct parser *parser, const char *text)
     } else if (!take_type(&text, &model.type, false)) {
         return false;
     }
-    if (model.type.detail && model.type.base != TYPE_DERIVED)
-        parser_add_action(parser, ACTION_BOUNDS, model.type.detail);
+    const char *detail = model.type.detail;
+    if (detail && model.type.base != TYPE_DERIVED && (detail[-1] != '*' || *detail == '('))
+        parser_add_action(parser, ACTION_BOUNDS, detail);
     bool has_attributes = *text == ',' && *find_outside(text, ':');
     while (take(&text, ",") && has_attributes)
         take_attribute(parser, take_name(&text), &text, &model);
@@ -314,6 +322,8 @@ bool read_use(struct parser *parser, const char *rest, G_GNUC_UNUSED int detail)
         if (is_operator)
             continue;
         struct symbol *import = declare(parser, scope, local);
+        if (import->kind == SYMBOL_IMPORT)
+            import->target = arena_copy(&parser->source->arena, import, sizeof *import);
         import->kind = SYMBOL_IMPORT;
         import->origin = module.text;
         import->value = remote.text;

@@ -67,8 +67,9 @@ static const struct word *take_directive_name(const char **at, GString *name)
     const struct word *last = NULL;
     for (const struct word *word = words;
          word < words + G_N_ELEMENTS(words) && (!last || last->combines);) {
-        /* After a loop's word, ORDERED is a clause. */
-        if ((last && g_str_equal(word->text, "ordered")) || !take(at, word->text)) {
+        /* After another word, ORDERED and ALLOCATE are clauses. */
+        if ((last && (g_str_equal(word->text, "ordered") || word->reach == REACH_NOTHING)) ||
+            !take(at, word->text)) {
             word++;
             continue;
         }

@@ -188,8 +188,11 @@ static struct operand take_primary(struct walk *walk)
         return take_constructor(walk, "]");
     if (take(&walk->at, "("))
         return take_bracketed(walk);
-    if (take(&walk->at, "-") || take(&walk->at, "+"))
-        return value_of(walk, take_bound(walk, BINDS_PRODUCT));
+    if (take(&walk->at, "-") || take(&walk->at, "+")) {
+        struct operand operand = value_of(walk, take_bound(walk, BINDS_PRODUCT));
+        operand.literal = *start == '-' ? 0 : operand.literal;
+        return operand;
+    }
     return take_dotted(walk);
 }
 

@@ -19,14 +19,14 @@ static bool has_ending(const char *path, const char *endings)
     return !strchr(ending, '/') && name_is_among((struct name){ending, strlen(ending)}, endings);
 }
 
-static bool has_fixed_ending(const char *path)
+bool fortran_has_fixed_ending(const char *path)
 {
     return has_ending(path, " f for ftn f77 fpp ");
 }
 
 bool fortran_is_source(const char *path)
 {
-    return has_fixed_ending(path) || has_ending(path, " f90 f95 f03 f08 f18 ");
+    return fortran_has_fixed_ending(path) || has_ending(path, " f90 f95 f03 f08 f18 ");
 }
 
 /* Whether a statement runs past a card's last column, so that its end is no sequence number. */
@@ -56,9 +56,9 @@ static void read_source(struct source *source, struct includes *includes)
         source_add_fault(source, FAULT_ERROR, source->file, 0, "%s", error->message);
         return;
     }
-    enum form first = !has_fixed_ending(source->file->path) ? FORM_FREE
-                      : has_long_statements(text)           ? FORM_WIDE
-                                                            : FORM_FIXED,
+    enum form first = !fortran_has_fixed_ending(source->file->path) ? FORM_FREE
+                      : has_long_statements(text)                   ? FORM_WIDE
+                                                                    : FORM_FIXED,
               best = first;
     bool has_cut_text = lines_read(source, text, size_bytes, first, includes);
     for (enum form form = FORM_FIXED;

@@ -14,6 +14,7 @@ struct fortran_request {
 
 /* By its ending. */
 bool fortran_is_source(const char *path);
+bool fortran_has_fixed_ending(const char *path);
 
 /* Adds to `code`, once. Whatever is wrong becomes one of its faults. */
 void fortran_read(struct code *code, const struct fortran_request *request);

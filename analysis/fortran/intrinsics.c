@@ -25,17 +25,14 @@ static const struct intrinsic {
 } intrinsics[] = {
     {"sqrt dsqrt csqrt zsqrt cdsqrt exp dexp cexp zexp cdexp log alog dlog clog zlog cdlog log10 "
      "alog10 dlog10 sin dsin csin zsin cos dcos ccos zcos tan dtan asin dasin acos dacos atan "
-     "datan "
-     "atan2 datan2 sinh dsinh cosh dcosh tanh dtanh asinh acosh atanh erf derf erfc derfc "
-     "erfc_scaled "
-     "gamma dgamma log_gamma hypot bessel_j0 bessel_j1 bessel_y0 bessel_y1 sind cosd tand",
+     "datan atan2 datan2 sinh dsinh cosh dcosh tanh dtanh asinh acosh atanh erf derf erfc derfc "
+     "erfc_scaled gamma dgamma log_gamma hypot bessel_j0 bessel_j1 bessel_y0 bessel_y1 sind cosd "
+     "tand",
      LIKE_ARGUMENT, .functions = 1},
     {"max min max0 min0 amax1 amin1 dmax1 dmin1 mod amod dmod modulo sign isign dsign dim idim "
-     "ddim "
-     "conjg dconjg merge aint dint anint dnint iand ior ieor not ishft ishftc ibset ibclr ibits "
-     "and or "
-     "xor lshift rshift shiftl shiftr shifta dshiftl dshiftr merge_bits fraction nearest rrspacing "
-     "scale set_exponent spacing adjustl adjustr trim repeat",
+     "ddim conjg dconjg merge aint dint anint dnint iand ior ieor not ishft ishftc ibset ibclr "
+     "ibits and or xor lshift rshift shiftl shiftr shifta dshiftl dshiftr merge_bits fraction "
+     "nearest rrspacing scale set_exponent spacing adjustl adjustr trim repeat",
      LIKE_ARGUMENT},
     {"abs iabs dabs cabs zabs cdabs aimag dimag imag dreal", LIKE_ITS_PART},
     {"real", LIKE_ITS_PART, .kind_position = 2},
@@ -45,17 +42,15 @@ static const struct intrinsic {
     {"dcmplx", TYPE_COMPLEX, DOUBLE_KIND},
     {"int nint floor ceiling ichar iachar", TYPE_INTEGER, USUAL_KIND, .kind_position = 2},
     {"ifix idint idnint max1 min1 exponent index len_trim scan verify leadz trailz popcnt poppar "
-     "maskl "
-     "maskr selected_int_kind selected_real_kind selected_char_kind command_argument_count iargc "
-     "this_image num_images team_number image_status",
+     "maskl maskr selected_int_kind selected_real_kind selected_char_kind command_argument_count "
+     "iargc this_image num_images team_number image_status",
      TYPE_INTEGER, USUAL_KIND},
-    {"lge lgt lle llt btest bge bgt ble blt logical isnan ieee_is_nan ieee_is_finite is_iostat_end "
-     "is_iostat_eor out_of_range",
+    {"lge lgt lle llt btest bge bgt ble blt logical isnan ieee_is_nan ieee_is_finite "
+     "is_iostat_end is_iostat_eor out_of_range",
      TYPE_LOGICAL, USUAL_KIND},
     {"char achar new_line", TYPE_CHARACTER, 1},
     {"size len kind rank bit_size digits precision radix range maxexponent minexponent "
-     "storage_size "
-     "image_index",
+     "storage_size image_index",
      TYPE_INTEGER, USUAL_KIND, INQUIRING},
     {"lbound ubound shape lcobound ucobound coshape sizeof c_sizeof loc", TYPE_INTEGER, 0,
      INQUIRING},

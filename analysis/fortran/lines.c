@@ -102,7 +102,7 @@ static void include(struct reader *reader, const struct reading *in, const char 
     if (!found && (!g_ascii_strcasecmp(name, "mpif.h") || !g_ascii_strcasecmp(name, "omp_lib.h")))
         return;
     if (!found || !found->text) {
-        parser_lacks_include(reader->joiner.parser);
+        parser_lacks_include(reader->joiner.parser, reader->joiner.lines.count);
         if (found)
             COMPLAIN(FAULT_WARNING, "%s", found->trouble);
         else

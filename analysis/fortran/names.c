@@ -110,14 +110,26 @@ void names_link(struct fortran *fortran)
     int_map_release(&resolver.known);
 }
 
+/* `module` may be NULL. */
+static bool may_export(const struct resolver *resolver, const struct scope *module,
+                       struct name name)
+{
+    return module && offers_may_hold(&resolver->fortran->offers, module, name) &&
+           is_exported(module, scope_symbol(module, name.hash));
+}
+
+static bool is_renamed(const struct scope *scope, const struct name_list *use, struct name name)
+{
+    return scope_symbol(scope, hash_pair(name_at(use->name).hash, name.hash));
+}
+
 static struct symbol *find_within(struct resolver *resolver, const struct scope *scope,
                                   struct name name);
 
 static struct symbol *find_exported(struct resolver *resolver, const struct scope *module,
                                     struct name name)
 {
-    if (!module || !offers_may_hold(&resolver->fortran->offers, module, name) ||
-        !is_exported(module, scope_symbol(module, name.hash)))
+    if (!may_export(resolver, module, name))
         return NULL;
     uint64_t key = hash_pair((uintptr_t)module + AS_EXPORT, name.hash);
     struct int_map_entry *known = int_map_get(&resolver->known, key);
@@ -144,8 +156,7 @@ static struct symbol *find_within(struct resolver *resolver, const struct scope 
         return NULL;
     for (const struct name_list *use = scope->uses; use && !found; use = use->next) {
         found = find_exported(resolver, find_module(resolver, scope, use->name), name);
-        found = found && scope_symbol(scope, hash_pair(name_at(use->name).hash, name.hash)) ? NULL
-                                                                                            : found;
+        found = found && is_renamed(scope, use, name) ? NULL : found;
     }
     return found;
 }
@@ -168,6 +179,50 @@ struct symbol *names_find(struct resolver *resolver, const struct scope *scope, 
     resolver->depth--;
     int_map_get(&resolver->known, key)->first = (int64_t)found;
     return found;
+}
+
+struct generic_search {
+    struct resolver *resolver;
+    GPtrArray *found;
+    struct int_map seen;
+};
+
+static void search_scope(struct generic_search *search, const struct scope *scope,
+                         struct name name);
+
+static void search_module(struct generic_search *search, const struct scope *user,
+                          const char *module_name, struct name name)
+{
+    struct resolver *resolver = search->resolver;
+    const struct scope *module = find_module(resolver, user, module_name);
+    if (!may_export(resolver, module, name) || resolver->depth >= LONGEST_CHAIN ||
+        int_map_get(&search->seen, hash_pair((uintptr_t)module, name.hash))->first++)
+        return;
+    resolver->depth++;
+    search_scope(search, module, name);
+    resolver->depth--;
+}
+
+static void search_scope(struct generic_search *search, const struct scope *scope, struct name name)
+{
+    struct symbol *own = scope_symbol(scope, name.hash);
+    if (own && own->members && own->kind != SYMBOL_NAMELIST)
+        g_ptr_array_add(search->found, own);
+    for (; own && own->kind == SYMBOL_IMPORT; own = own->target)
+        search_module(search, scope, own->origin, name_at(own->value));
+    for (const struct name_list *use = scope->uses; use; use = use->next) {
+        if (!is_renamed(scope, use, name))
+            search_module(search, scope, use->name, name);
+    }
+}
+
+void names_list_generics(struct resolver *resolver, const struct scope *scope, struct name name,
+                         GPtrArray *generics)
+{
+    struct generic_search search = {resolver, generics};
+    for (int step = 0; scope && step < LONGEST_CHAIN; scope = scope->host, step++)
+        search_scope(&search, scope, name);
+    int_map_release(&search.seen);
 }
 
 void names_add(struct resolver *resolver, const struct scope *scope, struct name name,

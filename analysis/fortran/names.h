@@ -14,7 +14,7 @@ struct fortran {
 /* Once, between the two passes. */
 void names_link(struct fortran *fortran);
 
-/* Each thread has its own. What it makes up belongs to `source`. */
+/* Each thread has its own. `source` is the one that asks for externals. */
 struct resolver {
     const struct fortran *fortran;
     struct source *source;
@@ -24,6 +24,10 @@ struct resolver {
 
 /* NULL if nothing declares it. A name from a module that was not read gives its import. */
 struct symbol *names_find(struct resolver *resolver, const struct scope *scope, struct name name);
+
+/* Appends every generic symbol that the name leads to. Unlike others, they add to each other. */
+void names_list_generics(struct resolver *resolver, const struct scope *scope, struct name name,
+                         GPtrArray *generics);
 
 /* Gives the name to a symbol that the second pass has made up. */
 void names_add(struct resolver *resolver, const struct scope *scope, struct name name,

@@ -123,10 +123,11 @@ void parser_add_action(struct parser *parser, enum action_kind kind, const char 
             (struct inclusion){open->last_included = file, open->construct};
 }
 
-void parser_lacks_include(struct parser *parser)
+void parser_lacks_include(struct parser *parser, bool is_behind)
 {
-    /* In fixed form, the statement before it is yet to come. */
-    parser->lacks_include = true;
+    parser->lacks_include = is_behind || !parser->depth;
+    if (!parser->lacks_include)
+        innermost(parser)->scope->lacks_include = true;
 }
 
 void parser_finish(struct parser *parser)

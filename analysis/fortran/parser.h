@@ -55,7 +55,9 @@ struct parser {
 /* `is_balanced` is of its brackets and quotes. */
 void parser_take(struct parser *parser, const struct statement *statement, bool is_balanced);
 void parser_take_directive(struct parser *parser, const struct statement *statement);
-void parser_lacks_include(struct parser *parser);
+
+/* `is_behind` if the statement before the include is yet to come, as in fixed form. */
+void parser_lacks_include(struct parser *parser, bool is_behind);
 void parser_finish(struct parser *parser);
 
 /* The rest is for the files of the first pass. */

@@ -20,8 +20,7 @@ struct symbol *walk_find_variable(struct walk *walk, struct name name)
         return symbol;
     while (owner->kind == SCOPE_BLOCK)
         owner = owner->host;
-    bool is_implicit = *name.text >= 'a' && owner->implicit_types[*name.text - 'a'].base &&
-                       !starts_with(name.text, "mpi_");
+    bool is_implicit = implicit_type(owner, name.text).base && !starts_with(name.text, "mpi_");
     symbol = symbol_new(walk->source, owner, name.text);
     symbol->kind = is_implicit ? SYMBOL_VARIABLE : SYMBOL_FOREIGN;
     for (; scope != owner->host; scope = scope->host)

@@ -96,7 +96,7 @@ struct symbol {
     const char *origin; /* an import's module, a common block, or the dummy that a binding passes */
     struct scope *inner;       /* a procedure's or a type's */
     struct name_list *members; /* of a generic name or a namelist */
-    struct symbol *target;     /* the variable behind an associate name */
+    struct symbol *target;     /* the variable behind an associate name, or an earlier import */
     struct work *work;         /* of a statement function */
     struct symbol *next;       /* in its source, as they are declared */
     struct symbol *next_alike; /* in its common block, or among all bindings of its name */

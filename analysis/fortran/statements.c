@@ -17,6 +17,11 @@ static const char *squeeze(struct joiner *joiner, const char *at, char *out, siz
     joiner->breaks.count = 0;
     for (; *at && *at != ';'; at++) {
         char letter = *at;
+        /* Only a macro can still bring a comment. */
+        if (UNLIKELY(letter == '!')) {
+            at = strchrnul(at, '\n') - 1;
+            continue;
+        }
         if (is_blank(letter)) {
             starts_line |= letter == '\n';
             *line += letter == '\n';
@@ -107,11 +112,20 @@ static char *hollerith_count(const char *start, char *end)
     return before && strchr("(,/=.:'", *before) ? digits : NULL;
 }
 
+/* NULL unless a comment of C's begins there, and ends on its line. */
+static const char *after_c_comment(const char *at, const char *end)
+{
+    const char *close =
+        end - at > 2 && at[1] == '*' ? memmem(at + 2, (size_t)(end - at - 2), "*/", 2) : NULL;
+    return close ? close + 2 : NULL;
+}
+
 /* `padding` is how many blanks a short line has left to its last column. */
 static void take_code(struct joiner *joiner, const char *at, const char *end, size_t padding)
 {
     VECTOR_RESERVE(joiner->raw, joiner->raw.count + 2 * ((size_t)(end - at) + padding) + 1);
     char *out = joiner->raw.items + joiner->raw.count, *count, quote = joiner->quote;
+    const char *after;
     uint32_t left = joiner->hollerith_left;
     for (; at < end || (left && padding--); at += at < end) {
         char letter = at < end ? *at : ' ';
@@ -124,6 +138,8 @@ static void take_code(struct joiner *joiner, const char *at, const char *end, si
             *out++ = quote ? hide(letter) : '\'';
         } else if (letter == '!') {
             break;
+        } else if (UNLIKELY(letter == '/') && (after = after_c_comment(at, end))) {
+            at = after - 1;
         } else if (letter == '\'' || letter == '"') {
             quote = letter;
             *out++ = '\'';

@@ -144,10 +144,13 @@ struct type type_of_declared(struct resolver *resolver, const struct scope *scop
         const struct symbol *named =
             declared.detail ? names_find(resolver, scope, name_at(declared.detail)) : NULL;
         type.derived = named && named->kind == SYMBOL_TYPE ? named : NULL;
+    } else if (declared.base == TYPE_CHARACTER) {
+        int64_t length;
+        bool is_known =
+            declared.detail && take_constant(resolver, scope, &declared.detail, &length);
+        type.kind = is_known ? (uint8_t)CLAMP(length, 1, UINT8_MAX) : MAX(declared.kind, 1);
     } else if (declared.base && !declared.kind) {
-        type.kind = declared.base == TYPE_CHARACTER ? 1
-                    : declared.detail               ? kind_at(resolver, scope, declared.detail)
-                                                    : USUAL_KIND;
+        type.kind = declared.detail ? kind_at(resolver, scope, declared.detail) : USUAL_KIND;
     }
     return type;
 }
@@ -158,8 +161,8 @@ struct type type_of_symbol(struct resolver *resolver, const struct symbol *symbo
     if (symbol->kind == SYMBOL_ASSOCIATE)
         return (struct type){declared.base, declared.kind, declared.is_polymorphic,
                              symbol->derived};
-    if (!declared.base && symbol->kind <= SYMBOL_EXTERNAL && *symbol->name >= 'a')
-        declared = symbol->scope->implicit_types[*symbol->name - 'a'];
+    if (!declared.base && symbol->kind <= SYMBOL_EXTERNAL)
+        declared = implicit_type(symbol->scope, symbol->name);
     if (!declared.detail)
         return type_of_declared(resolver, symbol->scope, declared);
     uint64_t key = hash_pair((uintptr_t)symbol, SYMBOL_VARIABLE);

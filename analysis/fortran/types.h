@@ -10,7 +10,8 @@ enum {
 
 struct type {
     uint8_t base;
-    uint8_t kind; /* in bytes, of one part of a complex number; 0 if it is not known */
+    uint8_t
+        kind; /* in bytes, of one part of a complex number, or of a text; 0 if it is not known */
     bool is_polymorphic;
     const struct symbol *derived; /* may be NULL */
 };
@@ -24,6 +25,11 @@ static inline bool type_is_floating(struct type type)
 static inline uint32_t type_size_bytes(struct type type)
 {
     return (type.kind ? type.kind : DOUBLE_KIND) * (type.base == TYPE_COMPLEX ? 2 : 1);
+}
+
+static inline struct declared_type implicit_type(const struct scope *scope, const char *name)
+{
+    return *name >= 'a' ? scope->implicit_types[*name - 'a'] : (struct declared_type){0};
 }
 
 /* As it is declared, or else by its first letter. */

@@ -118,7 +118,9 @@ static bool read_signature(struct parser *parser, struct scope *scope, struct sc
         at = skip_group(at);
     }
     if (header->is_function && result.length)
-        (scope->result = declare(parser, owner, result))->type = header->type;
+        scope->result = declare(parser, owner, result);
+    if (scope->result && header->type.base)
+        scope->result->type = header->type;
     return is_sound && !*at;
 }
 

@@ -11,6 +11,7 @@ struct entry {
 struct census {
     struct resolver names;
     struct int_map numbers; /* by symbol; and by common block and place in it */
+    struct int_map places;  /* by member of a common block: its key in `numbers` */
     struct int_map effects; /* by dummy: its use, and the first entry plus 1 that waits for that */
     uint32_t variable_count;
     VECTOR(struct entry) entries;
@@ -47,15 +48,23 @@ static int64_t size_bytes_of(struct census *census, const struct symbol *symbol)
 
 /* Members are the same variable if they start at the same byte. After one of unknown size, they go
  * by their order. */
-static void number_common_block(struct census *census, const struct symbol *block)
+static void place_common_block(struct census *census, const struct symbol *block)
 {
     uint64_t after = name_at(block->name).hash, offset_bytes = 0;
     for (const struct symbol *member = block->next_alike; member; member = member->next_alike) {
-        uint32_t number = number_of(census, hash_pair(after, offset_bytes));
-        int_map_get(&census->numbers, (uintptr_t)member)->first = number;
+        int_map_get(&census->places, (uintptr_t)member)->first =
+            (int64_t)hash_pair(after, offset_bytes);
         int64_t size_bytes = size_bytes_of(census, member);
         after = size_bytes ? after : hash_pair(after, ~offset_bytes);
         offset_bytes = size_bytes ? offset_bytes + (uint64_t)size_bytes : 0;
+    }
+}
+
+static void place_common_blocks(struct census *census, const struct source *source)
+{
+    for (const struct symbol *symbol = source->symbols; symbol; symbol = symbol->next) {
+        if (symbol->kind == SYMBOL_MENTIONED && symbol->next_alike)
+            place_common_block(census, symbol);
     }
 }
 
@@ -65,20 +74,17 @@ static void add_entry(struct census *census, struct access access)
     /* Those of MPI and of the preprocessor. */
     if (!symbol->file && (starts_with(symbol->name, "mpi_") || *symbol->name == '_'))
         return;
-    uint64_t key = symbol->kind == SYMBOL_IMPORT
+    const struct int_map_entry *place = int_map_find(&census->places, (uintptr_t)symbol);
+    uint64_t key = place ? (uint64_t)place->first
+                   : symbol->kind == SYMBOL_IMPORT
                        ? hash_pair(name_at(symbol->origin).hash, name_at(symbol->value).hash)
                        : (uintptr_t)symbol;
     uint32_t order = (uint32_t)census->entries.count;
     *VECTOR_ADD(census->entries) = (struct entry){access, number_of(census, key), order};
 }
 
-static void add_source(struct census *census, struct source *source)
+static void add_source(struct census *census, const struct source *source)
 {
-    census->names.source = source;
-    for (const struct symbol *symbol = source->symbols; symbol; symbol = symbol->next) {
-        if (symbol->kind == SYMBOL_MENTIONED && symbol->next_alike)
-            number_common_block(census, symbol);
-    }
     for (const struct symbol *symbol = source->symbols; symbol; symbol = symbol->next) {
         const struct scope *scope = symbol->scope;
         if ((symbol->kind == SYMBOL_VARIABLE || symbol->kind == SYMBOL_CONSTANT) && symbol->file &&
@@ -206,6 +212,8 @@ void fortran_visit_variables(const struct fortran *fortran, const char *name,
 {
     struct census census = {{fortran}};
     for (size_t at = 0; at < fortran->source_count; at++)
+        place_common_blocks(&census, &fortran->sources[at]);
+    for (size_t at = 0; at < fortran->source_count; at++)
         add_source(&census, &fortran->sources[at]);
     follow_dummies(&census);
     g_autofree char *wanted = g_ascii_strdown(name ? name : "", -1);
@@ -245,6 +253,7 @@ void fortran_visit_variables(const struct fortran *fortran, const char *name,
         g_string_free(texts[at], true);
     int_map_release(&census.names.known);
     int_map_release(&census.numbers);
+    int_map_release(&census.places);
     int_map_release(&census.effects);
     g_free(census.entries.items);
 }

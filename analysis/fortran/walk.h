@@ -16,7 +16,7 @@ struct operand {
     bool is_constant;
     bool is_in_array;
     bool is_range;
-    uint32_t literal;              /* the value of a plain integer */
+    uint32_t literal;              /* the value of a plain positive integer */
     const struct symbol *variable; /* or a procedure, or a namelist; may be NULL */
     const char *text;
     const char *end;

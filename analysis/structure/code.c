@@ -2,6 +2,7 @@
 
 #include "analysis/fortran/fortran.h"
 #include "analysis/table/table.h"
+#include "formats/error.h"
 
 const char *const node_kind_names[NODE_KINDS] = {
     "module", "submodule", "block_data", "program", "subroutine", "function", "procedure",
@@ -30,6 +31,17 @@ struct code_file *code_file_at(struct code *code, const char *path)
     file->path = arena_copy(&code->arena, path, strlen(path));
     g_hash_table_insert(code->file_by_path, file->path, file);
     return file;
+}
+
+void code_add_fault(struct code *code, enum fault_level level, const struct code_file *file,
+                    const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *raw = g_strdup_vprintf(format, arguments), *message = printable_text(raw, -1);
+    va_end(arguments);
+    *VECTOR_ADD(code->faults) =
+        (struct fault){level, 0, file, arena_join(&code->arena, message, NULL)};
 }
 
 static char *listed_name(const char *path)

@@ -144,6 +144,11 @@ void code_start(struct code *code);
 /* The same for each asking. */
 struct code_file *code_file_at(struct code *code, const char *path);
 
+/* For one without a line. `file` may be NULL. */
+PRINTF_LIKE(4, 5)
+void code_add_fault(struct code *code, enum fault_level level, const struct code_file *file,
+                    const char *format, ...);
+
 /* Lists a path under its last part, in any letter case. The second gives NULL for none. */
 void code_list_path(struct code *code, const char *path);
 const GPtrArray *code_paths_like(const struct code *code, const char *path);

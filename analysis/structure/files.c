@@ -1,6 +1,7 @@
 #include "analysis/structure/files.h"
 
 #include "analysis/fortran/fortran.h"
+#include "analysis/machine/modules.h"
 #include "analysis/profile/contexts.h"
 #include "analysis/source/find.h"
 #include "merger/function_names.h"
@@ -22,18 +23,11 @@ void used_modules_find(UsedModules *modules, const struct timeline *timeline)
             continue;
         struct int_map_entry *known = int_map_get(&by_text, text);
         if (!known->first) {
-            *VECTOR_ADD(*modules) = (struct used_module){timeline_text(timeline, text), ""};
+            const char *path = timeline_text(timeline, text);
+            *VECTOR_ADD(*modules) = (struct used_module){path, module_build_id(timeline, path)};
             known->first = (int64_t)modules->count;
         }
         *VECTOR_ADD(modules->items[known->first - 1].places) = place;
-    }
-    for (uint64_t index = 0; index < timeline->header.modules.count; index++) {
-        struct timeline_module module =
-            TIMELINE_RECORD(timeline, struct timeline_module, timeline->header.modules, index);
-        for (size_t at = 0; at < modules->count; at++) {
-            if (g_str_equal(modules->items[at].path, timeline_text(timeline, module.path)))
-                modules->items[at].build_id = timeline_text(timeline, module.build_id);
-        }
     }
 }
 
@@ -91,10 +85,9 @@ static void list_folder(struct search *search, const char *folder, bool follows)
     struct dirent **entries;
     int count = scandir(folder, &entries, NULL, compare_entries);
     if (count < 0) {
-        g_autofree char *message = printable_text(g_strerror(errno), -1);
-        *VECTOR_ADD(search->code->faults) =
-            (struct fault){FAULT_WARNING, 0, code_file_at(search->code, folder),
-                           arena_join(&search->code->arena, message, NULL)};
+        const char *cause = g_strerror(errno);
+        code_add_fault(search->code, FAULT_WARNING, code_file_at(search->code, folder), "%s",
+                       cause);
         return;
     }
     for (int at = 0; at < count; at++) {
@@ -197,9 +190,8 @@ void files_of_run(struct code *code, const struct timeline *timeline, const Used
     for (void *path; g_hash_table_iter_next(&all, &path, NULL);) {
         g_autofree char *found = source_locate(timeline, path, roots);
         if (!found) {
-            *VECTOR_ADD(code->faults) =
-                (struct fault){FAULT_WARNING, 0, code_file_at(code, path),
-                               "this source was not found; name the folder that holds it now"};
+            code_add_fault(code, FAULT_WARNING, code_file_at(code, path),
+                           "this source was not found; name the folder that holds it now");
             continue;
         }
         g_autofree char *whole = g_canonicalize_filename(found, NULL),

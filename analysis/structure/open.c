@@ -19,18 +19,6 @@ struct opening {
     guint given_count;
 };
 
-PRINTF_LIKE(4, 5)
-static void add_fault(struct code *code, enum fault_level level, const struct code_file *file,
-                      const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *raw = g_strdup_vprintf(format, arguments), *message = printable_text(raw, -1);
-    va_end(arguments);
-    *VECTOR_ADD(code->faults) =
-        (struct fault){level, 0, file, arena_join(&code->arena, message, NULL)};
-}
-
 static bool read_fortran(struct opening *work, bool wants_variables, GError **error)
 {
     g_autoptr(GPtrArray) sources = g_ptr_array_new();
@@ -129,6 +117,7 @@ static void word_left_out(struct code *code)
 static void doubt_changed_files(struct opening *work)
 {
     CLEANUP(int_map_release) struct int_map seen = {0};
+    g_autoptr(GHashTable) prints = fingerprints_read(work->timeline);
     for (uint32_t index = 1; index < work->timeline->header.places.count; index++) {
         struct timeline_place place = timeline_place(work->timeline, index);
         struct source_file text = {timeline_text(work->timeline, place.file),
@@ -139,25 +128,25 @@ static void doubt_changed_files(struct opening *work)
             continue;
         g_autofree char *bytes = text.text =
             source_read(text.path = file->path, &text.size_bytes, NULL);
-        const char *doubt = bytes ? fingerprints_doubt(work->timeline, &text) : NULL;
+        const char *doubt = bytes ? fingerprints_compare(prints, &text) : NULL;
         if (doubt)
-            add_fault(work->code, FAULT_WARNING, file, "%c%.*s", g_ascii_tolower(*doubt),
-                      (int)strlen(doubt) - 2, doubt + 1);
+            code_add_fault(work->code, FAULT_WARNING, file, "%c%.*s", g_ascii_tolower(*doubt),
+                           (int)strlen(doubt) - 2, doubt + 1);
     }
 }
 
 static void add_run(struct opening *work)
 {
     for (guint at = work->given_count; at + 1 < work->definitions->len; at++)
-        add_fault(work->code, FAULT_NOTE, NULL,
-                  "%s is taken as defined, since the run has been on lines that need it",
-                  (char *)work->definitions->pdata[at]);
+        code_add_fault(work->code, FAULT_NOTE, NULL,
+                       "%s is taken as defined, since the run has been on lines that need it",
+                       (char *)work->definitions->pdata[at]);
     doubt_changed_files(work);
     for (size_t at = 0; at < work->modules.count; at++) {
         g_autoptr(GError) error = NULL;
         if (!binary_add_used(work->code, work->timeline, &work->modules.items[at], &error))
-            add_fault(work->code, FAULT_WARNING, NULL, "%s, so its machine code is left out",
-                      error->message);
+            code_add_fault(work->code, FAULT_WARNING, NULL, "%s, so its machine code is left out",
+                           error->message);
     }
 }
 

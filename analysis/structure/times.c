@@ -92,8 +92,10 @@ static uint32_t node_of_place(struct timing *timing, uint32_t index, const struc
         node = find_only_call(code, node, climb, inner);
     else if (climb->inner_place)
         node = choose_call(code, node, place.line, climb, inner);
+    /* What a compiler writes for a derived type has its module's lines, and no call leads there. */
     if (node != NO_NODE && code->nodes.items[node].kind == NODE_CALL &&
-        climb->inner_unit != NO_NODE && climb->inner_unit != code->nodes.items[node].unit)
+        climb->inner_unit != NO_NODE && climb->inner_unit != code->nodes.items[node].unit &&
+        node_is_procedure(&code->nodes.items[climb->inner_unit]))
         *VECTOR_ADD(timing->times->seen_edges) = (struct edge){node, climb->inner_unit};
     known->first = node;
     return node;
