@@ -1,16 +1,15 @@
 #include "collector/awake_threads.h"
 
-#include "collector/clock.h"
 #include "collector/definitions.h"
-#include "collector/off_cpu.h"
+#include "collector/thread_state.h"
+#include "collector/threads.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/syscall.h>
 
 enum {
     PARKING_ROUNDS = 4, /* so that short waits write nothing */
-    TIMEOUT_ARGUMENT = 4,
+    TIMEOUT_ARGUMENT = 3,
     LIST_BYTES = 2048,
     ENTRY_BYTES = 8,
 };
@@ -18,24 +17,13 @@ enum {
 /* Only another thread can end a wait on a futex that has no time limit. */
 static bool waits_for_a_thread(const struct thread *thread)
 {
-    char line[SYSTEM_CALL_LINE_BYTES], *next;
-    off_cpu_read_system_call(thread, line);
-    bool is_futex = strtol(line, &next, 10) == SYS_futex;
-    uint64_t argument = 0;
-    for (int index = 0; index < TIMEOUT_ARGUMENT; index++)
-        argument = strtoull(next, &next, 16);
-    return is_futex && !argument;
+    struct kernel_wait wait = thread_state_wait(thread->id);
+    return wait.call == SYS_futex && !wait.arguments[TIMEOUT_ARGUMENT];
 }
 
 static bool is_parked(struct thread *thread)
 {
     struct thread_waiting *own = &thread->waiting;
-    clockid_t clock;
-    if (pthread_getcpuclockid(thread->handle, &clock) != 0)
-        return false;
-    uint64_t cpu_ns = clock_read_ns(clock);
-    own->still_rounds = cpu_ns == own->still_cpu_ns ? own->still_rounds + 1 : 0;
-    own->still_cpu_ns = cpu_ns;
     if (own->still_rounds <= PARKING_ROUNDS)
         own->is_parked = own->still_rounds == PARKING_ROUNDS && waits_for_a_thread(thread);
     return own->is_parked;

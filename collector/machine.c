@@ -3,6 +3,7 @@
 #include "collector/clock.h"
 #include "collector/definitions.h"
 #include "collector/settings.h"
+#include "collector/thread_state.h"
 #include "formats/file_io.h"
 
 #include <hwloc.h>
@@ -10,7 +11,6 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -152,43 +152,11 @@ void machine_note_binding(struct recorder *recorder, pid_t thread)
     definitions_add_fact(recorder->id, "cpus", "%s", list);
 }
 
-/* 0 if the kernel does not tell. */
-static uint64_t read_status(pid_t thread, const char *field, int base)
-{
-    char path[64], status[4096];
-    snprintf(path, sizeof path, "/proc/self/task/%d/status", thread);
-    read_short_file(path, status, sizeof status);
-    const char *line = strstr(status, field);
-    return line ? strtoull(line + strlen(field), NULL, base) : 0;
-}
-
-/* While a thread waits in one of these calls, the kernel shows the call's mask for the thread's.
- * One that has just woken is still in the call, but shows as running. */
-static bool waits_with_other_mask(pid_t thread, bool mostly_sleeps)
-{
-    char path[64], line[256], *next = line;
-    snprintf(path, sizeof path, "/proc/self/task/%d/syscall", thread);
-    read_short_file(path, line, sizeof line);
-    if (strncmp(line, "running", strlen("running")) == 0)
-        return mostly_sleeps;
-    uint64_t call = strtoull(line, &next, 10), arguments[6];
-    for (size_t index = 0; index < sizeof arguments / sizeof *arguments; index++)
-        arguments[index] = strtoull(next, &next, 16);
-    return call == SYS_rt_sigsuspend || (call == SYS_ppoll && arguments[3]) ||
-           (call == SYS_epoll_pwait && arguments[4]) || (call == SYS_pselect6 && arguments[5]);
-}
-
-bool machine_thread_may_block(pid_t thread, int signal, bool mostly_sleeps)
-{
-    return read_status(thread, "SigBlk:", 16) >> (signal - 1) & 1 ||
-           waits_with_other_mask(thread, mostly_sleeps);
-}
-
 /* getrusage() would also count what the launcher held before it became this program. */
 void machine_note_memory(void)
 {
     static uint64_t noted_kib;
-    uint64_t peak_kib = read_status(gettid(), "VmHWM:", 10);
+    uint64_t peak_kib = thread_state_number(gettid(), "VmHWM:", 10);
     if (peak_kib > noted_kib + noted_kib / 1024)
         definitions_add_fact(OF_RANK, "peak_memory_bytes", "%" PRIu64,
                              (noted_kib = peak_kib) << 10);

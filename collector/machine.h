@@ -11,6 +11,3 @@ void machine_describe(void);
 /* Both note only what has changed, and need the threads' lock. */
 void machine_note_binding(struct recorder *recorder, pid_t thread);
 void machine_note_memory(void);
-
-/* Whether a thread of this process has the signal blocked, or hides its mask just now. */
-bool machine_thread_may_block(pid_t thread, int signal, bool mostly_sleeps);

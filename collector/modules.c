@@ -57,6 +57,8 @@ static struct module describe(const struct dl_phdr_info *loaded)
         uintptr_t begin = loaded->dlpi_addr + segment->p_vaddr;
         if (segment->p_type == PT_GNU_EH_FRAME)
             module.frame_table = begin;
+        if (segment->p_type == PT_LOAD)
+            module.data_end = begin + segment->p_memsz;
         if (segment->p_type == PT_LOAD && segment->p_flags & PF_X) {
             module.begin = begin < module.begin ? begin : module.begin;
             module.end = begin + segment->p_memsz;
@@ -99,6 +101,7 @@ static int take_module(struct dl_phdr_info *loaded, size_t size, void *data)
     if (slot->end != now.end) {
         modules_epoch += atomic_exchange(&slot->end, 0) != 0;
         slot->begin = now.begin;
+        slot->data_end = now.data_end;
         slot->bias = now.bias;
         slot->frame_table = now.frame_table;
         slot->end = slot->path ? now.end : 0;

@@ -8,8 +8,9 @@
 #include <stddef.h>
 
 struct module {
-    uintptr_t begin;
+    uintptr_t begin;       /* of its code */
     _Atomic uintptr_t end; /* 0 once it has been unloaded */
+    uintptr_t data_end;
     uintptr_t bias;
     uintptr_t frame_table; /* its .eh_frame_hdr, or 0 */
     uint64_t identity;

@@ -4,33 +4,20 @@
 #include "collector/pause.h"
 #include "collector/sample_writer.h"
 #include "collector/sampler.h"
-#include "formats/file_io.h"
-
-#include <stdio.h>
-#include <stdlib.h>
+#include "collector/thread_state.h"
 
 enum {
     LEAST_WAIT_NS = 100000, /* the watcher itself displaces a thread for less */
     MAX_OWED_NS = 1000000000,
 };
 
-void off_cpu_read_system_call(const struct thread *thread, char line[SYSTEM_CALL_LINE_BYTES])
-{
-    char path[64];
-    snprintf(path, sizeof path, "/proc/self/task/%d/syscall", thread->id);
-    read_short_file(path, line, SYSTEM_CALL_LINE_BYTES);
-}
-
 static bool take_waiting_stack(const struct thread *thread, struct sample *sample)
 {
-    char line[SYSTEM_CALL_LINE_BYTES];
-    off_cpu_read_system_call(thread, line);
-    char *instruction = strrchr(line, ' ');
-    const char *stack = instruction ? memrchr(line, ' ', (size_t)(instruction - line)) : NULL;
-    if (!stack)
+    struct kernel_wait wait = thread_state_wait(thread->id);
+    if (!wait.stack)
         return false;
     struct stack_walk walk;
-    stack_walk_from_wait(&walk, strtoull(instruction, NULL, 16), strtoull(stack, NULL, 16));
+    stack_walk_from_wait(&walk, wait.instruction, wait.stack);
     sample_take_stack(sample, thread, &walk);
     return true;
 }
@@ -42,18 +29,11 @@ static void add_wait(struct thread *thread, struct sample *sample, uint64_t weig
     samples_add(thread, SAMPLE_OFF_CPU, sample);
 }
 
-void off_cpu_look(struct thread *thread)
+void off_cpu_look(struct thread *thread, uint64_t period_ns, uint64_t used_ns)
 {
     struct thread_waiting *own = &thread->waiting;
-    clockid_t clock;
-    if (!thread->recorder || !thread->ring.capacity ||
-        pthread_getcpuclockid(thread->handle, &clock) != 0)
+    if (!thread->recorder || !thread->ring.capacity)
         return;
-    uint64_t now_ns = clock_monotonic_ns(), cpu_ns = clock_read_ns(clock);
-    uint64_t period_ns = own->seen_ns ? now_ns - own->seen_ns : 0;
-    uint64_t used_ns = cpu_ns - own->seen_cpu_ns;
-    own->seen_ns = now_ns;
-    own->seen_cpu_ns = cpu_ns;
     bool was_waiting = own->is_waiting;
     own->is_waiting = false;
     if (pause_is_on() || used_ns + LEAST_WAIT_NS > period_ns)

@@ -4,12 +4,5 @@
 
 #include "collector/threads.h"
 
-enum {
-    SYSTEM_CALL_LINE_BYTES = 256,
-};
-
-/* `running`, or the number and arguments of its system call, its stack pointer and instruction. */
-void off_cpu_read_system_call(const struct thread *thread, char line[SYSTEM_CALL_LINE_BYTES]);
-
-/* Needs the threads' lock. */
-void off_cpu_look(struct thread *thread);
+/* Needs the threads' lock. The thread has used `used_ns` of the `period_ns` since the last look. */
+void off_cpu_look(struct thread *thread, uint64_t period_ns, uint64_t used_ns);

@@ -2,11 +2,11 @@
 
 #include "collector/clock.h"
 #include "collector/definitions.h"
-#include "collector/machine.h"
 #include "collector/pause.h"
 #include "collector/sample_writer.h"
 #include "collector/settings.h"
 #include "collector/shelter.h"
+#include "collector/thread_state.h"
 #include "collector/watcher.h"
 
 #include <stdlib.h>
@@ -193,7 +193,7 @@ void sampler_start(struct sampler_signals *shared)
     tracer_end = tracer ? tracer->end : 0;
     const struct module *unwinder = frame_rules_unwinder();
     signals->unwinder_begin = unwinder ? unwinder->begin : 0;
-    signals->unwinder_end = unwinder ? unwinder->end : 0;
+    signals->unwinder_end = unwinder ? unwinder->data_end : 0;
 
     bool may_overflow = settings.sample_interval_ns && is_free(OVERFLOW_SIGNAL);
     counters_start(may_overflow ? on_signal : NULL, settings.sample_interval_ns);
@@ -236,15 +236,14 @@ static void stop_timer(struct thread *thread)
 void sampler_add_thread(struct thread *thread)
 {
     struct sample_ring *ring = &thread->ring;
-    clockid_t clock;
-    if (!settings.sample_interval_ns || pthread_getcpuclockid(thread->handle, &clock) != 0)
+    if (!settings.sample_interval_ns)
         return;
     if (!ring->samples) {
         uint32_t capacity = RING_SPARE + 4 * WATCH_PERIOD_NS / settings.sample_interval_ns;
         ring->samples = calloc(capacity, sizeof *ring->samples);
         ring->capacity = ring->samples ? capacity : 0;
     }
-    thread->sampling.charged_cpu_ns = thread->sampling.tick_cpu_ns = clock_read_ns(clock);
+    thread->sampling.charged_cpu_ns = thread->sampling.tick_cpu_ns = thread_cpu_ns(thread);
 }
 
 static void add_blocked_time(struct thread *thread, uint64_t used_ns)
@@ -260,20 +259,15 @@ static void add_blocked_time(struct thread *thread, uint64_t used_ns)
                              "a thread blocked the sampler's signal, so its time is [unknown]");
 }
 
-void sampler_reach_thread(struct thread *thread)
+void sampler_reach_thread(struct thread *thread, uint64_t cpu_ns)
 {
     struct thread_sampling *own = &thread->sampling;
-    clockid_t clock;
-    if (own->has_timer || !signals->timer || !thread->ring.capacity ||
-        pthread_getcpuclockid(thread->handle, &clock) != 0)
-        return;
     /* A thread that sleeps is looked at only once. */
-    uint64_t cpu_ns = clock_read_ns(clock);
-    if (own->looked_cpu_ns == cpu_ns)
+    if (own->has_timer || !signals->timer || !thread->ring.capacity || cpu_ns <= own->looked_cpu_ns)
         return;
     bool mostly_sleeps = cpu_ns - own->looked_cpu_ns < WATCH_PERIOD_NS / 100;
     own->looked_cpu_ns = cpu_ns;
-    if (!machine_thread_may_block(thread->id, signals->timer, mostly_sleeps))
+    if (!thread_state_may_block(thread->id, signals->timer, mostly_sleeps))
         sampler_start_timer(thread);
     else if (!own->has_overflows && cpu_ns >= own->charged_cpu_ns + settings.sample_interval_ns)
         add_blocked_time(thread, cpu_ns - own->charged_cpu_ns);

@@ -21,7 +21,7 @@ void sampler_start_timer(struct thread *thread);
 
 /* Needs the lock. Starts another thread's timer if it has none, unless the thread blocks the signal
  * and could find it pending. The time of such a thread becomes samples without a stack. */
-void sampler_reach_thread(struct thread *thread);
+void sampler_reach_thread(struct thread *thread, uint64_t cpu_ns);
 
 /* For the thread itself. The last ends its samples. */
 void sampler_unblock_signals(void);

@@ -11,13 +11,13 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* The sampler's signals, or 0. libtrace.so lets nobody block them but the code of libunwind, which
+/* The sampler's signals, or 0. libtrace.so lets nobody block them but libunwind, which
  * does so around the only lock that their handlers take. */
 struct sampler_signals {
     _Atomic int overflow;
     _Atomic int timer;
     pid_t process;
-    uintptr_t unwinder_begin;
+    uintptr_t unwinder_begin; /* of its code and data */
     uintptr_t unwinder_end;
 };
 

@@ -1,5 +1,6 @@
 #include "collector/threads.h"
 
+#include "collector/clock.h"
 #include "collector/machine.h"
 #include "collector/sample_writer.h"
 #include "collector/sampler.h"
@@ -97,7 +98,7 @@ void threads_adopt(pthread_t handle, pid_t id)
     LOCK_THREADS;
     struct thread *thread = find_or_add(handle, id);
     if (thread)
-        sampler_reach_thread(thread);
+        sampler_reach_thread(thread, thread_cpu_ns(thread));
 }
 
 static void arrive(void *unused)
@@ -153,6 +154,12 @@ void thread_leave(void)
 {
     if (rank_file_is_open())
         shelter_run(leave, NULL);
+}
+
+uint64_t thread_cpu_ns(const struct thread *thread)
+{
+    clockid_t clock;
+    return pthread_getcpuclockid(thread->handle, &clock) == 0 ? clock_read_ns(clock) : 0;
 }
 
 struct thread *threads_first(void)

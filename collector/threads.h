@@ -27,13 +27,12 @@ struct thread_sampling {
 
 /* Only the watcher uses this. */
 struct thread_waiting {
-    uint64_t seen_ns;
+    uint64_t seen_ns; /* in the last round */
     uint64_t seen_cpu_ns;
     uint64_t owed_ns;
     bool is_waiting;
     struct sample last;
-    uint64_t still_cpu_ns; /* its CPU time, which has not changed for this many rounds */
-    uint64_t still_rounds;
+    uint64_t still_rounds; /* for which its CPU time has not changed */
     bool is_parked;
 };
 
@@ -76,6 +75,9 @@ struct held_threads threads_lock(void);
 void threads_unlock(const struct held_threads *held);
 #define LOCK_THREADS                                                                               \
     CLEANUP(threads_unlock) __attribute__((unused)) struct held_threads threads_ = threads_lock()
+
+/* The CPU time that any thread has used, or 0 if it is gone. */
+uint64_t thread_cpu_ns(const struct thread *thread);
 
 /* These two need the lock. The second gives NULL once every row is taken. */
 struct thread *threads_first(void);

@@ -80,12 +80,26 @@ static void read_node_counters(void)
         samples_add(threads_first(), SAMPLE_ON_CPU, &sample);
 }
 
+static void look_at(struct thread *thread)
+{
+    struct thread_waiting *own = &thread->waiting;
+    uint64_t now_ns = clock_monotonic_ns(), cpu_ns = thread_cpu_ns(thread);
+    if (cpu_ns < own->seen_cpu_ns)
+        return;
+    uint64_t used_ns = cpu_ns - own->seen_cpu_ns;
+    sampler_reach_thread(thread, cpu_ns);
+    if (own->seen_ns)
+        off_cpu_look(thread, now_ns - own->seen_ns, used_ns);
+    own->still_rounds = used_ns ? 0 : own->still_rounds + 1;
+    own->seen_ns = now_ns;
+    own->seen_cpu_ns = cpu_ns;
+}
+
 static void look_at_threads(bool surveys)
 {
     LOCK_THREADS;
     for (struct thread *thread = threads_first(); thread; thread = thread->next) {
-        sampler_reach_thread(thread);
-        off_cpu_look(thread);
+        look_at(thread);
         if (surveys && thread->recorder)
             machine_note_binding(thread->recorder, thread->id);
     }

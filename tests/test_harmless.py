@@ -2,6 +2,7 @@
 
 import os
 import resource
+from pathlib import Path
 
 import pytest
 from conftest import run
@@ -38,7 +39,7 @@ def needs_plain_build(tools):
 
 
 @pytest.mark.parametrize("scenario", [
-    "flags", "traps", "joins_at_fork", "inside_loader", "after_finalize"])
+    "flags", "traps", "joins_at_fork", "inside_loader", "keeps_mask", "after_finalize"])
 def test_the_program_runs_as_it_does_untraced(survive, scenario):
     assert "problem" not in survive(scenario)
 
@@ -56,7 +57,7 @@ def test_the_smallest_stack_is_enough(survive, tools, tmp_path, limit):
 
 
 @pytest.mark.chancy
-def test_the_program_may_use_libunwind(needs_plain_build, survive, cpu_s):
+def test_the_program_may_use_libunwind(survive, cpu_s):
     survive("unwinds", FAST)
     assert cpu_s("unwinds") > 0.2
 
@@ -102,16 +103,25 @@ def run_c(tools, tmp_path):
     return build_and_run
 
 
-def test_openmp_runs_in_a_librarys_constructor(run_c):
+@pytest.mark.parametrize("runtimes", ["one", "two", "two, and the other is global"])
+def test_openmp_runs_in_a_librarys_constructor(run_c, tmp_path, runtimes):
+    """The helper names the other runtime, but the loader binds it to its library's, or to a global
+    one. Its regions and its threads' numbers must come from the same."""
+    runtime = Path(run("cc", "-print-file-name=libgomp.so.1").stdout.strip()).read_bytes()
+    (tmp_path / "libgomq.so.1").write_bytes(runtime.replace(b"libgomp.so", b"libgomq.so"))
+    other = ["-fopenmp"] if runtimes == "one" else ["-fopenmp", "libgomq.so.1", "-Wl,-rpath,."]
     helper = """int omp_get_thread_num(void), count;
-        void help(void) { if (omp_get_thread_num()) { _Pragma("omp critical") count++; } }"""
-    library = """void help(void); extern int count; int printf(const char *, ...);
+        void help(void) { if (omp_get_thread_num()) { _Pragma("omp critical") count++; } }
+        void work(void) { _Pragma("omp parallel num_threads(3)") help(); }"""
+    library = """void help(void), work(void); extern int count; int printf(const char *, ...);
         __attribute__((constructor)) static void start(void)
-        { _Pragma("omp parallel num_threads(3)") help(); printf("%d", count); }"""
-    host = '#include <dlfcn.h>\nint main(void) { return !dlopen("./library.so", RTLD_NOW); }'
-    assert run_c(("helper.so", helper, "-shared", "-fopenmp"),
+        { _Pragma("omp parallel num_threads(3)") help(); work(); printf("%d", count); }"""
+    host = """#include <dlfcn.h>
+        int main(void) { if (IS_GLOBAL) dlopen("./libgomq.so.1", RTLD_NOW | RTLD_GLOBAL);
+        return !dlopen("./library.so", RTLD_NOW); }"""
+    assert run_c(("helper.so", helper, "-shared", *other),
                  ("library.so", library, "-shared", "-fopenmp", "./helper.so"),
-                 ("host", host, "-ldl")) == "2"
+                 ("host", host, "-ldl", f"-DIS_GLOBAL={int('global' in runtimes)}")) == "4"
 
 
 def test_a_weak_reference_finds_no_openmp(run_c):

@@ -20,16 +20,19 @@ def test_fortran(tools, record, family, binding, tmp_path):
     if not (shutil.which("gfortran") and shutil.which(f"mpif90.{family}")):
         pytest.skip("needs gfortran")
     run(f"mpif90.{family}", "-g", "-w", "-fallow-argument-mismatch", f"-D{binding}", source,
-        "-o", program)
+        "-o", program, cwd=tmp_path)
     done = record([program], 2, tmp_path)
     assert (done.stdout, done.stderr) == ("3\n", "")
 
     calls, messages = tools.dump(tmp_path / "run")
-    names = [name for name in re.findall(r"call (MPI_\w+)", source.read_text())
-             if name != "MPI_Comm_rank"]
+    names = [name for name in re.findall(r"call (MPI_\w+)", source.read_text().split("program")[1])
+             if name not in ("MPI_Comm_rank", "MPI_Comm_create_keyval", "MPI_Comm_set_attr")]
     assert [(call["call"], call["file"], call["line"]) for call in calls if call["rank"] == 0] == [
         (name, str(source), compiled_line(program, name)) for name in names]
     assert [(m["sender_row"], m["tag"], m["bytes"]) for m in messages] == [(1, 5, 12), (0, 5, 12)]
+    # The callback's two calls are only counted, and what they free is no certain leak.
+    assert tools.summary(tmp_path / "run")["unrecorded_calls"] == "4"
+    run(tools.build / "tools/trace-check", tmp_path / "run", status=0)
 
 
 def test_python(tools, record, tmp_path):

@@ -173,6 +173,12 @@ def test_persistent_requests_send_each_time_that_they_are_started(recorded):
                      ("MPI_Startall", "MPI_Waitany"): 3, ("MPI_Start", "MPI_Test"): 1}
 
 
+def test_every_failed_request_is_seen_to_end(recorded):
+    own = calls_of(recorded("mishaps")[0], 0)
+    assert [own[opening]["call"] for call in own if call["call"] == "MPI_Waitany"
+            for _, _, opening in call["completions"]] == ["MPI_Irecv"] * 2
+
+
 def test_a_matched_probe_claims_its_message(recorded):
     calls, messages, _ = recorded("probes")
     sends = [call["begin"] for call in calls if call["call"] == "MPI_Send"]

@@ -2,6 +2,7 @@
 
 #include "collector/warn.h"
 #include "formats/compiler.h"
+#include "tracer/exports.h"
 #include "tracer/lookup.h"
 #include "tracer/preload.h"
 
@@ -15,9 +16,8 @@
 static const char *const names[GOMP_COUNT] = {GOMP_FUNCTIONS(GOMP_NAME)};
 static const char *const versions[GOMP_COUNT] = {GOMP_FUNCTIONS(GOMP_VERSION)};
 
-/* A module that uses OpenMP. All its functions are found at once, by the thread that starts its
- * first region: with several runtimes that takes the loader, for which a worker in a library's
- * constructor would wait for ever. */
+/* A module that uses OpenMP. Its functions are found without the loader, for which a thread that a
+ * library's constructor has set to work would wait for ever. */
 struct user {
     struct user *next;
     uintptr_t begin;
@@ -28,6 +28,59 @@ struct user {
 };
 
 static struct user *_Atomic users;
+
+/* What every library can see, as of the last dlopen(). */
+static void *_Atomic global_functions[GOMP_COUNT];
+static atomic_bool knows_global_functions;
+
+static void *find_global(enum gomp_id id)
+{
+    return dlvsym(RTLD_NEXT, names[id], versions[id]);
+}
+
+void gomp_note_global_runtime(void)
+{
+    void *barrier = find_global(ID_GOMP_barrier);
+    if (barrier != global_functions[ID_GOMP_barrier]) {
+        for (enum gomp_id id = 0; id < GOMP_COUNT; id++)
+            global_functions[id] = find_global(id);
+    }
+    knows_global_functions = true;
+    dlerror();
+}
+
+/* Python packages each bring their own runtime. One that became global only later is not the one
+ * that the module's other calls go to. */
+static void *as_bound(const struct loaded_module *module, void *global, void *own)
+{
+    struct loaded_module globals, owns;
+    if (!global || !lookup_module_at(global, &globals))
+        return own;
+    lookup_module_at(own, &owns);
+    return globals.place < module->place || globals.place < owns.place ? global : own;
+}
+
+static void find_functions(struct user *user, const struct loaded_module *module)
+{
+    void *own[GOMP_COUNT], *only;
+    bool has_own = false;
+    for (enum gomp_id id = 0; id < GOMP_COUNT; id++) {
+        if (exports_find(names[id], &only) < 2) {
+            user->functions[id] = only;
+            continue;
+        }
+        /* Before the first dlopen(), no constructor holds the loader. */
+        if (!knows_global_functions)
+            gomp_note_global_runtime();
+        if (!has_own)
+            exports_find_for(module->path, names, GOMP_COUNT, own);
+        has_own = true;
+        user->functions[id] = as_bound(module, global_functions[id], own[id]);
+    }
+    struct loaded_module runtime;
+    lookup_module_at(user->functions[ID_GOMP_parallel], &runtime);
+    user->is_heard = exports_find_in(runtime.path, "__kmpc_fork_call");
+}
 
 static struct user *meet_user(const void *site)
 {
@@ -41,12 +94,7 @@ static struct user *meet_user(const void *site)
     if (is_new && !(user = calloc(1, sizeof *user)))
         return NULL;
 
-    for (size_t id = 0; id < GOMP_COUNT; id++)
-        user->functions[id] = lookup_as_bound(names[id], versions[id], &module);
-    struct loaded_module runtime;
-    user->is_heard =
-        lookup_module_at(lookup_as_bound("__kmpc_fork_call", "VERSION", &module), &runtime) &&
-        (uintptr_t)user->functions[ID_GOMP_parallel] - runtime.begin < runtime.end - runtime.begin;
+    find_functions(user, &module);
     user->unload_count = count;
     if (is_new) {
         user->begin = module.begin;

@@ -53,3 +53,7 @@ struct gomp_function {
 /* The function that the code at `site` means. Ends the process, as the loader would, if there is
  * none. */
 struct gomp_function gomp_function_for(enum gomp_id id, const void *site);
+
+/* Only the loader knows which runtime is global. This is for a thread that is about to wait for the
+ * loader anyway. */
+void gomp_note_global_runtime(void);

@@ -1,7 +1,8 @@
-/* dlclose(), after which addresses change their meaning, and dlsym(), by which Julia and ctypes
- * would reach MPI past the preload. */
+/* dlopen(), which may make an OpenMP runtime global; dlclose(), after which addresses change their
+ * meaning; and dlsym(), by which Julia and ctypes would reach MPI past the preload. */
 #include "tracer/backend.h"
 #include "tracer/detour.h"
+#include "tracer/gomp_runtimes.h"
 #include "tracer/lookup.h"
 #include "tracer/preload.h"
 
@@ -43,5 +44,15 @@ choose_dlsym(void *handle, const char *name)
     return may_be_mpi ? find_mpi_function : lookup_real_dlsym();
 }
 
-/* It ends in a jump, since the C library's dlsym() looks at its return address. */
+__attribute__((used)) static void *choose_dlopen(void)
+{
+    int saved_errno = errno;
+    gomp_note_global_runtime();
+    void *real = NEXT(dlopen);
+    errno = saved_errno;
+    return real;
+}
+
+/* Both end in a jump, since the C library's functions look at their return address. */
 ASSEMBLY_FUNCTION("dlsym", DETOUR("choose_dlsym"))
+ASSEMBLY_FUNCTION("dlopen", DETOUR("choose_dlopen"))

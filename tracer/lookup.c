@@ -1,7 +1,5 @@
 #include "tracer/lookup.h"
 
-#include "tracer/exports.h"
-
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -87,28 +85,6 @@ bool lookup_module_at(const void *address, struct loaded_module *found)
 {
     *found = (struct loaded_module){.path = ""};
     return dl_iterate_phdr(take_if_around, &(struct search){(uintptr_t)address, found});
-}
-
-static size_t place_of(const void *address)
-{
-    struct loaded_module module;
-    lookup_module_at(address, &module);
-    return module.place;
-}
-
-/* Python packages each bring their own OpenMP runtime. One that became global only later is not the
- * one that the module's other calls go to. */
-void *lookup_as_bound(const char *name, const char *version, const struct loaded_module *module)
-{
-    void *only;
-    if (exports_find(name, &only) < 2)
-        return only;
-    void *global = find_version(RTLD_NEXT, name, version);
-    void *own = find_in_module(module->path, name, version);
-    dlerror();
-    if (!global || !own || global == own)
-        return global ? global : own;
-    return place_of(global) < module->place || place_of(global) < place_of(own) ? global : own;
 }
 
 struct nth_module {

@@ -33,10 +33,6 @@ struct loaded_module {
 bool lookup_module_at(const void *address, struct loaded_module *found);
 bool lookup_is_ours(const void *address);
 
-/* The definition that the loader would have bound `module` to without us, or NULL. Waits for
- * the loader only if there are several. */
-void *lookup_as_bound(const char *name, const char *version, const struct loaded_module *module);
-
 /* The definition that the code at `site` would have reached without us, or NULL. */
 void *lookup_next(const char *name, const void *site);
 void *lookup_next_version(const char *name, const char *version, const void *site);

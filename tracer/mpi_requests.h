@@ -128,6 +128,28 @@ HOT_INLINE void call_put_request(struct call *call, enum token token, uint64_t f
                                 call->recorder->stream.next_request, facts & REQUEST_NAME_MASK);
 }
 
+/* After an error, Open MPI frees every request that has failed, and may name only one. The others
+ * leave no status. Returns where the call's next token goes. */
+RARE static uint8_t *call_put_unnamed(struct call call, const MPI_Request *requests,
+                                      int named_count, const int *named)
+{
+    MPI_Request *handles = awaited_handles(call.recorder);
+    for (int at = 0; at < named_count; at++) {
+        if ((unsigned)named[at] < (unsigned)call.awaited_count)
+            handles[named[at]] = requests[named[at]];
+    }
+    for (int index = 0; index < call.awaited_count; index++) {
+        if (requests[index] == handles[index])
+            continue;
+        struct request_slot request =
+            request_table_take(HANDLE_BITS(handles[index]), call.displaced_before);
+        request_table.large_count -= !!(request.facts & FACT(IS_LARGE));
+        if (request.handle && call_make_room(&call))
+            call_put_request(&call, TOKEN_COMPLETED, request.facts);
+    }
+    return call.next;
+}
+
 /* A request is over when MPI has cleared its handle, which also holds after an error. A persistent
  * one keeps its handle. Without `statuses` it was freed. */
 HOT_INLINE void call_completed(struct call *call, const MPI_Request *requests, int done_count,
@@ -166,6 +188,8 @@ HOT_INLINE void call_completed(struct call *call, const MPI_Request *requests, i
             call->next =
                 encode_completion(call->next, recorder->stream.next_request, request.facts, status);
     }
+    if (indices && UNLIKELY(call->result != MPI_SUCCESS))
+        call->next = call_put_unnamed(*call, requests, done_count, indices);
 }
 
 /* Starting may give a request a new handle. */

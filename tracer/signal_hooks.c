@@ -4,6 +4,7 @@
 #include "tracer/lookup.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -39,7 +40,8 @@ EXPORTED sighandler_t __sysv_signal(int number, sighandler_t handler)
     return NEXT(__sysv_signal)(number, handler);
 }
 
-static const sigset_t *without_ours(const sigset_t *set, sigset_t *copy)
+/* Those that are in `spared` stay. */
+static const sigset_t *without_ours_but(const sigset_t *set, const sigset_t *spared, sigset_t *copy)
 {
     const struct backend *backend = recording;
     if (!backend || !set)
@@ -47,30 +49,40 @@ static const sigset_t *without_ours(const sigset_t *set, sigset_t *copy)
     int ours[] = {backend->signals->timer, backend->signals->overflow};
     *copy = *set;
     for (size_t index = 0; index < sizeof ours / sizeof *ours; index++) {
-        if (ours[index])
+        if (ours[index] && !(spared && sigismember(spared, ours[index])))
             sigdelset(copy, ours[index]);
     }
     return copy;
 }
 
-static const sigset_t *mask_for(const void *site, int how, const sigset_t *set, sigset_t *copy)
+static const sigset_t *without_ours(const sigset_t *set, sigset_t *copy)
+{
+    return without_ours_but(set, NULL, copy);
+}
+
+/* libunwind is known by its set and not by the caller, which may be a sanitizer. A signal that is
+ * blocked already, as in the sampler's own handler, may stay so. */
+static const sigset_t *mask_for(int how, const sigset_t *set, sigset_t *copy)
 {
     const struct backend *backend = recording;
-    bool is_unwinder = backend && (uintptr_t)site >= backend->signals->unwinder_begin &&
-                       (uintptr_t)site < backend->signals->unwinder_end;
-    return how == SIG_UNBLOCK || is_unwinder ? set : without_ours(set, copy);
+    if (!backend || !set || how == SIG_UNBLOCK ||
+        ((uintptr_t)set >= backend->signals->unwinder_begin &&
+         (uintptr_t)set < backend->signals->unwinder_end))
+        return set;
+    sigset_t blocked = {0};
+    if (how == SIG_SETMASK && memcmp(without_ours(set, copy), set, sizeof(uint64_t)) != 0)
+        syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, &blocked, sizeof(uint64_t));
+    return without_ours_but(set, &blocked, copy);
 }
 
 EXPORTED int pthread_sigmask(int how, const sigset_t *set, sigset_t *before)
 {
-    const void *site = __builtin_return_address(0);
-    return NEXT(pthread_sigmask)(how, mask_for(site, how, set, &(sigset_t){0}), before);
+    return NEXT(pthread_sigmask)(how, mask_for(how, set, &(sigset_t){0}), before);
 }
 
 EXPORTED int sigprocmask(int how, const sigset_t *set, sigset_t *before)
 {
-    const void *site = __builtin_return_address(0);
-    return NEXT(sigprocmask)(how, mask_for(site, how, set, &(sigset_t){0}), before);
+    return NEXT(sigprocmask)(how, mask_for(how, set, &(sigset_t){0}), before);
 }
 
 /* A thread that was waiting for signals as the recording started has ours blocked, though the
@@ -107,7 +119,8 @@ EXPORTED int signalfd(int fd, const sigset_t *set, int flags)
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
-/* A signal handler may be the first to call one of these, and must not be the one to look it up. */
+/* The first to call one of these may be a signal handler, or a thread that a library's constructor
+ * waits for. Neither may be the one to look it up. */
 __attribute__((constructor)) static void find_real_functions(void)
 {
     int saved_errno = errno;

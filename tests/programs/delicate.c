@@ -189,6 +189,25 @@ static void unwinds(void)
     }
 }
 
+static void set_mask_again(int number)
+{
+    sigset_t before, after;
+    sigprocmask(SIG_BLOCK, NULL, &before);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    sigprocmask(SIG_BLOCK, NULL, &after);
+    for (number = 1; number <= SIGRTMAX; number++)
+        EXPECT(sigismember(&before, number) == sigismember(&after, number));
+}
+
+/* Or the sampler's signals would pile up on a handler's stack. */
+static void keeps_mask(void)
+{
+    struct sigaction action = {.sa_handler = set_mask_again};
+    sigfillset(&action.sa_mask);
+    sigaction(SIGUSR1, &action, NULL);
+    raise(SIGUSR1);
+}
+
 static void *compute_blocked(void *unused)
 {
     sigset_t all, none;
@@ -313,6 +332,7 @@ int main(int argc, char **argv)
         {"cancelled", cancelled, MPI_THREAD_SERIALIZED},
         {"small_stacks", small_stacks, MPI_THREAD_SERIALIZED},
         {"unwinds", unwinds},
+        {"keeps_mask", keeps_mask},
         {"blocked", end_early},
         {"signal_server", signal_server},
         {"coroutine", coroutine},

@@ -174,6 +174,17 @@ static void mishaps(void)
     MPI_Send(out, 2, MPI_INT, !rank, 2, WORLD);
     EXPECT(MPI_Wait(&request, MPI_STATUS_IGNORE) != MPI_SUCCESS);
 
+    /* Open MPI ends both in the first wait. */
+    MPI_Request pair[2];
+    MPI_Irecv(in, 1, MPI_INT, !rank, 3, WORLD, &pair[0]);
+    MPI_Irecv(in + 8, 1, MPI_INT, !rank, 3, WORLD, &pair[1]);
+    MPI_Send(out, 2, MPI_INT, !rank, 3, WORLD);
+    MPI_Send(out, 2, MPI_INT, !rank, 3, WORLD);
+    MPI_Sendrecv(out, 1, MPI_INT, !rank, 3, in + 16, 1, MPI_INT, !rank, 3, WORLD,
+                 MPI_STATUS_IGNORE);
+    for (int index; pair[0] != MPI_REQUEST_NULL || pair[1] != MPI_REQUEST_NULL;)
+        EXPECT(MPI_Waitany(2, pair, &index, MPI_STATUS_IGNORE) != MPI_SUCCESS);
+
     EXPECT((MPI_Bcast(in, 2 - rank, MPI_INT, 0, WORLD) != MPI_SUCCESS) == rank);
     MPI_Allreduce(out, in, 1, MPI_INT, MPI_SUM, WORLD);
 }
