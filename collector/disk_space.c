@@ -1,5 +1,7 @@
 #include "collector/disk_space.h"
 
+#include <errno.h>
+#include <sys/resource.h>
 #include <sys/statvfs.h>
 
 enum {
@@ -32,4 +34,13 @@ bool disk_space_take(struct disk_space *space, int fd, uint64_t size_bytes)
     space->unchecked_bytes = lesser(
         (free_bytes - reserve_bytes - size_bytes) / 2 / space->rank_count, MOST_UNCHECKED_BYTES);
     return true;
+}
+
+bool disk_space_allows_file_of(uint64_t size_bytes)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || size_bytes <= limit.rlim_cur)
+        return true;
+    errno = EFBIG;
+    return false;
 }

@@ -12,3 +12,6 @@ struct disk_space {
 };
 
 bool disk_space_take(struct disk_space *space, int fd, uint64_t size_bytes);
+
+/* False, with `errno` set, past `ulimit -f`. A write there would kill the program with SIGXFSZ. */
+bool disk_space_allows_file_of(uint64_t size_bytes);

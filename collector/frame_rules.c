@@ -40,10 +40,18 @@ static THREAD_LOCAL volatile bool is_in_libunwind;
 
 struct lesson {
     uintptr_t address;
+    bool has_table; /* from then on, libunwind reads only what a module holds */
     bool has_table_entry;
     struct frame_rule rule;
     struct peek peek;
 };
+
+static bool read_bytes(struct lesson *lesson, uintptr_t address, void *bytes, size_t size_bytes)
+{
+    return lesson->has_table
+               ? peek_constant_bytes(&lesson->peek, modules_epoch, address, bytes, size_bytes)
+               : peek_bytes(&lesson->peek, address, bytes, size_bytes);
+}
 
 static int find_function(unw_addr_space_t space, unw_word_t address, unw_proc_info_t *function,
                          int needs_rules, void *data)
@@ -52,8 +60,8 @@ static int find_function(unw_addr_space_t space, unw_word_t address, unw_proc_in
     struct lesson *lesson = data;
     const struct module *module = modules_find(address);
     uintptr_t table_at = module ? module->frame_table : 0;
-    if (!peek_bytes(&lesson->peek, table_at, &head, sizeof head) ||
-        head.form != USUAL_FRAME_TABLE_FORM)
+    lesson->has_table = table_at;
+    if (!read_bytes(lesson, table_at, &head, sizeof head) || head.form != USUAL_FRAME_TABLE_FORM)
         return -UNW_ENOINFO;
     unw_dyn_info_t table = {
         .start_ip = address,
@@ -97,7 +105,7 @@ static int read_memory(unw_addr_space_t space, unw_word_t address, unw_word_t *v
     struct lesson *lesson = data;
     struct frame_rule *rule = &lesson->rule;
     if (!(address >> TERM_SHIFT))
-        return peek_bytes(&lesson->peek, address, value, sizeof *value) ? 0 : -UNW_EINVAL;
+        return read_bytes(lesson, address, value, sizeof *value) ? 0 : -UNW_EINVAL;
     for (unsigned load = 0; load < rule->load_count; load++) {
         *value = VALUE_OF(TERM_FIRST_LOAD + load);
         if (address == VALUE_OF(rule->bases[load]) + (uint64_t)(int64_t)rule->offsets[load])

@@ -2,6 +2,7 @@
 
 #include "collector/clock.h"
 #include "collector/definitions.h"
+#include "collector/launcher.h"
 #include "collector/settings.h"
 #include "collector/thread_state.h"
 #include "formats/file_io.h"
@@ -78,18 +79,6 @@ static void note_environment(void)
         note_variable(settings_name(index));
 }
 
-static bool is_first_on_host(void)
-{
-    static const char *const names[] = {"OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID",
-                                        "SLURM_LOCALID"};
-    for (size_t index = 0; index < sizeof names / sizeof *names; index++) {
-        const char *rank = getenv(names[index]);
-        if (rank)
-            return strcmp(rank, "0") == 0;
-    }
-    return true;
-}
-
 static void blank_serial_numbers(hwloc_obj_t machine)
 {
     for (unsigned index = 0; index < machine->infos_count; index++) {
@@ -131,7 +120,7 @@ void machine_describe(void)
                                                      : "CLOCK_MONOTONIC");
     note_command_line();
     note_environment();
-    if (is_first_on_host())
+    if (launcher_is_first_on_host())
         note_topology();
 }
 

@@ -16,3 +16,8 @@ struct peek {
 };
 
 bool peek_bytes(struct peek *peek, uintptr_t address, void *bytes, size_t size_bytes);
+
+/* For memory that stays the same while `epoch` does. Asking the kernel takes microseconds, so the
+ * windows are kept for all threads. */
+bool peek_constant_bytes(struct peek *peek, uint32_t epoch, uintptr_t address, void *bytes,
+                         size_t size_bytes);

@@ -14,7 +14,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -70,13 +69,7 @@ static bool still_owns_descriptor(void)
 /* Otherwise `errno` holds the cause for stop(). */
 static bool may_grow_by(size_t size_bytes)
 {
-    /* Writing past this limit would kill the program with SIGXFSZ. */
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && file.size_bytes + size_bytes > limit.rlim_cur) {
-        errno = EFBIG;
-        return false;
-    }
-    if (!still_owns_descriptor())
+    if (!disk_space_allows_file_of(file.size_bytes + size_bytes) || !still_owns_descriptor())
         return false;
     if (file.size_bytes + size_bytes > file.max_bytes)
         errno = STOPPED_AT_MAX_SIZE;

@@ -1,7 +1,6 @@
 #include "collector/settings.h"
 
 #include "collector/warn.h"
-#include "formats/checksum.h"
 #include "formats/recording_layout.h"
 
 #include <ctype.h>
@@ -183,10 +182,4 @@ void settings_load(bool may_warn)
             warn_user("%s=%s is ignored; it takes %s", known[index].name, text,
                       known[index].choices);
     }
-}
-
-uint64_t hash_variable(const char *name, uint64_t hash)
-{
-    const char *value = getenv(name);
-    return value ? hash_bytes(value, strlen(value), hash) : hash;
 }

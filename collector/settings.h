@@ -30,6 +30,3 @@ const char *settings_choices(unsigned index); /* NULL for any text */
 
 /* False if that setting cannot have that value. */
 bool settings_take(unsigned index, const char *text);
-
-/* Mixes another variable's value into `hash`, so that a key is never kept itself. */
-uint64_t hash_variable(const char *name, uint64_t hash);

@@ -13,6 +13,7 @@ static void start_block(struct stream *stream, struct clock_anchor anchor)
     stream_commit(stream, stream_tokens(stream));
     stream->next_time = stream_times(stream);
     stream->token_limit = stream_times(stream) - stream->reserve_bytes;
+    stream->time_limit = stream->token_limit + stream->live->token_capacity;
     position->first_time = position->last_time;
     position->first_request = stream->next_request & REQUEST_NUMBER_MASK;
     position->anchor = anchor;

@@ -10,6 +10,7 @@ struct stream {
     uint8_t *next_token;
     uint8_t *token_limit; /* past this, flush before writing more */
     uint8_t *next_time;
+    uint8_t *time_limit;
     uint64_t next_request; /* its name */
     uint32_t reserve_bytes;
     uint16_t id;
@@ -50,8 +51,9 @@ HOT_INLINE void stream_commit(struct stream *stream, uint8_t *end)
                           memory_order_release);
 }
 
-/* Each time goes with a token. A longer one takes its further bytes from the tokens' room, so that
- * one check serves both columns. */
+/* Each time goes with a token. So one check serves both columns, if a longer time leaves the tokens
+ * no more room than the times have. That seldom takes any, and ranks that make the same calls then
+ * compress their blocks at once, rather than each in turn while the others wait. */
 HOT_INLINE void stream_put_time(struct stream *stream, uint64_t time)
 {
     struct block_position *position = &stream->live->position;
@@ -69,5 +71,7 @@ HOT_INLINE void stream_put_time(struct stream *stream, uint64_t time)
         step = 0;
     position->last_time += step;
     stream->next_time = varint_put(to, step);
-    stream->token_limit -= stream->next_time - to - 1;
+    ptrdiff_t room_bytes = stream->time_limit - stream->next_time;
+    if (UNLIKELY(room_bytes < stream->token_limit - stream->next_token))
+        stream->token_limit = stream->next_token + room_bytes;
 }

@@ -1,6 +1,7 @@
 #include "collector/trip_tallies.h"
 
 #include "collector/clock.h"
+#include "collector/disk_space.h"
 #include "collector/rank_file.h"
 #include "formats/file_io.h"
 
@@ -13,7 +14,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/sysinfo.h>
 
 enum {
@@ -131,14 +131,11 @@ static void leave_file(void)
                MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
 }
 
-/* Past the limit on files, or in a hole on a full disk, a write would kill the program. */
+/* In a hole on a full disk, a write would kill the program. */
 static void *map_new_file(const char *path, size_t size_bytes)
 {
-    struct rlimit limit;
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && size_bytes > limit.rlim_cur) {
-        errno = EFBIG;
+    if (!disk_space_allows_file_of(size_bytes))
         return MAP_FAILED;
-    }
     CLEANUP(close_fd) int fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (fd < 0 || (errno = posix_fallocate(fd, 0, (off_t)size_bytes)))
         return MAP_FAILED;

@@ -52,7 +52,7 @@ def test_a_hung_job_is_read_while_it_runs_and_after_sigkill(tools, tmp_path):
     last = {call["rank"]: call for call in tools.dump(tmp_path / "run")[0]}
     assert (last[0]["call"], last[0]["transfers"]) == ("MPI_Recv", [[RECEIVE, WORLD, 1, 40, 20]])
     assert last[1]["call"] == "MPI_Waitall"
-    assert last[1]["completions"] == [[AWAITED, 0, 100002], [AWAITED, 0, 100003]]
+    assert last[1]["completions"] == [[AWAITED, 0, 101002], [AWAITED, 0, 101003]]
     assert last[2]["call"] == "MPI_Barrier"
     assert time_in(tools, tmp_path / "run", "MPI_Recv") >= 0.5
     assert float(tools.summary(tmp_path / "run", "--ranks", "2")["measured_s"]) >= 0.3
@@ -148,7 +148,7 @@ def test_the_preload_exports_little_but_mpi_calls(tools, record):
     names = [line.split()[-1] for line in lines]
     expected = "P?MPI_|G?OMP_|RANKTAPE$|omp_set_(nest_)?lock"
     assert [name for name in names if not re.match(expected, name)] == [
-        "__sysv_signal", "dlclose", "dlsym", "ompi_errhandler_invoke", "ompt_start_tool",
+        "__sysv_signal", "dlclose", "dlopen", "dlsym", "ompi_errhandler_invoke", "ompt_start_tool",
         "pthread_create", "pthread_sigmask", "ranktape_hook", "sigaction", "signal", "signalfd",
         "sigprocmask", "sigtimedwait", "sigwait", "sigwaitinfo", "thrd_create"]
     assert not re.search("hwloc|papi|unwind|mpi", run("ldd", tools.libtrace).stdout)

@@ -253,10 +253,10 @@ def test_failed_polls_fold_and_keep_their_exact_count(tools, record, family, tmp
     assert sum(map(int, halves)) == int(summary["calls"])
 
 
-def test_one_wait_may_complete_more_than_a_block_holds(tools, record, tmp_path):
+def test_one_waits_completions_or_long_times_may_outgrow_a_block(tools, record, tmp_path):
     record([tools.program("calls"), "many_requests"], 1, tmp_path)
     summary = tools.summary(tmp_path / "run")
-    assert (summary["calls"], summary["matched_messages"]) == ("100003", "50000")
+    assert (summary["calls"], summary["matched_messages"]) == ("200003", "50000")
     assert (summary["unmatched_messages"], summary["uncertain_messages"]) == ("0", "0")
 
 

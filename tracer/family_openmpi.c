@@ -1,4 +1,4 @@
-#include "collector/settings.h"
+#include "collector/launcher.h"
 #include "tracer/mpi_family.h"
 
 #include <stdlib.h>

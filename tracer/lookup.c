@@ -11,7 +11,8 @@
 #define FIRST_GLIBC "GLIBC_2.17"
 #endif
 
-/* The linker's name for this library's own header. */
+/* The linker's names for this library's own header, and for the end of its code. */
+extern const char etext[] __attribute__((visibility("hidden")));
 extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
 
 /* A sanitizer's runtime comes here before it has started. */
@@ -37,10 +38,7 @@ int lookup_close(void *handle)
 
 bool lookup_is_ours(const void *address)
 {
-    const ElfW(Phdr) *segment = (const void *)((uintptr_t)&__ehdr_start + __ehdr_start.e_phoff);
-    while (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
-        segment++;
-    return (uintptr_t)address - (uintptr_t)&__ehdr_start - segment->p_vaddr < segment->p_memsz;
+    return (uintptr_t)address >= (uintptr_t)&__ehdr_start && (uintptr_t)address < (uintptr_t)etext;
 }
 
 /* Before glibc 2.36, dlsym(RTLD_NEXT) gives a symbol's oldest version. */

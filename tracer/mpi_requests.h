@@ -64,6 +64,7 @@ HOT_INLINE bool call_await(struct call *call, int count, const MPI_Request *requ
     if (UNLIKELY(size_bytes >= recorder->awaited_capacity_bytes) &&
         !recorder_grow_awaited(recorder, size_bytes))
         return false;
+    request_table_settle();
     MPI_Request *handles = awaited_handles(recorder);
     if (LIKELY(count == 1)) {
         request_table_prefetch(HANDLE_BITS(*handles = *requests));

@@ -23,7 +23,6 @@ static const char *const wait_names[OPENMP_WAIT_COUNT] = {
 struct team {
     const void *site;
     uint64_t number;
-    const struct recorder *leader;
     _Atomic uint64_t end_time;
     _Atomic uint32_t holder_count;
 };
@@ -172,7 +171,7 @@ static struct team *team_begins(const void *site)
     struct team *team =
         event.recorder && event.member->depth < MAX_TEAM_DEPTH ? malloc(sizeof *team) : NULL;
     if (team) {
-        *team = (struct team){site, ++team_count, event.recorder, 0, 1};
+        *team = (struct team){site, ++team_count, 0, 1};
         begin_part(&event, team);
     }
     return team;
@@ -180,8 +179,12 @@ static struct team *team_begins(const void *site)
 
 static void joins(struct team *team)
 {
-    if (team && this_thread && team->leader == this_thread->recorder)
+    const struct recorder *recorder = this_thread ? this_thread->recorder : NULL;
+    const struct member *own = recorder ? &members[recorder->id] : NULL;
+    /* Its leader has joined already. Any other has to fetch it from the leader's core. */
+    if (team && own && own->depth && own->teams[own->depth - 1] == team)
         return;
+    __builtin_prefetch(team, 1);
     EVENT(event);
     if (!event.recorder)
         return;

@@ -5,6 +5,7 @@
  * Each call is exported under its PMPI name too, because that is what Open MPI's Fortran bindings
  * call, and what a tool in front of us calls. */
 #include "tracer/preload.h"
+#include "collector/launcher.h"
 #include "collector/warn.h"
 #include "tracer/backend.h"
 #include "tracer/detour.h"
@@ -12,8 +13,6 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -58,18 +57,6 @@ ASSEMBLY_FUNCTION("detour", ".hidden detour\n" DETOUR("find_route"))
     ASSEMBLY_FUNCTION("P" #name, JUMP_THROUGH("routes", "(2*" #id "+1)"))
 FOR_EACH_GENERATED_CALL(EXPORT_JUMPS)
 
-/* For warnings that come before MPI can say which rank this is. */
-static bool is_first_rank(void)
-{
-    static const char *const names[] = {"PMIX_RANK", "PMI_RANK", "SLURM_PROCID"};
-    for (size_t index = 0; index < sizeof names / sizeof *names; index++) {
-        const char *rank = getenv(names[index]);
-        if (rank)
-            return strcmp(rank, "0") == 0;
-    }
-    return true;
-}
-
 static const struct backend *load_backend(const void *site)
 {
     static const struct {
@@ -93,7 +80,7 @@ static const struct backend *load_backend(const void *site)
             loaded ? "this MPI library is not the one that libtrace.so was built for" : dlerror();
         break;
     }
-    if (is_first_rank())
+    if (launcher_is_first_rank())
         warn_user("%s. The program runs on, unrecorded", cause ? cause : strerror(errno));
     return NULL;
 }
@@ -201,6 +188,6 @@ __attribute__((destructor)) static void leave(void)
     int (*initialized)(int *) =
         saw_startup ? NULL : lookup_symbol(RTLD_DEFAULT, "PMPI_Initialized");
     int is_started = 0;
-    if (initialized && initialized(&is_started) == 0 && is_started && is_first_rank())
+    if (initialized && initialized(&is_started) == 0 && is_started && launcher_is_first_rank())
         warn_user("nothing was recorded, because the program reached MPI past libtrace.so");
 }

@@ -6,6 +6,7 @@
 
 enum {
     FIRST_SLOT_BITS = 10,
+    MOST_CACHED_SLOT_BITS = 11,
     REMEMBERED_DISPLACED = 4096,
     SLOTS_PER_REQUEST = 4, /* a sparse table seldom makes a branch hard to predict */
 };
@@ -30,6 +31,8 @@ static bool move_to_table(unsigned slot_bits)
     request_table.mask = slot_count - 1;
     request_table.room = slot_count / SLOTS_PER_REQUEST;
     request_table.shift = 64 - slot_bits;
+    if (!old.is_shared)
+        request_table.is_plain = slot_bits <= MOST_CACHED_SLOT_BITS;
     for (size_t at = 0; old.slots && at <= old.mask; at++) {
         if (old.slots[at].handle)
             request_table_insert(old.slots[at]);

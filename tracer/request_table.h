@@ -13,10 +13,12 @@ struct request_table {
     struct request_slot *slots;
     size_t mask;
     size_t room;
+    struct request_slot newest; /* if it has a handle, it has yet to be inserted */
     _Atomic uint64_t displaced_count;
     _Atomic uint64_t large_count;
     unsigned shift;
     bool is_shared; /* threads may call MPI at once */
+    bool is_plain;  /* neither shared, nor too large to stay in the cache */
 };
 
 extern struct request_table request_table __attribute__((visibility("hidden")));
@@ -31,8 +33,9 @@ HOT_INLINE size_t request_home(uint64_t handle)
     return hash_top_bits(handle) >> request_table.shift;
 }
 
-/* Another thread may be moving the table. */
-HOT_INLINE void request_table_prefetch(uint64_t handle)
+/* Another thread may be moving the table. GCC drops a call that only prefetches, unless it has
+ * inlined it at once. */
+__attribute__((always_inline)) static inline void request_table_prefetch(uint64_t handle)
 {
     if (LIKELY(!request_table.is_shared))
         __builtin_prefetch(&request_table.slots[request_home(handle)], 1);
@@ -75,19 +78,38 @@ HOT_INLINE struct request_slot request_table_remove(uint64_t handle)
     return request;
 }
 
+/* Before a wait, so that a kill finds all its requests in the file. */
+HOT_INLINE void request_table_settle(void)
+{
+    if (LIKELY(!request_table.newest.handle))
+        return;
+    struct request_slot request = request_table.newest;
+    request_table.newest.handle = 0;
+    request_table_insert(request);
+}
+
+/* In a large table, a request is inserted only once its slot has had time to reach the cache. */
 HOT_INLINE void request_table_put(struct request_slot request)
 {
-    if (UNLIKELY(request_table.is_shared))
-        request_table_put_shared(request);
-    else
+    if (LIKELY(request_table.is_plain)) {
         request_table_insert(request);
+    } else if (request_table.is_shared) {
+        request_table_put_shared(request);
+    } else {
+        request_table_prefetch(request.handle);
+        request_table_settle();
+        request_table.newest = request;
+    }
 }
 
 /* The result's handle is 0 if the request is not one of ours.
  * `displaced_before` is the table's `displaced_count` from before the call that ended it. */
 HOT_INLINE struct request_slot request_table_take(uint64_t handle, uint64_t displaced_before)
 {
-    if (UNLIKELY(request_table.is_shared))
-        return request_table_take_shared(handle, displaced_before);
+    if (UNLIKELY(!request_table.is_plain)) {
+        if (request_table.is_shared)
+            return request_table_take_shared(handle, displaced_before);
+        request_table_settle();
+    }
     return request_table_remove(handle);
 }

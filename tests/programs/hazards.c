@@ -30,6 +30,9 @@ static void hang(void)
     MPI_Request requests[3];
     barriers(100000);
     if (rank == 1) {
+        /* So many that the table of requests is a large one. */
+        for (int count = 0; count < 1000; count++)
+            MPI_Recv_init(values, 1, MPI_INT, 0, 39, WORLD, requests);
         MPI_Irecv(&values[0], 1, MPI_INT, 0, 41, WORLD, &requests[0]);
         MPI_Irecv(&values[1], 1, MPI_INT, 2, 42, WORLD, &requests[1]);
         MPI_Issend(&value, 1, MPI_INT, 2, 43, WORLD, &requests[2]);
