@@ -89,7 +89,7 @@ def test_a_crashed_or_interrupted_job_still_gets_its_summary(tools, trace_run, e
     ["--mca", "mca_base_env_list", "ASAN_OPTIONS"], "script"])
 def test_open_mpi_gives_the_settings_to_other_hosts(tools, trace_run, tmp_path, options):
     """The other host is this one, reached with an empty environment."""
-    agent = write_script(tmp_path / "agent", 'shift; exec env -i PATH="$PATH" sh -c "$*"')
+    agent = write_script(tmp_path / "agent", 'shift; exec env -i PATH="$PATH" HOME=~ sh -c "$*"')
     own_preload = "-x" in options
     if own_preload:
         options = [word.replace("libm", tools.preload() + ":libm") for word in options]
