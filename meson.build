@@ -36,9 +36,13 @@ maths = cc.find_library('m')
 mpi = dependency('ompi-c', required: get_option('openmpi'), include_type: 'system')
 mpich = dependency('mpich', required: get_option('mpich'), include_type: 'system')
 mpi_families = {}
-foreach family, library : {'openmpi': mpi, 'mpich': mpich}
-  mpi_families += library.found() ? {family: library} : {}
-endforeach
+if mpi.found()
+  mpi_families += {'openmpi': mpi}
+endif
+# Its library has several names, so it is found when a program runs.
+if mpich.found()
+  mpi_families += {'mpich': mpich.partial_dependency(compile_args: true, includes: true)}
+endif
 
 subdir('formats')
 if mpi.found() or mpich.found()

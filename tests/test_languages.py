@@ -1,7 +1,9 @@
 """Fortran, Python and other tools: each call is counted once, at the user's own line."""
 
+import os
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 from conftest import PROGRAMS, line_of, run
@@ -108,3 +110,25 @@ def test_an_unknown_mpi_runs_untraced_with_one_warning(tools, record, tmp_path):
                env={"LD_PRELOAD": tools.preload(), "ASAN_OPTIONS": "detect_leaks=0"})
     assert done.stderr.count("\n") == 1 and "neither Open MPI nor MPICH" in done.stderr
     assert not (tmp_path / "run").exists()
+
+
+def test_mpich_is_recorded_and_merges_under_the_name_of_intels_library(tools, tmp_path):
+    """Only Debian calls it libmpich.so.12."""
+    def renamed(source, target):
+        target.write_bytes(source.read_bytes().replace(b"libmpich.so.12\0", b"libmpi.so.12\0\0\0"))
+        target.chmod(0o755)
+
+    program = tools.program("calls", "mpich")
+    if not program.exists():
+        pytest.skip("the tracer was not built for mpich")
+    library = next(word for word in run("ldd", program).stdout.split() if "/libmpich.so" in word)
+    renamed(Path(library), tmp_path / "libmpi.so.12")
+    renamed(program, tmp_path / program.name)
+    settings = dict(os.environ, LD_LIBRARY_PATH=str(tmp_path))
+    run(*tools.mpirun([tmp_path / program.name, "blocking"], 2), cwd=tmp_path, env=settings)
+    modules = [row["module"] for row in tools.table(tmp_path / "run", "modules")]
+    assert str(tmp_path / "libmpi.so.12") in modules and not any("libmpich" in m for m in modules)
+    merge = ["env", "LD_DEBUG=libs", "ASAN_OPTIONS=detect_leaks=0", tools.merge, "run"]
+    done = run("mpirun.mpich", "-np", 2, *merge, cwd=tmp_path, env=settings)
+    assert f"init: {tmp_path}/libmpi.so.12" in done.stderr
+    assert tools.summary(tmp_path / "run")["matched_messages"] == "8"

@@ -10,7 +10,7 @@ ROWS = re.findall(r"^\| `(\w+)/` \|.*\| (.*) \|$",
                   (ROOT / "docs/architecture.md").read_text().partition("\n## ")[0], re.M)
 USES = {folder: set(re.findall(r"\w+", uses)) & dict(ROWS).keys() for folder, uses in ROWS}
 # A library, and the only places that may include it.
-CONFINED = {r"gtk/|adwaita": "viewer/(window|pages)/", r"mpi\.h": r"tracer/|tools/launch_mpi",
+CONFINED = {r"gtk/|adwaita": "viewer/(window|pages)/", r"mpi\.h": r"tracer/|tools/mpi_bridge_",
             r"glib|json-glib": "(?!collector/|tracer/)"}
 
 

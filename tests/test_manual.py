@@ -82,7 +82,7 @@ def test_links_lead_somewhere(page):
 def commands_of(prefix):
     """In the order of the reference."""
     names = re.findall("^## (trace-.*)", (ROOT / "docs/reference.md").read_text(), re.M)
-    assert set(names) == {path.name for path in prefix.glob("bin/*") if path.name.count("-") == 1}
+    assert set(names) == {path.name for path in prefix.glob("bin/*")}
     return [prefix / "bin" / name for name in names]
 
 

@@ -10,7 +10,7 @@ from conftest import run
 
 
 def merging(tools, folder, count, *options, family="openmpi"):
-    if not tools.merge.with_name(f"trace-merge-{family}").exists():
+    if not tools.merge.with_name(f"libmerge-{family}.so").exists():
         pytest.skip(f"the merger was not built for {family}")
     crowded = ["--oversubscribe"] if family == "openmpi" else []
     return [f"mpirun.{family}", *crowded, "-np", str(count), "env", "ASAN_OPTIONS=detect_leaks=0",

@@ -1,9 +1,8 @@
-/* How trace-merge joins the others that a launcher has started. It links to no MPI: under a
- * launcher, it becomes its twin for that MPI. */
+/* How trace-merge joins the others that a launcher has started. Only then does it load an MPI. */
 #pragma once
 
 #include "merger/mergers.h"
 
-/* Fills `mergers`, which starts as a lone one. `argv` is the whole command line. */
-MUST_USE bool launch_join(struct mergers *mergers, char **argv, GError **error);
+/* Fills `mergers`, which starts as a lone one. */
+MUST_USE bool launch_join(struct mergers *mergers, GError **error);
 void launch_leave(void);

@@ -2,20 +2,21 @@ up = []
 foreach part : get_option('bindir').split('/')
   up += '..'
 endforeach
-command = static_library('command', 'command.c', 'output.c', 'own_files.c',
+command = static_library('command', 'command.c', 'mpi_loader.c', 'output.c', 'own_files.c',
   c_args: '-DLIBDIR_FROM_BINDIR="@0@"'.format('/'.join(up) / get_option('libdir')),
-  dependencies: analysis_dep,
+  dependencies: [analysis_dep, dependency('dl')],
 )
 command_dep = declare_dependency(link_with: command, dependencies: analysis_dep)
 
 commands = []
-commands += executable('trace-merge', 'trace_merge.c', 'launch_plain.c',
+commands += executable('trace-merge', 'trace_merge.c', 'launch.c',
   dependencies: command_dep,
   install: true,
 )
 foreach family, library : mpi_families
-  executable('trace-merge-' + family, 'trace_merge.c', 'launch_mpi.c',
-    dependencies: [command_dep, library],
+  shared_module('merge-' + family, 'mpi_bridge_module.c',
+    include_directories: root,
+    dependencies: library,
     install: true,
   )
 endforeach

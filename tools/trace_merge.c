@@ -65,12 +65,11 @@ int main(int argc, char **argv)
             "ranks share the work.",
         .options = options,
     };
-    g_auto(GStrv) whole_line = g_strdupv(argv);
     const char *input = command_parse(&command, argc, argv);
 
     g_autoptr(GError) error = NULL;
     struct mergers mergers = {.count = 1};
-    if (!stays_alone && !launch_join(&mergers, whole_line, &error))
+    if (!stays_alone && !launch_join(&mergers, &error))
         return command_fail(error);
     static const struct merge_observer silent;
     g_autoptr(Timeline) timeline = NULL;

@@ -18,6 +18,7 @@ enum call_id {
 };
 
 typedef void (*any_function)(void);
+typedef void *(*symbol_finder)(void *library, const char *name);
 
 /* MPI_Init or MPI_Init_thread, as the program called it. */
 struct startup_call {
@@ -41,6 +42,9 @@ static inline int startup_call_through(const struct startup_call *call)
 struct backend {
     const any_function *wrappers; /* NULL for a call that this MPI lacks */
     any_function *real_functions; /* for libtrace.so to fill with the PMPI functions */
+
+    /* Only with MPI, and before all else. False if that library will not do. */
+    bool (*bind)(void *library, symbol_finder find);
 
     /* Starts MPI, and returns its result. */
     int (*start)(const struct startup_call *call, bool *is_recording);

@@ -42,7 +42,7 @@ index = 1
 foreach family, library : mpi_families
   shared_library('trace-' + family,
     'call_counters.c', 'call_sites.c', 'family_@0@.c'.format(family), 'mpi_call.c',
-    'mpi_communicators.c', 'mpi_errors.c', 'mpi_scopes.c', 'mpi_sizes.c', 'mpi_spawn.c', 'mpi_startup.c',
+    'mpi_communicators.c', 'mpi_errors.c', 'mpi_queries.c', 'mpi_scopes.c', 'mpi_sizes.c', 'mpi_spawn.c', 'mpi_startup.c',
     'python_site.c', 'request_table.c', generated[0], generated[index],
     c_args: wrapper_args,
     link_with: backend_parts,

@@ -5,6 +5,7 @@
 #include "collector/handle_map.h"
 #include "collector/recorder.h"
 #include "formats/checksum.h"
+#include "tracer/mpi_queries.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -55,7 +56,7 @@ static struct communicator *attach(MPI_Comm comm, struct communicator described)
     struct communicator *made = define(described);
     if (!made)
         return &no_communicator;
-    PMPI_Comm_set_attr(comm, keyval, made);
+    pmpi.Comm_set_attr(comm, keyval, made);
     return made;
 }
 
@@ -106,26 +107,26 @@ static uint64_t hash_members(MPI_Comm comm, group_getter get_group, int count, M
         int batch = count - first < RANKS_PER_TRANSLATION ? count - first : RANKS_PER_TRANSLATION;
         for (int index = 0; index < batch; index++)
             ranks[index] = first + index;
-        PMPI_Group_translate_ranks(group, batch, ranks, base_group, base_ranks);
+        pmpi.Group_translate_ranks(group, batch, ranks, base_group, base_ranks);
         hash = hash_bytes(base_ranks, (size_t)batch * sizeof *base_ranks, hash);
     }
-    PMPI_Group_free(&group);
-    PMPI_Group_free(&base_group);
+    pmpi.Group_free(&group);
+    pmpi.Group_free(&base_group);
     return hash;
 }
 
 static void count_neighbours(MPI_Comm comm, struct communicator *described)
 {
     int topology, unused;
-    PMPI_Topo_test(comm, &topology);
+    pmpi.Topo_test(comm, &topology);
     if (topology == MPI_DIST_GRAPH) {
-        PMPI_Dist_graph_neighbors_count(comm, &described->in_degree, &described->out_degree,
+        pmpi.Dist_graph_neighbors_count(comm, &described->in_degree, &described->out_degree,
                                         &unused);
         return;
     }
     if (topology == MPI_GRAPH)
-        PMPI_Graph_neighbors_count(comm, described->rank, &described->in_degree);
-    if (topology == MPI_CART && PMPI_Cartdim_get(comm, &described->in_degree) == MPI_SUCCESS)
+        pmpi.Graph_neighbors_count(comm, described->rank, &described->in_degree);
+    if (topology == MPI_CART && pmpi.Cartdim_get(comm, &described->in_degree) == MPI_SUCCESS)
         described->in_degree *= 2;
     described->out_degree = described->in_degree;
 }
@@ -135,11 +136,11 @@ static struct communicator describe(MPI_Comm comm)
 {
     struct communicator described = {0};
     int is_inter;
-    PMPI_Comm_size(comm, &described.size);
-    PMPI_Comm_rank(comm, &described.rank);
-    PMPI_Comm_test_inter(comm, &is_inter);
+    pmpi.Comm_size(comm, &described.size);
+    pmpi.Comm_rank(comm, &described.rank);
+    pmpi.Comm_test_inter(comm, &is_inter);
     if (is_inter)
-        PMPI_Comm_remote_size(comm, &described.remote_size);
+        pmpi.Comm_remote_size(comm, &described.remote_size);
     described.peer_count = is_inter ? described.remote_size : described.size;
     count_neighbours(comm, &described);
     return described;
@@ -149,10 +150,10 @@ static struct communicator describe(MPI_Comm comm)
 static struct communicator describe_by_members(MPI_Comm comm, MPI_Comm base, uint64_t base_key)
 {
     struct communicator described = describe(comm);
-    uint64_t own = hash_members(comm, PMPI_Comm_group, described.size, base, PMPI_Comm_group);
+    uint64_t own = hash_members(comm, pmpi.Comm_group, described.size, base, pmpi.Comm_group);
     uint64_t remote = described.remote_size
-                          ? hash_members(comm, PMPI_Comm_remote_group, described.remote_size, base,
-                                         PMPI_Comm_group)
+                          ? hash_members(comm, pmpi.Comm_remote_group, described.remote_size, base,
+                                         pmpi.Comm_group)
                           : 0;
     described.is_second_group = described.remote_size && own > remote;
     described.key = hash_number(own + remote, base_key);
@@ -161,7 +162,7 @@ static struct communicator describe_by_members(MPI_Comm comm, MPI_Comm base, uin
 
 bool communicators_start(uint64_t key)
 {
-    if (PMPI_Comm_create_keyval(on_duplicate, on_free, &keyval, NULL) != MPI_SUCCESS)
+    if (pmpi.Comm_create_keyval(on_duplicate, on_free, &keyval, NULL) != MPI_SUCCESS)
         return false;
     struct communicator world = describe(MPI_COMM_WORLD);
     world.key = world_key = key;
@@ -174,7 +175,7 @@ static struct communicator *find_attached(MPI_Comm comm)
 {
     struct communicator *found;
     int is_found = 0;
-    if (PMPI_Comm_get_attr(comm, keyval, &found, &is_found) != MPI_SUCCESS)
+    if (pmpi.Comm_get_attr(comm, keyval, &found, &is_found) != MPI_SUCCESS)
         return &no_communicator;
     return is_found ? found : NULL;
 }
@@ -222,10 +223,10 @@ void communicator_made(MPI_Comm parent, MPI_Comm made)
     /* Merging the two groups of an intercommunicator makes only one. */
     if (!from->remote_size || described.remote_size)
         firsts[described.is_second_group] =
-            hash_members(made, PMPI_Comm_group, 1, parent, PMPI_Comm_group);
+            hash_members(made, pmpi.Comm_group, 1, parent, pmpi.Comm_group);
     if (described.remote_size)
         firsts[!described.is_second_group] =
-            hash_members(made, PMPI_Comm_remote_group, 1, parent, PMPI_Comm_remote_group);
+            hash_members(made, pmpi.Comm_remote_group, 1, parent, pmpi.Comm_remote_group);
     described.key = hash_bytes(firsts, sizeof firsts, sibling_key);
     attach(made, described);
 }

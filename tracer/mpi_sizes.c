@@ -1,11 +1,13 @@
 #include "tracer/mpi_sizes.h"
 
+#include "tracer/mpi_queries.h"
+
 struct known_type known_types[1 << KNOWN_TYPE_BITS];
 
 uint64_t ask_type_bytes(MPI_Datatype type)
 {
     MPI_Count size_bytes;
-    if (!type_may_be_asked(type) || PMPI_Type_size_x(type, &size_bytes) != MPI_SUCCESS)
+    if (!type_may_be_asked(type) || pmpi.Type_size_x(type, &size_bytes) != MPI_SUCCESS)
         return 0;
     return size_bytes > 0 ? (uint64_t)size_bytes : 0;
 }

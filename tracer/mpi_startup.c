@@ -4,6 +4,7 @@
 #include "collector/settings.h"
 #include "formats/checksum.h"
 #include "tracer/backend_parts.h"
+#include "tracer/mpi_queries.h"
 #include "tracer/mpi_requests.h"
 #include "tracer/mpi_sizes.h"
 #include "tracer/mpi_spawn.h"
@@ -16,12 +17,12 @@ struct attempt {
 static void identify_job(struct recording_header *header)
 {
     int rank, rank_count;
-    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    PMPI_Comm_size(MPI_COMM_WORLD, &rank_count);
+    pmpi.Comm_rank(MPI_COMM_WORLD, &rank);
+    pmpi.Comm_size(MPI_COMM_WORLD, &rank_count);
     header->rank = (uint32_t)rank;
     header->rank_count = (uint32_t)rank_count;
     MPI_Comm parent;
-    PMPI_Comm_get_parent(&parent);
+    pmpi.Comm_get_parent(&parent);
     header->is_spawned = parent != MPI_COMM_NULL;
 
     family_name_job(&header->job_id, &header->world_id);
@@ -35,8 +36,8 @@ static void describe_mpi(int thread_level)
     static const char *const levels[] = {"single", "funneled", "serialized", "multiple"};
     char library[MPI_MAX_LIBRARY_VERSION_STRING];
     int length, major, minor;
-    PMPI_Get_library_version(library, &length);
-    PMPI_Get_version(&major, &minor);
+    pmpi.Get_library_version(library, &length);
+    pmpi.Get_version(&major, &minor);
     library[strcspn(library, ",\n")] = '\0';
     for (char *tab; (tab = strchr(library, '\t'));)
         *tab = ' ';
@@ -52,7 +53,7 @@ static bool start_recording(struct recording_header *header, void *data)
     settings_load(header->rank == 0 && !header->is_spawned);
 
     int thread_level;
-    PMPI_Query_thread(&thread_level);
+    pmpi.Query_thread(&thread_level);
     if (!session_start(header, &backend_signals, call_name) ||
         !request_table_start(thread_level == MPI_THREAD_MULTIPLE) ||
         !communicators_start(header->is_spawned ? header->world_id : WORLD_KEY))
@@ -89,6 +90,7 @@ static int start(const struct startup_call *startup, bool *is_recording)
 EXPORTED const struct backend ranktape_backend = {
     .wrappers = wrappers,
     .real_functions = real_functions,
+    .bind = queries_bind,
     .start = start,
     .before_exit = errors_note_exit,
     .before_error = errors_note_if_fatal,

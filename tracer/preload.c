@@ -74,7 +74,9 @@ static const struct backend *load_backend(const void *site)
             continue;
         void *library = lookup_open_beside_us(families[index].library);
         const struct backend *loaded = library ? lookup_symbol(library, BACKEND_SYMBOL) : NULL;
-        if (loaded && lookup_symbol(library, "PMPI_Initialized") == initialized)
+        /* Open MPI's handles are addresses, so its wrappers are linked to one library. */
+        void *linked = loaded ? lookup_symbol(library, "PMPI_Initialized") : NULL;
+        if (loaded && (!linked || linked == initialized) && loaded->bind(mpi, lookup_symbol))
             return loaded;
         cause =
             loaded ? "this MPI library is not the one that libtrace.so was built for" : dlerror();

@@ -1,6 +1,7 @@
 # Unoptimised, so that each call keeps its own line.
 plain = ['optimization=0', 'b_sanitize=none']
-foreach family, library : mpi_families
+foreach family : mpi_families.keys()
+  library = family == 'mpich' ? mpich : mpi
   suffix = family == 'openmpi' ? '' : '-' + family
   foreach name : ['calls', 'faulty', 'hazards', 'marked', 'requests']
     executable(name + suffix, name + '.c',

@@ -4,6 +4,7 @@
 #include "analysis/table/writers.h"
 #include "formats/file_io.h"
 #include "tools/command.h"
+#include "tools/mpi_loader.h"
 #include "tools/own_files.h"
 #include "tools/run/checking.h"
 #include "tools/run/job.h"
@@ -22,17 +23,11 @@ static void say(const char *subject, bool is_there, const char *text)
 
 static void check_mpi(const char *title, const char *family, const char *packages)
 {
-    g_autofree char *name = g_strdup_printf("libtrace-%s.so", family), *path = own_file(name, NULL);
     g_autofree char *advice =
         g_strdup_printf("Load its module, or install %s, and build Ranktape again.", packages);
-    const char *words[] = {"ldd", path, NULL};
-    g_autofree char *needs = NULL;
-    if (path)
-        g_spawn_sync(NULL, (char **)words, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &needs, NULL,
-                     NULL, NULL);
-    const char *line = needs ? strstr(needs, "libmpi") : NULL;
-    g_autofree char *library = line ? g_strndup(line, strcspn(line, "(\n")) : NULL;
-    say(title, library && !strstr(library, "not found"), library ? g_strchomp(library) : advice);
+    const char *path = "";
+    bool is_there = mpi_load(family, &path, NULL);
+    say(title, is_there, is_there ? path : advice);
 }
 
 static void check_launchers(void)

@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 
 #define ENV_LIST "mca_base_env_list"
+#define PMIX_PATTERNS "PMIX_MCA_pmdl_ompi_include_envars"
 #define TUNE_FILES "OMPI_MCA_mca_base_envar_file_prefix"
 
 static bool matches(const char *patterns, const char *text)
@@ -40,7 +41,7 @@ static enum launcher_kind kind_of(const char *word)
                       NULL, NULL))
         return LAUNCHER_UNKNOWN;
     return matches("*@(Open MPI|OpenRTE)*", version) ? LAUNCHER_OPEN_MPI
-           : strstr(version, "HYDRA")                ? LAUNCHER_MPICH
+           : matches("*@(HYDRA|Intel)*", version)    ? LAUNCHER_MPICH
                                                      : LAUNCHER_UNKNOWN;
 }
 
@@ -255,6 +256,14 @@ static void forward_by_tune_file(struct launch *launch, const char *path)
         set_here(launch, TUNE_FILES, path);
 }
 
+/* Open MPI 5 takes no -x from a tune file. */
+static void forward_by_pmix(struct launch *launch)
+{
+    const char *own = launch_get(launch, PMIX_PATTERNS);
+    g_autofree char *patterns = with_names(launch, own ? own : "OMPI_*,OPAL_*", ",");
+    set_here(launch, PMIX_PATTERNS, patterns);
+}
+
 static void forward_by_mpich(struct launch *launch)
 {
     for (guint at = 0; at < launch->forwarded->len; at++) {
@@ -297,6 +306,8 @@ void launch_finish(struct launch *launch, const char *tune_path)
         forward_by_mpich(launch);
     if (launch->kind == LAUNCHER_NONE && !extend_open_mpi_list(launch) && tune_path)
         forward_by_tune_file(launch, tune_path);
+    if (launch->kind == LAUNCHER_NONE)
+        forward_by_pmix(launch);
     if (launch->kind == LAUNCHER_SLURM || launch->kind == LAUNCHER_NONE)
         forward_by_slurm(launch);
     g_ptr_array_add(launch->words, NULL);
