@@ -95,8 +95,10 @@ static bool end_row(void *data, int64_t time_ns)
 /* 0 where the place is unknown. */
 static uint64_t source_of(struct writer *writer, int64_t frame)
 {
+    if (!frame)
+        return 0;
     struct int_map_entry *known = int_map_get(&writer->sources, (uint64_t)frame);
-    if (frame && !known->first) {
+    if (!known->first) {
         struct timeline_place place = place_of_frame(writer->timeline, frame);
         g_autofree char *function = place_title(writer->timeline, &place);
         known->first = (int64_t)packets_intern_source(

@@ -32,11 +32,16 @@ enum {
     FLUSH_BYTES = 256 << 10,
 };
 
+HOT_INLINE uint8_t *put_packet(struct packets *packets, uint8_t *to, unsigned flags)
+{
+    to = wire_open(to, TRACE_PACKET);
+    packets->packet_start = (size_t)(to - packets->out.items);
+    return wire_number(wire_number(to, PACKET_SEQUENCE, 1), PACKET_FLAGS, flags);
+}
+
 static void open_packet(struct packets *packets, unsigned flags)
 {
-    packets->packet_start = protobuf_open(&packets->out, TRACE_PACKET);
-    protobuf_number(&packets->out, PACKET_SEQUENCE, 1);
-    protobuf_number(&packets->out, PACKET_FLAGS, flags);
+    wire_commit(&packets->out, put_packet(packets, wire_reserve(&packets->out, 3), flags));
 }
 
 void packets_flush(struct packets *packets)
@@ -100,19 +105,19 @@ uint64_t packets_open_track(struct packets *packets)
 void packets_open_event(struct packets *packets, int64_t time_ns, uint64_t track,
                         enum event_type type)
 {
-    open_packet(packets, FLAG_NEEDS_STATE);
-    protobuf_number(&packets->out, PACKET_TIMESTAMP, (uint64_t)time_ns);
-    packets->body_start = protobuf_open(&packets->out, PACKET_EVENT);
-    protobuf_number(&packets->out, EVENT_TYPE, type);
-    protobuf_number(&packets->out, EVENT_TRACK, track);
+    uint8_t *to = put_packet(packets, wire_reserve(&packets->out, 7), FLAG_NEEDS_STATE);
+    to = wire_open(wire_number(to, PACKET_TIMESTAMP, (uint64_t)time_ns), PACKET_EVENT);
+    packets->body_start = (size_t)(to - packets->out.items);
+    wire_commit(&packets->out, wire_number(wire_number(to, EVENT_TYPE, type), EVENT_TRACK, track));
 }
 
 void packets_add_argument(struct packets *packets, uint64_t name, int64_t value)
 {
-    size_t argument = protobuf_open(&packets->out, EVENT_ARGUMENT);
-    protobuf_number(&packets->out, ARGUMENT_NAME, name);
-    protobuf_number(&packets->out, ARGUMENT_INTEGER, (uint64_t)value);
-    protobuf_close(&packets->out, argument);
+    uint8_t *start = wire_open(wire_reserve(&packets->out, 3), EVENT_ARGUMENT);
+    uint8_t *end =
+        wire_number(wire_number(start, ARGUMENT_NAME, name), ARGUMENT_INTEGER, (uint64_t)value);
+    start[-1] = (uint8_t)(end - start);
+    wire_commit(&packets->out, end);
 }
 
 void packets_add_text(struct packets *packets, uint64_t name, const char *value)
