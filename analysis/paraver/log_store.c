@@ -8,16 +8,17 @@ enum {
 
 struct feeding {
     struct sort_job job;
-    struct time_sort *sort;
+    struct log_store *store;
 };
 
 static void feed_shares(struct tasks *tasks, void *data)
 {
     const struct feeding *feeding = data;
     const struct sort_job *job = &feeding->job;
-    struct sort_feed feed = {job->trace, job->data, .batch = sort_batch_new(feeding->sort)};
+    struct sort_feed feed = {job->trace, job->data, feeding->store,
+                             .batch = sort_batch_new(&feeding->store->sort)};
     for (size_t share;
-         tasks_next(tasks, &share) && !append_file_has_failed(feeding->sort->scratch);) {
+         tasks_next(tasks, &share) && !append_file_has_failed(feeding->store->appender);) {
         feed.first = (uint32_t)(job->item_count * share / tasks->count);
         feed.end = (uint32_t)(job->item_count * (share + 1) / tasks->count);
         feed.batch_number = (uint64_t)share << 32;
@@ -35,9 +36,9 @@ static struct log_store *fill(struct sort_job job, uint32_t row_count, GError **
     if (!is_made)
         return NULL;
     store->appender = append_file_new(store->file.fd, job.trace->scratch_beside, 0);
+    store->rows = g_new0(struct foreign_row, row_count);
     time_sort_init(&store->sort, store->file.fd, store->appender, row_count);
-    workers_run(MIN(job.item_count, MOST_SHARES), feed_shares,
-                &(struct feeding){job, &store->sort});
+    workers_run(MIN(job.item_count, MOST_SHARES), feed_shares, &(struct feeding){job, store});
     return append_file_flush(store->appender, NULL, error) ? g_steal_pointer(&store) : NULL;
 }
 
@@ -52,7 +53,6 @@ struct log_store *log_store_new(struct sort_job job, GError **error)
     g_autoptr(LogStore) store = fill(job, job.trace->timeline->row_count, error);
     if (!store)
         return NULL;
-    store->rows = g_new0(struct foreign_row, job.trace->timeline->row_count);
     if (!time_sort_write_logs(&store->sort, store->appender, store->rows, path, error))
         return NULL;
     time_sort_release(&store->sort);

@@ -9,6 +9,7 @@
 struct sort_feed {
     const struct paraver_trace *trace;
     void *data;
+    struct log_store *store; /* a log that is in order already may be written straight into it */
     uint32_t first;
     uint32_t end;
     struct sort_batch batch;
@@ -47,8 +48,9 @@ void log_store_free(struct log_store *store);
 typedef struct log_store LogStore;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LogStore, log_store_free)
 
-/* A recording's messages, and events for its sends that have no receive. */
-MUST_USE struct log_store *message_logs_new(const struct paraver_trace *trace, GError **error);
+/* A recording's sends, perhaps its receives, and events for its sends that have no receive. */
+MUST_USE struct log_store *message_logs_new(const struct paraver_trace *trace, bool with_receives,
+                                            GError **error);
 
 /* A recording's samples, counts, regions, teams and values, as events. */
 MUST_USE struct log_store *series_logs_new(const struct paraver_trace *trace, GError **error);

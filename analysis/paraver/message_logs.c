@@ -1,5 +1,5 @@
 /* A timeline keeps a message with its receiver, and with the starts of its calls. A first sort
- * brings it to its sender, who knows when that call ended. A second sorts it for both ends. */
+ * brings it to its sender, who knows when that call ended. A second takes it back, if need be. */
 #include "analysis/paraver/call_walk.h"
 #include "analysis/paraver/log_store.h"
 #include "analysis/paraver/numbering.h"
@@ -54,8 +54,15 @@ static void gather_ranks(struct sort_feed *feed)
     g_free(gathering.walks.items);
 }
 
+struct second_sort {
+    const struct log_store *gathered;
+    bool has_receives;
+};
+
 struct sending {
     struct sort_feed *feed;
+    bool has_receives;
+    struct foreign_log_writer sends;
     uint32_t row;
     struct foreign_log gathered;
     struct call_walk walk;
@@ -71,10 +78,11 @@ static void pass_on(struct sending *sending, int64_t physical_send_ns)
 {
     struct foreign_record record = sending->gathered.record;
     record.time_ns = record.message.physical_send_ns = physical_send_ns;
-    sort_feed_add(sending->feed, sending->row, &record);
+    foreign_log_add(&sending->sends, sending->feed->store->appender, &record);
     record.stream = FOREIGN_RECEIVES;
     record.time_ns = record.message.physical_receive_ns;
-    sort_feed_add(sending->feed, record.message.receiver_row, &record);
+    if (sending->has_receives)
+        sort_feed_add(sending->feed, record.message.receiver_row, &record);
     foreign_log_advance(&sending->gathered);
 }
 
@@ -110,9 +118,10 @@ static void take_call(struct sending *sending, const struct call *call)
 
 static void send_rows(struct sort_feed *feed)
 {
-    const struct log_store *gathered = feed->data;
+    const struct second_sort *second = feed->data;
+    const struct log_store *gathered = second->gathered;
     const struct selection *selection = feed->trace->selection;
-    struct sending sending = {feed};
+    struct sending sending = {feed, second->has_receives};
     const struct foreign_record *next = &sending.gathered.record;
     for (sending.row = feed->first; sending.row < feed->end; sending.row++) {
         foreign_log_start(&sending.gathered, gathered->timeline,
@@ -127,18 +136,23 @@ static void send_rows(struct sort_feed *feed)
             take_call(&sending, call);
         while (next->time_ns != FOREIGN_END_NS)
             pass_on(&sending, next->time_ns);
+        feed->store->rows[sending.row].logs[FOREIGN_SENDS] =
+            foreign_log_finish(&sending.sends, feed->store->appender);
     }
+    foreign_log_writer_release(&sending.sends);
     call_block_release(&sending.walk.block);
     int_map_release(&sending.received);
 }
 
-struct log_store *message_logs_new(const struct paraver_trace *trace, GError **error)
+struct log_store *message_logs_new(const struct paraver_trace *trace, bool with_receives,
+                                   GError **error)
 {
     const struct timeline *timeline = trace->timeline;
     g_autoptr(LogStore) gathered =
         log_store_new((struct sort_job){trace, timeline->rank_count, gather_ranks}, error);
+    struct second_sort second = {gathered, with_receives};
     g_autoptr(LogStore) sorted =
-        gathered ? log_store_new((struct sort_job){trace, timeline->row_count, send_rows, gathered},
+        gathered ? log_store_new((struct sort_job){trace, timeline->row_count, send_rows, &second},
                                  error)
                  : NULL;
     return sorted && timeline_check(gathered->timeline, error) ? g_steal_pointer(&sorted) : NULL;

@@ -10,9 +10,14 @@ bool paraver_prepare(struct paraver_trace *trace, const struct paraver_filter *f
 {
     if (!trace->numbering)
         return true;
-    if (filter->streams & MESSAGE_STREAMS && !trace->messages &&
-        !(trace->messages = message_logs_new(trace, error)))
-        return false;
+    bool wants_receives = filter->streams & STREAM_BIT(FOREIGN_RECEIVES);
+    if (wants_receives && !trace->has_receives)
+        g_clear_pointer(&trace->messages, log_store_free);
+    if (filter->streams & MESSAGE_STREAMS && !trace->messages) {
+        trace->has_receives = wants_receives;
+        if (!(trace->messages = message_logs_new(trace, wants_receives, error)))
+            return false;
+    }
     for (size_t index = 0;
          filter->streams & STREAM_BIT(FOREIGN_EVENTS) && index < trace->types.count; index++) {
         const struct paraver_event_type *type = &trace->types.items[index];

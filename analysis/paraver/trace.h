@@ -68,6 +68,7 @@ struct paraver_trace {
     struct numbering *numbering;
     char *scratch_beside;
     struct log_store *messages;
+    bool has_receives; /* among those */
     struct log_store *series;
 };
 
