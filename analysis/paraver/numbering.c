@@ -273,9 +273,12 @@ static void survey_row(struct paraver_trace *trace, struct survey *survey,
             continue;
         struct int_map_entry *known = int_map_get(&trace->numbering->counters, series.index);
         const char *name = timeline_text(timeline, (uint32_t)series.index);
-        if (!known->first)
-            add_type(trace, (struct paraver_event_type){.is_from_series = true},
-                     (uint32_t)(known->first = counter_type(name)), name);
+        if (known->first)
+            continue;
+        known->first = counter_type(name);
+        /* Without brackets, only a label's first word is the counter's name. */
+        add_type(trace, (struct paraver_event_type){.is_from_series = true}, (uint32_t)known->first,
+                 strchr(name, ' ') ? trace_format(trace, "(%s)", name) : name);
     }
 }
 

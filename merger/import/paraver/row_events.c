@@ -32,8 +32,9 @@ static enum use_role role_of(uint32_t type, const struct foreign_type *labelled)
 /* A counter's label is its name, perhaps in brackets, and then a description. */
 static char *name_of(const char *label, uint32_t type, enum use_role role)
 {
-    label += role == USE_COUNTER && *label == '(';
-    size_t length = role == USE_COUNTER ? strcspn(label, " )") : strlen(label);
+    bool has_brackets = role == USE_COUNTER && *label == '(';
+    label += has_brackets;
+    size_t length = strcspn(label, has_brackets ? ")" : role == USE_COUNTER ? " " : "");
     return length ? g_strndup(label, length) : g_strdup_printf("Type %" PRIu32, type);
 }
 
