@@ -116,6 +116,31 @@ def test_the_habits_of_other_writers(tools, tmp_path):
     assert rows(tools, made, "functions")[0][:3] == ("main", "0.000000920", "0.000001000")
 
 
+@pytest.mark.parametrize("polls, sent, unmatched", [(3, ("2", str(2**33 + 64)), "0"),
+                                                    (2000, ("3", str(2**33 + 1064)), "1")])
+def test_a_cancelled_send_meets_no_receive(tools, tmp_path, polls, sent, unmatched):
+    run(tools.build / "tests/write_otf2", tmp_path, 0, 2, polls)
+    made = tmp_path / "made.otf2"
+    for archive in (made, export(tools, made, tmp_path)):
+        assert [message[-2:] for message in matched(tools, archive)] == [(7, 64), (8, 2**33)]
+        assert rows(tools, archive, "messages") == [("0", "1", *sent)]
+        assert tools.summary(archive)["unmatched_messages"] == unmatched
+
+
+def test_the_side_of_a_root_on_an_intercommunicator_is_named(tools, tmp_path):
+    run(tools.build / "tests/write_otf2", tmp_path, 0, 2, 1)
+    events = printed_events(export(tools, tmp_path / "made.otf2", tmp_path))
+    [end] = [rest for record, _, _, rest in events if record == "MPI_COLLECTIVE_END"]
+    assert "Operation: BCAST" in end and "Root: THIS_GROUP" in end
+
+
+def test_counters_keep_their_names_in_a_prv(tools, tmp_path):
+    run(tools.build / "tests/write_otf2", tmp_path, 0, 2)
+    run(tools.export, tmp_path / "made.otf2", "-o", tmp_path / "out.prv")
+    assert [row[2] for row in rows(tools, tmp_path / "out.prv", "counters")] == [
+        "cycles", "Bytes written"]
+
+
 @pytest.mark.parametrize("nesting, threads, words", [
     (1 << 16, 2, "deeper than the limit of 65536"), (0, 1025, "1025 locations, and the limit is")])
 def test_an_archive_past_a_limit_is_refused(tools, tmp_path, nesting, threads, words):
@@ -197,5 +222,6 @@ def test_many_ranks_need_few_open_files(tools, tmp_path):
     run(tools.synthesize, tmp_path / "run", "halo", 200, 20)
     few = ["prlimit", "--nofile=100", "taskset", "-c", min(os.sched_getaffinity(0))]
     run(*few, tools.export, "run", "-o", "out.otf2", cwd=tmp_path)
+    run("otf2-print", "--silent", "-Werror", tmp_path / "out.otf2")
     run(*few, tools.merge, "out.otf2", cwd=tmp_path)
     assert tools.counts(tmp_path / "out.otf2") == tools.counts(tmp_path / "run")

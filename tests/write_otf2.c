@@ -1,6 +1,8 @@
 /* Writes a small archive with the habits of other tools. test_otf2.py knows what it holds.
  *
- *     write_otf2 FOLDER NESTING THREADS */
+ *     write_otf2 FOLDER NESTING THREADS [POLLS]
+ *
+ * With POLLS, the first rank begins with a broadcast, and a send that it cancels after those. */
 #include <glib.h>
 #include <otf2/otf2.h>
 #include <stdlib.h>
@@ -19,6 +21,9 @@ enum {
     TASK,
     PARALLEL,
     WRITE,
+    ISEND,
+    TEST,
+    BROADCAST,
     REGIONS,
     CYCLES = REGIONS,
     HUGE,
@@ -26,9 +31,10 @@ enum {
     SOLVE,
     NODE
 };
-static const char *const texts[] = {"main", "MPI_Send()  ",   "mpi_recv_", "!$omp barrier",
-                                    "task", "!$omp parallel", "write",     "cycles",
-                                    "huge", "phase",          "solve",     "node7"};
+static const char *const texts[] = {"main",     "MPI_Send()  ",   "mpi_recv_", "!$omp barrier",
+                                    "task",     "!$omp parallel", "write",     "MPI_Isend",
+                                    "MPI_Test", "MPI_Bcast",      "cycles",    "huge",
+                                    "phase",    "solve",          "node7"};
 
 enum {
     SECOND_RANK = 10,
@@ -41,6 +47,23 @@ static OTF2_FlushType flush(void *data, OTF2_FileType type, OTF2_LocationRef loc
 {
     (void)data, (void)type, (void)location, (void)caller, (void)is_final;
     return OTF2_FLUSH;
+}
+
+static void write_prelude(OTF2_EvtWriter *out, int poll_count)
+{
+    OTF2_EvtWriter_Enter(out, NULL, AT(0), BROADCAST);
+    OTF2_EvtWriter_MpiCollectiveEnd(out, NULL, AT(0), OTF2_COLLECTIVE_OP_BCAST, 0,
+                                    OTF2_COLLECTIVE_ROOT_THIS_GROUP, 0, 0);
+    OTF2_EvtWriter_Leave(out, NULL, AT(0), BROADCAST);
+    OTF2_EvtWriter_Enter(out, NULL, AT(0), ISEND);
+    OTF2_EvtWriter_MpiIsend(out, NULL, AT(0), 0, 0, 7, 1000, 1);
+    OTF2_EvtWriter_Leave(out, NULL, AT(0), ISEND);
+    for (int poll = 1; poll <= poll_count; poll++) {
+        OTF2_EvtWriter_Enter(out, NULL, AT(0), TEST);
+        if (poll == poll_count)
+            OTF2_EvtWriter_MpiRequestCancelled(out, NULL, AT(0), 1);
+        OTF2_EvtWriter_Leave(out, NULL, AT(0), TEST);
+    }
 }
 
 static void write_first_rank(OTF2_EvtWriter *out, int nesting)
@@ -128,7 +151,7 @@ static void write_definitions(OTF2_GlobalDefWriter *out, int thread_count)
 
 int main(int argc, char **argv)
 {
-    if (argc != 4)
+    if (argc < 4)
         return 2;
     OTF2_Archive *archive = OTF2_Archive_Open(argv[1], "made", OTF2_FILEMODE_WRITE, 1 << 20,
                                               1 << 20, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
@@ -137,8 +160,10 @@ int main(int argc, char **argv)
     OTF2_Archive_SetSerialCollectiveCallbacks(archive);
     OTF2_Archive_OpenEvtFiles(archive);
     OTF2_Archive_OpenDefFiles(archive);
-    write_first_rank(OTF2_Archive_GetEvtWriter(archive, FIRST_RANK),
-                     (int)strtol(argv[2], NULL, 10));
+    OTF2_EvtWriter *first = OTF2_Archive_GetEvtWriter(archive, FIRST_RANK);
+    if (argc > 4)
+        write_prelude(first, (int)strtol(argv[4], NULL, 10));
+    write_first_rank(first, (int)strtol(argv[2], NULL, 10));
     write_worker(OTF2_Archive_GetEvtWriter(archive, WORKER));
     write_second_rank(archive);
     OTF2_Archive_GetDefWriter(archive, FIRST_RANK);

@@ -1,52 +1,25 @@
-/* Writes one location after another, so that one file is open and one chunk in memory. */
+/* Writes each row as a location: its calls and spans as regions, and its instants. */
+#include "analysis/export/otf2/archive.h"
 #include "analysis/export/otf2/records.h"
-#include "merger/import/otf2/library.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-enum {
-    MEMBER_BYTES = 10, /* the most that one takes in a group's definition */
-};
-
 struct writer {
     const struct timeline *timeline;
-    OTF2_Archive *archive;
+    struct archive archive;
     struct catalogue catalogue;
     struct groups groups;
     struct records records;
     uint64_t *event_counts;
-    uint32_t row;
     uint32_t row_count_of_rank;
     bool shows_program;
 };
 
-static bool open_location(struct writer *writer, uint32_t row)
-{
-    writer->row = row;
-    writer->records.out = OTF2_Archive_GetEvtWriter(writer->archive, row);
-    return writer->records.out && !library_failure();
-}
-
-static void close_files(void *data)
-{
-    struct writer *writer = data;
-    OTF2_EvtWriter_GetNumberOfEvents(writer->records.out, &writer->event_counts[writer->row]);
-    OTF2_Archive_CloseEvtWriter(writer->archive, writer->records.out);
-    OTF2_Archive_CloseDefWriter(writer->archive,
-                                OTF2_Archive_GetDefWriter(writer->archive, writer->row));
-}
-
 static bool close_location(struct writer *writer)
 {
-    return library_close_safely(close_files, writer);
-}
-
-static void close_archive(void *archive)
-{
-    OTF2_Archive_CloseEvtFiles(archive);
-    OTF2_Archive_CloseDefFiles(archive);
-    OTF2_Archive_Close(archive);
+    return archive_close_location(&writer->archive,
+                                  &writer->event_counts[writer->archive.location]);
 }
 
 static bool begin_row(void *data, const struct timeline_row *row, const ReceiptVector *posted)
@@ -54,8 +27,10 @@ static bool begin_row(void *data, const struct timeline_row *row, const ReceiptV
     struct writer *writer = data;
     const struct timeline *timeline = writer->timeline;
     struct timeline_rank rank = timeline_rank(timeline, row->rank);
-    if (!open_location(writer, (rank.first_row + row->thread) % timeline->row_count))
+    if (!archive_open_location(&writer->archive,
+                               (rank.first_row + row->thread) % timeline->row_count))
         return false;
+    writer->records.out = writer->archive.events;
     writer->row_count_of_rank = rank.row_count;
     writer->shows_program = !row->thread && !rank.is_missing;
     const char *program = timeline_text(timeline, timeline->header.program);
@@ -212,51 +187,6 @@ static void take_instant(void *data, const struct mark *instant)
                           &(OTF2_MetricValue){is_count ? event->amount : event->detail});
 }
 
-static OTF2_FlushType allow_flush(void *data, OTF2_FileType type, OTF2_LocationRef location,
-                                  void *caller, bool is_final)
-{
-    (void)data, (void)type, (void)location, (void)caller, (void)is_final;
-    return library_failure() ? OTF2_NO_FLUSH : OTF2_FLUSH;
-}
-
-/* The library writes a buffer out when it is denied another chunk. */
-static void *give_one_chunk(void *data, OTF2_FileType type, OTF2_LocationRef location, void **chunk,
-                            uint64_t size_bytes)
-{
-    (void)data, (void)type, (void)location;
-    return *chunk ? NULL : (*chunk = g_malloc(size_bytes));
-}
-
-static void take_chunk_back(void *data, OTF2_FileType type, OTF2_LocationRef location, void **chunk,
-                            bool is_final)
-{
-    (void)data, (void)type, (void)location, (void)is_final;
-    g_clear_pointer(chunk, g_free);
-}
-
-static OTF2_Archive *create_archive(const struct export_job *job)
-{
-    static const OTF2_FlushCallbacks flushing = {allow_flush};
-    static const OTF2_MemoryCallbacks memory = {give_one_chunk, take_chunk_back};
-    g_auto(GStrv) parts = archive_list_parts(job->path);
-    g_autofree char *folder = g_path_get_dirname(job->path);
-    g_autofree char *name = g_path_get_basename(parts[ARCHIVE_FOLDER]);
-    uint64_t definition_bytes = OTF2_CHUNK_SIZE_MIN;
-    while (definition_bytes < (uint64_t)MEMBER_BYTES * job->timeline->row_count)
-        definition_bytes *= 2;
-    library_listen();
-    OTF2_Archive *archive =
-        OTF2_Archive_Open(folder, name, OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN, definition_bytes,
-                          OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
-    OTF2_Archive_SetFlushCallbacks(archive, &flushing, NULL);
-    OTF2_Archive_SetMemoryCallbacks(archive, &memory, NULL);
-    OTF2_Archive_SetSerialCollectiveCallbacks(archive);
-    OTF2_Archive_SetCreator(archive, CREATOR_NAME " " RANKTAPE_VERSION);
-    OTF2_Archive_OpenEvtFiles(archive);
-    OTF2_Archive_OpenDefFiles(archive);
-    return archive;
-}
-
 /* Ranks that are not chosen stay, without events, so that all keep their numbers. */
 static void write_empty_locations(struct writer *writer, const GArray *chosen)
 {
@@ -264,7 +194,7 @@ static void write_empty_locations(struct writer *writer, const GArray *chosen)
     for (uint32_t row = 0; row < writer->timeline->row_count; row++) {
         if (next < chosen->len && g_array_index(chosen, uint32_t, next) == row)
             next++;
-        else if (!open_location(writer, row) || !close_location(writer))
+        else if (!archive_open_location(&writer->archive, row) || !close_location(writer))
             return;
     }
 }
@@ -285,10 +215,10 @@ static void write_content(struct writer *writer, const struct export_job *job)
         !trust->paused_messages && !trust->summed_calls && !trust->unmatched_collectives &&
         job->selection->rank_count == job->timeline->rank_count &&
         job->selection->to_ns - job->selection->from_ns == job->timeline->header.duration_ns;
-    OTF2_Archive_SetBoolProperty(writer->archive, "OTF2::MPI_COMMUNICATION_COMPLETE", is_whole,
-                                 true);
-    OTF2_Archive_SetBoolProperty(writer->archive, "OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE", is_whole,
-                                 true);
+    OTF2_Archive_SetBoolProperty(writer->archive.whole, "OTF2::MPI_COMMUNICATION_COMPLETE",
+                                 is_whole, true);
+    OTF2_Archive_SetBoolProperty(writer->archive.whole, "OTF2::THREAD_FORK_JOIN_EVENT_COMPLETE",
+                                 is_whole, true);
 }
 
 static bool write_archive(const struct export_job *job, GError **error)
@@ -300,14 +230,15 @@ static bool write_archive(const struct export_job *job, GError **error)
         return fail(error, "%s: %" PRIu32 " threads are more than the %d that an archive can hold",
                     job->path, timeline->row_count, MAX_ARCHIVE_RANKS);
     g_autofree uint64_t *event_counts = g_new0(uint64_t, timeline->row_count);
-    struct writer writer = {timeline, create_archive(job), .event_counts = event_counts};
+    struct writer writer = {timeline, .event_counts = event_counts};
+    archive_create(&writer.archive, job->path, timeline->row_count);
     writer.catalogue =
-        (struct catalogue){timeline, OTF2_Archive_GetGlobalDefWriter(writer.archive)};
+        (struct catalogue){timeline, OTF2_Archive_GetGlobalDefWriter(writer.archive.whole)};
     writer.groups.catalogue = &writer.catalogue;
     writer.records = (struct records){job->selection, &writer.groups, OTF2_AttributeList_New()};
     if (!library_failure())
         write_content(&writer, job);
-    bool is_written = library_close_safely(close_archive, writer.archive);
+    bool is_written = archive_finish(&writer.archive);
     OTF2_AttributeList_Delete(writer.records.attributes);
     records_release(&writer.records);
     groups_release(&writer.groups);
@@ -315,24 +246,5 @@ static bool write_archive(const struct export_job *job, GError **error)
     return is_written || fail(error, "%s: %s", job->path, library_failure());
 }
 
-static bool owns_folder(const char *folder, const char *path)
-{
-    g_auto(GStrv) parts = archive_list_parts(path);
-    g_autoptr(OTF2_Reader) reader = library_open(path);
-    g_autofree char *creator = NULL;
-    if (!reader || !g_str_equal(folder, parts[ARCHIVE_FOLDER]) ||
-        OTF2_Reader_GetCreator(reader, &creator) != OTF2_SUCCESS ||
-        !g_str_has_prefix(creator, CREATOR_NAME))
-        return false;
-    g_autoptr(GRegex) own_name = g_regex_new("^[0-9]+\\.(evt|def)$", G_REGEX_RAW, 0, NULL);
-    g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
-    for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *file = g_build_filename(folder, name, NULL);
-        if (!g_regex_match(own_name, name, 0, NULL) || !g_file_test(file, G_FILE_TEST_IS_REGULAR))
-            return false;
-    }
-    return listing != NULL;
-}
-
-const struct exporter otf2_exporter = {ARCHIVE_ENDINGS, archive_list_parts, owns_folder,
+const struct exporter otf2_exporter = {ARCHIVE_ENDINGS, archive_list_parts, archive_owns_folder,
                                        write_archive};

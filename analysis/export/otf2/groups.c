@@ -67,6 +67,14 @@ struct member groups_member(struct groups *groups, int64_t communicator, int64_t
                  : (struct member){0, (uint32_t)rank};
 }
 
+bool groups_is_intercommunicator(const struct groups *groups, int64_t communicator)
+{
+    const int32_t *members;
+    struct timeline_communicator record =
+        read_communicator(groups->catalogue->timeline, (uint64_t)communicator, &members);
+    return record.first_size < record.size;
+}
+
 OTF2_RmaWinRef groups_window(struct groups *groups, OTF2_CommRef communicator)
 {
     return number_key(&groups->windows, communicator, NULL);

@@ -23,6 +23,7 @@ struct member {
 };
 
 struct member groups_member(struct groups *groups, int64_t communicator, int64_t rank);
+bool groups_is_intercommunicator(const struct groups *groups, int64_t communicator);
 OTF2_RmaWinRef groups_window(struct groups *groups, OTF2_CommRef communicator);
 OTF2_IoHandleRef groups_file(struct groups *groups, OTF2_CommRef communicator);
 OTF2_CommRef groups_team(struct groups *groups, uint32_t rank);

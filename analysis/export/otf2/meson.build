@@ -1,5 +1,5 @@
 if otf2.found()
-  analysis_sources += files('catalogue.c', 'export.c', 'groups.c', 'records.c')
+  analysis_sources += files('archive.c', 'catalogue.c', 'export.c', 'groups.c', 'records.c')
 else
   analysis_sources += files('absent.c')
 endif

@@ -9,6 +9,7 @@ enum {
 
 struct open_collective {
     OTF2_CollectiveOp operation;
+    uint32_t root;
     struct collective_part part;
 };
 
@@ -152,6 +153,23 @@ static bool is_in_selection(const struct records *records, const struct collecti
            whole.first_begin_ns >= records->selection->from_ns;
 }
 
+/* On an intercommunicator, the others of the root's own side name no root. */
+static uint32_t root_of(struct records *records, const struct collective_part *part,
+                        OTF2_RegionRole role)
+{
+    if (part->root >= 0) {
+        struct member root = groups_member(records->groups, part->communicator, part->root);
+        return root.communicator ? root.place : OTF2_COLLECTIVE_ROOT_NONE;
+    }
+    if (part->root == PEER_THIS_ROOT)
+        return OTF2_COLLECTIVE_ROOT_SELF;
+    bool has_root = role == OTF2_REGION_ROLE_COLL_ONE2ALL || role == OTF2_REGION_ROLE_COLL_ALL2ONE;
+    return has_root && part->root == PEER_NONE &&
+                   groups_is_intercommunicator(records->groups, part->communicator)
+               ? OTF2_COLLECTIVE_ROOT_THIS_GROUP
+               : OTF2_COLLECTIVE_ROOT_NONE;
+}
+
 static void begin_collective(struct records *records, const struct walked_call *call,
                              const struct collective_part *part)
 {
@@ -169,13 +187,15 @@ static void begin_collective(struct records *records, const struct walked_call *
     else
         OTF2_EvtWriter_MpiCollectiveBegin(records->out, records->attributes, call->begin_ns);
 
-    struct int_map_entry *operation = int_map_get(&records->operations, call->site.kind);
-    if (!operation->second++)
-        operation->first =
-            collective_of_mpi_name(
-                timeline_kind_name(records->groups->catalogue->timeline, call->site.kind))
-                .operation;
-    struct open_collective open = {(OTF2_CollectiveOp)operation->first, *part};
+    struct int_map_entry *known = int_map_get(&records->operations, call->site.kind);
+    if (!known->second) {
+        struct collective_meaning meaning = collective_of_mpi_name(
+            timeline_kind_name(records->groups->catalogue->timeline, call->site.kind));
+        known->first = meaning.operation;
+        known->second = meaning.role;
+    }
+    struct open_collective open = {(OTF2_CollectiveOp)known->first,
+                                   root_of(records, part, (OTF2_RegionRole)known->second), *part};
     int_map_get(&records->open_collectives, (uint64_t)call->number)->first =
         (intptr_t)g_memdup2(&open, sizeof open);
 }
@@ -189,19 +209,13 @@ static void end_collective(struct records *records, const struct walked_call *ca
     g_autofree struct open_collective *open = (struct open_collective *)entry->first;
     int_map_remove(&records->open_collectives, entry);
     const struct collective_part *part = &open->part;
-    struct member root = part->root >= 0
-                             ? groups_member(records->groups, part->communicator, part->root)
-                             : (struct member){0};
-    uint32_t place = root.communicator              ? root.place
-                     : part->root == PEER_THIS_ROOT ? OTF2_COLLECTIVE_ROOT_SELF
-                                                    : OTF2_COLLECTIVE_ROOT_NONE;
     if (opening_call == call->number)
         OTF2_EvtWriter_MpiCollectiveEnd(records->out, NULL, call->end_ns, open->operation,
-                                        part->communicator, place, part->sent_bytes,
+                                        part->communicator, open->root, part->sent_bytes,
                                         part->received_bytes);
     else
         OTF2_EvtWriter_NonBlockingCollectiveComplete(
-            records->out, NULL, call->end_ns, open->operation, part->communicator, place,
+            records->out, NULL, call->end_ns, open->operation, part->communicator, open->root,
             part->sent_bytes, part->received_bytes, call_request(records, opening_call, 0));
 }
 

@@ -16,7 +16,7 @@ struct records {
     struct int_map ended_receives;   /* by call: how many, within the present call */
     struct int_map open_collectives; /* by call: an owned struct open_collective */
     struct int_map ordinals;         /* by communicator: the next, and whether one was whole */
-    struct int_map operations;       /* by kind */
+    struct int_map operations;       /* by kind: the operation, and the role, which is never 0 */
 };
 
 void records_begin_row(struct records *records, const struct timeline_row *row,

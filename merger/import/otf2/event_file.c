@@ -28,7 +28,9 @@ static enum ending_state ending_of(int fd, uint64_t *size_bytes)
     /* An editor may have added a line break. */
     while (end > 2 && g_ascii_isspace(tail[end - 1]))
         end--;
-    return memcmp(tail + end - 2, "\2\1", 2) == 0 ? FILE_IS_WHOLE : FILE_IS_CUT_OFF;
+    if (memcmp(tail + end - 2, "\2\1", 2) != 0)
+        return FILE_IS_CUT_OFF;
+    return *size_bytes == CHUNK_HEADER_BYTES + 2 ? FILE_IS_EMPTY : FILE_IS_WHOLE;
 }
 
 enum ending_state file_ending_of(const char *path)

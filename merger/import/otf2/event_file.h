@@ -7,6 +7,7 @@
 enum ending_state {
     FILE_IS_ABSENT, /* or unreadable: `errno` says which */
     FILE_IS_CUT_OFF,
+    FILE_IS_EMPTY, /* whole, but without any record */
     FILE_IS_WHOLE,
 };
 

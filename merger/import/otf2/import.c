@@ -1,11 +1,16 @@
-/* Reads an archive's ranks side by side. Each has a reader of its own, which needs no lock, and
- * whose searches among its locations stay short. */
+/* Reads an archive's ranks side by side, in batches. Each has a reader of its own, which needs no
+ * lock, and whose searches among its locations stay short. */
 #include "merger/import/otf2/event_file.h"
 #include "merger/import/otf2/reading.h"
 #include "merger/workers.h"
 
 #include <errno.h>
 #include <inttypes.h>
+
+enum {
+    RANKS_PER_BATCH = 16,
+    LEAST_BATCHES = 64,
+};
 
 struct import {
     const char *path;
@@ -42,7 +47,7 @@ static bool read_own_definitions(const struct import *import, struct location_re
 {
     g_autofree char *file = file_of(import, location_of(at), "def");
     enum ending_state state = file_ending_of(file);
-    if (state == FILE_IS_ABSENT && !import->has_own_definitions)
+    if (state == FILE_IS_EMPTY || (state == FILE_IS_ABSENT && !import->has_own_definitions))
         return true;
     if (state == FILE_IS_WHOLE) {
         uint64_t count;
@@ -187,7 +192,22 @@ static void describe_rank(struct rank_reading *rank)
     rank_facts_write(&rank->facts, merge, rank->rank);
 }
 
-static void read_rank(struct import *import, struct rank_reading *rank)
+static OTF2_Reader *open_reader(const struct import *import, uint32_t first_rank, uint32_t end_rank)
+{
+    const struct merge *merge = import->processes.merge;
+    const struct timeline_rank *last = &merge->ranks[end_rank - 1].record;
+    OTF2_Reader *reader = library_open(import->path);
+    for (uint32_t row = merge->ranks[first_rank].record.first_row;
+         row < last->first_row + last->row_count; row++) {
+        if (import->processes.locations[row])
+            OTF2_Reader_SelectLocation(reader, import->processes.locations[row]->id);
+    }
+    OTF2_Reader_OpenDefFiles(reader);
+    OTF2_Reader_OpenEvtFiles(reader);
+    return reader;
+}
+
+static void read_rank(struct import *import, struct rank_reading *rank, OTF2_Reader *reader)
 {
     struct timeline_rank *record = &rank->merge->ranks[rank->rank].record;
     uint64_t damage_before = rank->trust.damaged_blocks;
@@ -195,14 +215,8 @@ static void read_rank(struct import *import, struct rank_reading *rank)
     rank->has_samples = false;
     ends_start(&rank->ends, rank->rank);
     rank->ends.busy = record->row_count > 1 ? g_new0(struct busy_channel, BUSY_CHANNELS) : NULL;
-    g_autoptr(OTF2_Reader) reader = library_open(import->path);
-    for (uint32_t thread = 0; thread < record->row_count; thread++) {
+    for (uint32_t thread = 0; thread < record->row_count; thread++)
         start_location(rank, thread);
-        if (location_of(&rank->locations.items[thread]))
-            OTF2_Reader_SelectLocation(reader, location_of(&rank->locations.items[thread])->id);
-    }
-    OTF2_Reader_OpenDefFiles(reader);
-    OTF2_Reader_OpenEvtFiles(reader);
     take_turns(import, rank, record->row_count, reader);
     traffic_finish(rank);
 
@@ -230,7 +244,8 @@ static void release_reading(struct rank_reading *rank)
         g_free(rank->locations.items[thread].operations.items);
     }
     g_free(rank->locations.items);
-    g_free(rank->collectives.items);
+    g_free(rank->sends.all.items);
+    g_free(rank->collectives.all.items);
     stacks_release(&rank->stacks);
     rank_facts_release(&rank->facts);
     ends_release(&rank->ends);
@@ -256,11 +271,15 @@ static void read_some_ranks(struct tasks *tasks, void *data)
         .unknown_party.view.peer_count = merge->rank_count,
     };
     for (size_t task; !import->too_deep_rank && tasks_next(tasks, &task);) {
-        rank.rank = (uint32_t)task;
-        read_rank(import, &rank);
-        if (rank.is_too_deep)
-            import->too_deep_rank = rank.rank + 1;
-        progress_advance(&merge->progress, 1);
+        rank.rank = (uint32_t)(merge->rank_count * task / tasks->count);
+        uint32_t end_rank = (uint32_t)(merge->rank_count * (task + 1) / tasks->count);
+        g_autoptr(OTF2_Reader) reader = open_reader(import, rank.rank, end_rank);
+        for (; rank.rank < end_rank && !rank.is_too_deep; rank.rank++) {
+            read_rank(import, &rank, reader);
+            if (rank.is_too_deep)
+                import->too_deep_rank = rank.rank + 1;
+            progress_advance(&merge->progress, 1);
+        }
     }
     merge_add_trust(merge, &rank.trust);
     merge_add_trust(merge, &rank.ends.trust);
@@ -324,7 +343,8 @@ static bool fill(struct merge *merge, const char *path, GError **error)
         operations_listen(import.callbacks);
         measures_listen(import.callbacks);
         progress_begin(&merge->progress, "reading", merge->rank_count);
-        workers_run(merge->rank_count, read_some_ranks, &import);
+        workers_run(MAX(MIN(merge->rank_count, LEAST_BATCHES), merge->rank_count / RANKS_PER_BATCH),
+                    read_some_ranks, &import);
         OTF2_EvtReaderCallbacks_Delete(import.callbacks);
         note_flaws(&import, merge);
     }

@@ -97,6 +97,26 @@ struct waiting_collective {
     int64_t begin_ns;
 };
 
+/* A send goes on to matching when neither it nor any before it can still be cancelled. */
+struct waiting_send {
+    const struct party *party;
+    struct recorded_transfer transfer;
+    bool is_open;
+    bool is_cancelled;
+    uint32_t thread;
+    int64_t begin_ns;
+    int64_t end_ns;
+    uint64_t place; /* among its block's transfers */
+};
+
+/* Its items are numbered as they come, and leave from the front. */
+#define WAITING_LIST(type)                                                                         \
+    struct {                                                                                       \
+        VECTOR(type) all;                                                                          \
+        size_t first;           /* that still waits */                                             \
+        uint64_t dropped_count; /* from the front of `all` */                                      \
+    }
+
 struct rank_reading {
     struct merge *merge;
     struct processes *processes;
@@ -120,9 +140,8 @@ struct rank_reading {
     struct int_map parties; /* by communicator: an owned struct party */
     struct int_map requests;
     struct int_map ordinals;
-    VECTOR(struct waiting_collective) collectives;
-    size_t first_waiting;
-    uint64_t dropped_collectives; /* from the front of that list */
+    WAITING_LIST(struct waiting_send) sends;
+    WAITING_LIST(struct waiting_collective) collectives;
 };
 
 /* Moves the location on to an event's time, which never goes back. */

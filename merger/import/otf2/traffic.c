@@ -3,7 +3,7 @@
 #include "merger/import/otf2/reading.h"
 
 enum {
-    MOST_WAITING_COLLECTIVES = 1 << 16,
+    MOST_WAITING = 1 << 16, /* sends or collectives, behind one that is still open */
     NO_CALL = -1,
 };
 
@@ -19,7 +19,7 @@ struct request {
     enum request_type type;
     uint32_t thread;
     int64_t call;
-    uint64_t number; /* among the receives, or the collectives */
+    uint64_t number; /* among the sends, the receives or the collectives */
 };
 
 static struct request unpack(const struct int_map_entry *entry)
@@ -48,6 +48,30 @@ static int64_t number_of_call(const struct location_reading *at)
         }                                                                                          \
         low_;                                                                                      \
     })
+
+#define NEXT_NUMBER(list) ((list).dropped_count + (list).all.count)
+
+/* NULL if it waits no longer. */
+#define STILL_WAITING(list, number)                                                                \
+    ((number) >= (list).dropped_count + (list).first                                               \
+         ? &(list).all.items[(number) - (list).dropped_count]                                      \
+         : NULL)
+
+/* Gives `pass_on` the items up to the first that is open, and more until only `most` wait. */
+#define PASS_ON(rank, list, most, pass_on)                                                         \
+    do {                                                                                           \
+        __auto_type list_ = &(rank)->list;                                                         \
+        __auto_type items_ = list_->all.items;                                                     \
+        while (list_->first < list_->all.count &&                                                  \
+               (!items_[list_->first].is_open || list_->all.count - list_->first > (most)))        \
+            pass_on(rank, &items_[list_->first++]);                                                \
+        if (list_->first && 2 * list_->first >= list_->all.count) {                                \
+            list_->all.count -= list_->first;                                                      \
+            memmove(items_, items_ + list_->first, list_->all.count * sizeof *items_);             \
+            list_->dropped_count += list_->first;                                                  \
+            list_->first = 0;                                                                      \
+        }                                                                                          \
+    } while (0)
 
 static struct transfer transfer_of(int64_t call, enum role role, const struct party *party,
                                    struct recorded_transfer what)
@@ -104,17 +128,35 @@ static void pass_collective_on(struct rank_reading *rank, const struct waiting_c
 
 static void pass_collectives_on(struct rank_reading *rank, size_t most_waiting)
 {
-    struct waiting_collective *all = rank->collectives.items;
-    while (rank->first_waiting < rank->collectives.count &&
-           (!all[rank->first_waiting].is_open ||
-            rank->collectives.count - rank->first_waiting > most_waiting))
-        pass_collective_on(rank, &all[rank->first_waiting++]);
-    if (rank->first_waiting && 2 * rank->first_waiting >= rank->collectives.count) {
-        rank->collectives.count -= rank->first_waiting;
-        memmove(all, all + rank->first_waiting, rank->collectives.count * sizeof *all);
-        rank->dropped_collectives += rank->first_waiting;
-        rank->first_waiting = 0;
+    PASS_ON(rank, collectives, most_waiting, pass_collective_on);
+}
+
+static void pass_send_on(struct rank_reading *rank, const struct waiting_send *send)
+{
+    rank->recorded.arguments.send = send->transfer;
+    if (!send->is_cancelled)
+        ends_add_send(&rank->ends,
+                      &(struct placed_call){&rank->recorded, &send->party->view, send->thread,
+                                            send->begin_ns, send->end_ns});
+}
+
+static void pass_sends_on(struct rank_reading *rank, size_t most_waiting)
+{
+    PASS_ON(rank, sends, most_waiting, pass_send_on);
+}
+
+/* Its call then sends to nobody. One that is written already stays a send, without a receive. */
+RARE static void cancel_send(struct rank_reading *rank, struct waiting_send *send, int64_t call)
+{
+    struct row_writer *writer = &rank->locations.items[send->thread].writer;
+    send->is_cancelled = true;
+    if (call < (int64_t)writer->next_entry.first_call) {
+        rank->trust.unmatched_messages++;
+        return;
     }
+    struct transfer *transfer = &writer->block.transfers.items[send->place];
+    totals_add_transfer(&writer->totals, transfer, -1);
+    transfer->peer = PEER_NONE;
 }
 
 /* `end` is NULL, or has no party, if the request did nothing. */
@@ -124,16 +166,23 @@ static void close_request(struct location_reading *at, struct request request,
     struct rank_reading *rank = at->rank;
     bool is_named = end && end->party;
     if (request.type == REQUEST_COLLECTIVE) {
-        uint64_t index = request.number - rank->dropped_collectives;
-        if (index < rank->first_waiting || index >= rank->collectives.count)
+        struct waiting_collective *waiting = STILL_WAITING(rank->collectives, request.number);
+        if (!waiting)
             return;
-        struct waiting_collective *waiting = &rank->collectives.items[index];
         int64_t ordinal = waiting->operation.ordinal;
         waiting->is_open = false;
         waiting->operation = is_named ? *end : waiting->operation;
         waiting->operation.ordinal = ordinal;
-        pass_collectives_on(rank, MOST_WAITING_COLLECTIVES);
-    } else if (request.type != REQUEST_SEND) {
+        pass_collectives_on(rank, MOST_WAITING);
+    } else if (request.type == REQUEST_SEND) {
+        struct waiting_send *waiting = STILL_WAITING(rank->sends, request.number);
+        if (!waiting)
+            return;
+        waiting->is_open = false;
+        if (UNLIKELY(end && end->type == DO_CANCEL))
+            cancel_send(rank, waiting, request.call);
+        pass_sends_on(rank, MOST_WAITING);
+    } else {
         struct recorded_result result = {GOT_AS_POSTED};
         if (is_named) {
             result = (struct recorded_result){GOT_ALL, end->transfer};
@@ -183,13 +232,19 @@ static bool end_request(struct location_reading *at, const struct mpi_operation 
 static void take_send(struct location_reading *at, const struct mpi_operation *send)
 {
     struct rank_reading *rank = at->rank;
-    add_transfer(at, ROLE_SEND, send->party, send->transfer);
-    rank->recorded.arguments.send = send->transfer;
-    ends_add_send(&rank->ends,
-                  &(struct placed_call){&rank->recorded, &send->party->view, at->thread,
-                                        at->call.begin_ns, at->call.end_ns});
     if (send->has_request)
-        open_request(at, send->request, REQUEST_SEND, 0);
+        open_request(at, send->request, REQUEST_SEND, NEXT_NUMBER(rank->sends));
+    *VECTOR_ADD(rank->sends.all) = (struct waiting_send){
+        .party = send->party,
+        .transfer = send->transfer,
+        .is_open = send->has_request,
+        .thread = at->thread,
+        .begin_ns = at->call.begin_ns,
+        .end_ns = at->call.end_ns,
+        .place = at->writer.block.transfers.count,
+    };
+    add_transfer(at, ROLE_SEND, send->party, send->transfer);
+    pass_sends_on(rank, MOST_WAITING);
 }
 
 static void take_receive(struct location_reading *at, const struct mpi_operation *receive)
@@ -215,14 +270,13 @@ static void take_collective(struct location_reading *at, const struct mpi_operat
     struct rank_reading *rank = at->rank;
     bool is_open = !operation->party;
     if (is_open)
-        open_request(at, operation->request, REQUEST_COLLECTIVE,
-                     rank->dropped_collectives + rank->collectives.count);
+        open_request(at, operation->request, REQUEST_COLLECTIVE, NEXT_NUMBER(rank->collectives));
     *VECTOR_ADD(at->writer.block.collectives) = (struct collective_part){
         row_writer_last_call(&at->writer), .ordinal = NEXT_ORDINAL, .root = PEER_NONE};
-    *VECTOR_ADD(rank->collectives) = (struct waiting_collective){
+    *VECTOR_ADD(rank->collectives.all) = (struct waiting_collective){
         *operation,         is_open,          at->thread, at->call.scope.kind,
         number_of_call(at), at->call.begin_ns};
-    pass_collectives_on(rank, MOST_WAITING_COLLECTIVES);
+    pass_collectives_on(rank, MOST_WAITING);
 }
 
 static void take_operation(struct location_reading *at, const struct mpi_operation *operation)
@@ -279,6 +333,7 @@ void traffic_take_call(struct location_reading *at)
 
 void traffic_finish(struct rank_reading *rank)
 {
+    pass_sends_on(rank, 0);
     pass_collectives_on(rank, 0);
     for (struct int_map_entry *open = NULL; (open = int_map_next(&rank->requests, open));)
         rank->lost_receives += unpack(open).type == REQUEST_RECEIVE;
