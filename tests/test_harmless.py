@@ -124,6 +124,17 @@ def test_openmp_runs_in_a_librarys_constructor(run_c, tmp_path, runtimes):
                  ("host", host, "-ldl", f"-DIS_GLOBAL={int('global' in runtimes)}")) == "4"
 
 
+def test_a_constructor_may_wait_for_a_thread_that_uses_signals(run_c):
+    library = """#include <pthread.h>
+        #include <stdio.h>
+        #include <sys/signalfd.h>
+        static void *serve(void *set) { printf("%d", signalfd(-1, set, 0) >= 0); return set; }
+        __attribute__((constructor)) static void start(void) { static sigset_t set; pthread_t id;
+        pthread_create(&id, NULL, serve, &set); pthread_join(id, NULL); }"""
+    host = '#include <dlfcn.h>\nint main(void) { return !dlopen("./library.so", RTLD_NOW); }'
+    assert run_c(("library.so", library, "-shared", "-pthread"), ("host", host, "-ldl")) == "1"
+
+
 def test_a_weak_reference_finds_no_openmp(run_c):
     text = """void GOMP_barrier(void) __attribute__((weak)); int puts(const char *);
         int main(void) { puts(GOMP_barrier ? "found" : "absent"); }"""

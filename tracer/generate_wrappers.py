@@ -176,6 +176,9 @@ def read_descriptions(path: Path) -> list[Description]:
             found[-1].clauses[keyword] = split_arguments(rest)
         else:
             sys.exit(f"{path}:{number}: neither a list of calls nor one of: {', '.join(CLAUSES)}")
+    described = {name for each in found if each.call_class != INLINED for name in each.calls}
+    if unknown := {name for each in found for name in each.calls} - described:
+        sys.exit(f"{path}: {INLINED}, but not described: {', '.join(sorted(unknown))}")
     return found
 
 

@@ -40,11 +40,11 @@ static void *find_global(enum gomp_id id)
 
 void gomp_note_global_runtime(void)
 {
+    static void *_Atomic noted_barrier;
     void *barrier = find_global(ID_GOMP_barrier);
-    if (barrier != global_functions[ID_GOMP_barrier]) {
-        for (enum gomp_id id = 0; id < GOMP_COUNT; id++)
-            global_functions[id] = find_global(id);
-    }
+    for (enum gomp_id id = 0; barrier != noted_barrier && id < GOMP_COUNT; id++)
+        global_functions[id] = find_global(id);
+    noted_barrier = barrier;
     knows_global_functions = true;
     dlerror();
 }

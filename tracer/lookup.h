@@ -22,6 +22,19 @@ int lookup_close(void *handle);
         (__typeof__(&(name)))found_;                                                               \
     })
 
+/* Defines `real_name()`, which gives NEXT(name), and calls that as libtrace.so is loaded. The first
+ * to need it may be a signal handler, or a thread that a library's constructor waits for, and
+ * neither may be the one to look it up. */
+#define FIND_EARLY(name)                                                                           \
+    static __typeof__(&(name)) real_##name(void)                                                   \
+    {                                                                                              \
+        return NEXT(name);                                                                         \
+    }                                                                                              \
+    __attribute__((constructor)) static void find_##name(void)                                     \
+    {                                                                                              \
+        real_##name();                                                                             \
+    }
+
 struct loaded_module {
     size_t place; /* in the order of loading */
     uintptr_t begin;

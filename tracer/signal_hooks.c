@@ -3,10 +3,19 @@
 #include "tracer/backend.h"
 #include "tracer/lookup.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
+
+FIND_EARLY(sigaction)
+FIND_EARLY(signal)
+FIND_EARLY(__sysv_signal)
+FIND_EARLY(pthread_sigmask)
+FIND_EARLY(sigprocmask)
+FIND_EARLY(sigwait)
+FIND_EARLY(sigwaitinfo)
+FIND_EARLY(sigtimedwait)
+FIND_EARLY(signalfd)
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 
@@ -24,20 +33,20 @@ EXPORTED int sigaction(int number, const struct sigaction *action, struct sigact
 {
     if (action)
         yield(number);
-    return NEXT(sigaction)(number, action, before);
+    return real_sigaction()(number, action, before);
 }
 
 EXPORTED sighandler_t signal(int number, sighandler_t handler)
 {
     yield(number);
-    return NEXT(signal)(number, handler);
+    return real_signal()(number, handler);
 }
 
 /* What signal() is in strict ISO C. */
 EXPORTED sighandler_t __sysv_signal(int number, sighandler_t handler)
 {
     yield(number);
-    return NEXT(__sysv_signal)(number, handler);
+    return real___sysv_signal()(number, handler);
 }
 
 /* Those that are in `spared` stay. */
@@ -77,12 +86,12 @@ static const sigset_t *mask_for(int how, const sigset_t *set, sigset_t *copy)
 
 EXPORTED int pthread_sigmask(int how, const sigset_t *set, sigset_t *before)
 {
-    return NEXT(pthread_sigmask)(how, mask_for(how, set, &(sigset_t){0}), before);
+    return real_pthread_sigmask()(how, mask_for(how, set, &(sigset_t){0}), before);
 }
 
 EXPORTED int sigprocmask(int how, const sigset_t *set, sigset_t *before)
 {
-    return NEXT(sigprocmask)(how, mask_for(how, set, &(sigset_t){0}), before);
+    return real_sigprocmask()(how, mask_for(how, set, &(sigset_t){0}), before);
 }
 
 /* A thread that was waiting for signals as the recording started has ours blocked, though the
@@ -99,35 +108,22 @@ static int after_wait(int result)
 
 EXPORTED int sigwait(const sigset_t *set, int *number)
 {
-    return after_wait(NEXT(sigwait)(without_ours(set, &(sigset_t){0}), number));
+    return after_wait(real_sigwait()(without_ours(set, &(sigset_t){0}), number));
 }
 
 EXPORTED int sigwaitinfo(const sigset_t *set, siginfo_t *cause)
 {
-    return after_wait(NEXT(sigwaitinfo)(without_ours(set, &(sigset_t){0}), cause));
+    return after_wait(real_sigwaitinfo()(without_ours(set, &(sigset_t){0}), cause));
 }
 
 EXPORTED int sigtimedwait(const sigset_t *set, siginfo_t *cause, const struct timespec *limit)
 {
-    return after_wait(NEXT(sigtimedwait)(without_ours(set, &(sigset_t){0}), cause, limit));
+    return after_wait(real_sigtimedwait()(without_ours(set, &(sigset_t){0}), cause, limit));
 }
 
 EXPORTED int signalfd(int fd, const sigset_t *set, int flags)
 {
-    return NEXT(signalfd)(fd, without_ours(set, &(sigset_t){0}), flags);
+    return real_signalfd()(fd, without_ours(set, &(sigset_t){0}), flags);
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
-
-/* The first to call one of these may be a signal handler, or a thread that a library's constructor
- * waits for. Neither may be the one to look it up. */
-__attribute__((constructor)) static void find_real_functions(void)
-{
-    int saved_errno = errno;
-    sigaction(0, NULL, NULL);
-    signal(0, SIG_DFL);
-    __sysv_signal(0, SIG_DFL);
-    pthread_sigmask(SIG_BLOCK, NULL, NULL);
-    sigprocmask(SIG_BLOCK, NULL, NULL);
-    errno = saved_errno;
-}

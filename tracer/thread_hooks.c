@@ -128,6 +128,9 @@ __attribute__((constructor)) static void look_for_helgrind(void)
     is_under_helgrind = preloaded && strstr(preloaded, "vgpreload_helgrind");
 }
 
+FIND_EARLY(pthread_create)
+FIND_EARLY(thrd_create)
+
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 
 EXPORTED int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
@@ -136,9 +139,9 @@ EXPORTED int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
     /* There a thread becomes known only by its first call. ThreadSanitizer crashes if our code runs
      * on a thread before its own, and our locks would order the threads, which hides races. */
     if (__tsan_init || is_under_helgrind)
-        return NEXT(pthread_create)(handle, attributes, routine, argument);
+        return real_pthread_create()(handle, attributes, routine, argument);
     struct thread_start *start = prepare_start((any_function)routine, argument);
-    int failure = start ? NEXT(pthread_create)(handle, attributes, run_thread, start) : EAGAIN;
+    int failure = start ? real_pthread_create()(handle, attributes, run_thread, start) : EAGAIN;
     if (failure)
         free(start);
     return failure;
@@ -147,7 +150,7 @@ EXPORTED int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
 EXPORTED int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument)
 {
     struct thread_start *start = prepare_start((any_function)routine, argument);
-    int result = start ? NEXT(thrd_create)(handle, run_c11_thread, start) : thrd_nomem;
+    int result = start ? real_thrd_create()(handle, run_c11_thread, start) : thrd_nomem;
     if (result != thrd_success)
         free(start);
     return result;
