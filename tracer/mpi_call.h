@@ -60,8 +60,14 @@ HOT_INLINE bool call_begin(struct call *call, enum call_id id, const void *site,
                            const void *caller_stack, uintptr_t scope, MPI_Op op)
 {
     struct shape_key key = {site, scope, (uintptr_t)op, shape_stamp(id)};
-    *call = (struct call){
-        .real = real_functions[id], .recorder = this_recorder, .frame = frame, .id = id};
+    /* Zeroing all of it at once would take `rep stos`, which is slow to start. */
+    call->real = real_functions[id];
+    call->recorder = this_recorder;
+    call->frame = frame;
+    call->id = id;
+    call->collective_group = NULL;
+    call->begin_time = call->offered_bytes = call->size_bits = 0;
+    call->is_receive = call->is_wildcard = call->is_probe = false;
     bool is_ready = LIKELY(call->recorder) && LIKELY(!call->recorder->open_frame) &&
                     stream_has_room(&call->recorder->stream);
     if (LIKELY(is_ready))

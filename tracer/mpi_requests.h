@@ -130,25 +130,24 @@ HOT_INLINE void call_put_request(struct call *call, enum token token, uint64_t f
 }
 
 /* After an error, Open MPI frees every request that has failed, and may name only one. The others
- * leave no status. Returns where the call's next token goes. */
-RARE static uint8_t *call_put_unnamed(struct call call, const MPI_Request *requests,
-                                      int named_count, const int *named)
+ * leave no status. */
+HOT_INLINE void call_put_unnamed(struct call *call, const MPI_Request *requests, int named_count,
+                                 const int *named)
 {
-    MPI_Request *handles = awaited_handles(call.recorder);
+    MPI_Request *handles = awaited_handles(call->recorder);
     for (int at = 0; at < named_count; at++) {
-        if ((unsigned)named[at] < (unsigned)call.awaited_count)
+        if ((unsigned)named[at] < (unsigned)call->awaited_count)
             handles[named[at]] = requests[named[at]];
     }
-    for (int index = 0; index < call.awaited_count; index++) {
+    for (int index = 0; index < call->awaited_count; index++) {
         if (requests[index] == handles[index])
             continue;
         struct request_slot request =
-            request_table_take(HANDLE_BITS(handles[index]), call.displaced_before);
+            request_table_take(HANDLE_BITS(handles[index]), call->displaced_before);
         request_table.large_count -= !!(request.facts & FACT(IS_LARGE));
-        if (request.handle && call_make_room(&call))
-            call_put_request(&call, TOKEN_COMPLETED, request.facts);
+        if (request.handle && call_make_room(call))
+            call_put_request(call, TOKEN_COMPLETED, request.facts);
     }
-    return call.next;
 }
 
 /* A request is over when MPI has cleared its handle, which also holds after an error. A persistent
@@ -190,7 +189,7 @@ HOT_INLINE void call_completed(struct call *call, const MPI_Request *requests, i
                 encode_completion(call->next, recorder->stream.next_request, request.facts, status);
     }
     if (indices && UNLIKELY(call->result != MPI_SUCCESS))
-        call->next = call_put_unnamed(*call, requests, done_count, indices);
+        call_put_unnamed(call, requests, done_count, indices);
 }
 
 /* Starting may give a request a new handle. */
