@@ -95,6 +95,20 @@ HOT_INLINE uint64_t take_field(struct fields *in)
     return take_number(in);
 }
 
+/* The fields go in and out by value, so that callers can keep theirs in registers. */
+__attribute__((noinline)) static struct fields take_field_apart(struct fields in, uint64_t *number)
+{
+    *number = take_field(&in);
+    return in;
+}
+
+HOT_INLINE uint64_t take_unusual_field(struct fields *in)
+{
+    uint64_t number;
+    *in = take_field_apart(*in, &number);
+    return number;
+}
+
 /* For a field that nearly always has one digit. */
 HOT_INLINE uint64_t take_short_field(struct fields *in)
 {
@@ -103,7 +117,7 @@ HOT_INLINE uint64_t take_short_field(struct fields *in)
         in->at += 2;
         return digit;
     }
-    return take_field(in);
+    return take_unusual_field(in);
 }
 
 /* Extrae's types have eight digits. A branch that expects so need not wait for their count. */
@@ -114,7 +128,7 @@ HOT_INLINE uint64_t take_type_field(struct fields *in)
         in->at += 9;
         return join_digits(digits);
     }
-    return take_field(in);
+    return take_unusual_field(in);
 }
 
 HOT_INLINE uint64_t take_signed_field(struct fields *in, bool *is_negative)
@@ -211,30 +225,33 @@ HOT_INLINE const char *take_events(struct parser *parser, struct fields *in)
 
 HOT_INLINE const char *take_message(struct parser *parser, struct fields *in)
 {
-    struct foreign_record record;
-    struct foreign_message *message = &record.message;
+    struct message_end {
+        uint32_t row;
+        uint32_t cpu;
+        int64_t logical_ns;
+        int64_t physical_ns;
+    } ends[2];
+    for (struct message_end *end = ends; end < ends + 2; end++) {
+        end->row = take_location(parser->prv, in, &end->cpu);
+        end->logical_ns = take_time(parser, in);
+        end->physical_ns = take_time(parser, in);
+    }
     bool is_negative;
-    message->sender_row = take_location(parser->prv, in, &message->sender_cpu);
-    message->logical_send_ns = take_time(parser, in);
-    message->physical_send_ns = take_time(parser, in);
-    message->receiver_row = take_location(parser->prv, in, &message->receiver_cpu);
-    message->logical_receive_ns = take_time(parser, in);
-    message->physical_receive_ns = take_time(parser, in);
-    message->size_bytes = (int64_t)take_signed_field(in, &is_negative);
-    message->tag = (int64_t)take_signed_field(in, &is_negative);
+    int64_t size_bytes = (int64_t)take_signed_field(in, &is_negative);
+    int64_t tag = (int64_t)take_signed_field(in, &is_negative);
     const char *fault =
-        end_record(parser, in, message->sender_row != NO_ROW && message->receiver_row != NO_ROW,
+        end_record(parser, in, ends[0].row != NO_ROW && ends[1].row != NO_ROW,
                    "a message must read 3:, CPU:APPLICATION:TASK:THREAD:LOGICAL:PHYSICAL: for each "
                    "end, and BYTES:TAG");
-    if (UNLIKELY(fault))
-        return fault;
-    record.stream = FOREIGN_SENDS;
-    record.time_ns = message->physical_send_ns;
-    sort_batch_add(&parser->batch, message->sender_row, &record);
-    record.stream = FOREIGN_RECEIVES;
-    record.time_ns = message->physical_receive_ns;
-    sort_batch_add(&parser->batch, message->receiver_row, &record);
-    return NULL;
+    for (size_t end = 0; end < 2 && LIKELY(!fault); end++) {
+        struct foreign_record record = {
+            ends[end].physical_ns, end ? FOREIGN_RECEIVES : FOREIGN_SENDS,
+            .message = {ends[0].row, ends[1].row, ends[0].cpu, ends[1].cpu, ends[0].logical_ns,
+                        ends[0].physical_ns, ends[1].logical_ns, ends[1].physical_ns, size_bytes,
+                        tag}};
+        sort_batch_add(&parser->batch, ends[end].row, &record);
+    }
+    return fault;
 }
 
 static const char *take_chunk(struct parser *parser, const ByteVector *chunk, uint32_t *line_count)

@@ -21,8 +21,8 @@ struct making {
 };
 
 /* A zero-length call still takes a nanosecond. */
-HOT_INLINE void add_call(struct row_pass *pass, uint32_t site, uint32_t kind, int64_t begin_ns,
-                         int64_t end_ns)
+static inline void add_call(struct row_pass *pass, uint32_t site, uint32_t kind, int64_t begin_ns,
+                            int64_t end_ns)
 {
     begin_ns = MAX(begin_ns, pass->writer.row.end_ns);
     pass->filled_ns = MAX(end_ns, begin_ns + 1);
@@ -62,7 +62,7 @@ static void add_state(struct row_pass *pass, uint64_t state, int64_t begin_ns, i
 }
 
 /* Time that two states share counts once. */
-HOT_INLINE void leave_state(struct row_pass *pass)
+static inline void leave_state(struct row_pass *pass)
 {
     struct foreign_log *log = &pass->logs[FOREIGN_STATES];
     int64_t begin_ns = MAX(log->record.time_ns, pass->useful_until_ns);
@@ -92,7 +92,7 @@ static void fill_states(struct row_pass *pass, int64_t until_ns)
     }
 }
 
-HOT_INLINE void add_send(struct row_pass *pass)
+static inline void add_send(struct row_pass *pass)
 {
     struct foreign_log *log = &pass->logs[FOREIGN_SENDS];
     const struct foreign_message *message = &log->record.message;
@@ -127,7 +127,7 @@ static void add_lone_sends(struct row_pass *pass, int64_t until_ns, bool is_in_c
             (pass->lone_sends.count -= count) * sizeof *pass->lone_sends.items);
 }
 
-HOT_INLINE void fill_until(struct row_pass *pass, int64_t until_ns)
+static inline void fill_until(struct row_pass *pass, int64_t until_ns)
 {
     const struct foreign_record *send = &pass->logs[FOREIGN_SENDS].record;
     while (UNLIKELY(send->time_ns != FOREIGN_END_NS && send->message.logical_send_ns < until_ns)) {
@@ -250,8 +250,8 @@ RARE static void learn_call(struct prv *prv, const struct foreign_event *event,
     g_mutex_unlock(&prv->merge->lock);
 }
 
-HOT_INLINE const struct int_map_entry *know_call(struct row_pass *pass,
-                                                 const struct foreign_event *event)
+static inline const struct int_map_entry *know_call(struct row_pass *pass,
+                                                    const struct foreign_event *event)
 {
     uint64_t key = MIN(event->value, UINT64_MAX >> 4) << 3 | (event->type - TYPE_POINT_TO_POINT);
     struct int_map_entry *known = int_map_get(&pass->known_calls, key);
