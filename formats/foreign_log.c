@@ -3,6 +3,7 @@
 enum {
     BLOCK_BYTES = 4 << 10,
     SHORT_PAYLOAD_BYTES = 16,
+    PREFETCH_BYTES = 64,
 };
 
 static void write_block(struct foreign_log_writer *writer, struct append_file *file)
@@ -47,6 +48,8 @@ void foreign_log_add_payload(struct foreign_log_writer *writer, struct append_fi
     const uint8_t *length = payload;
     int64_t end_ns = stream == FOREIGN_STATES ? time_ns + varint_take_signed(&length) : 0;
     uint8_t *to = begin_record(writer, file, time_ns, end_ns, size_bytes);
+    /* Thousands of logs take turns, which is more than the processor follows by itself. */
+    __builtin_prefetch(to + PREFETCH_BYTES, 1);
     if (size_bytes <= SHORT_PAYLOAD_BYTES)
         memcpy(to, payload, SHORT_PAYLOAD_BYTES);
     else

@@ -12,6 +12,7 @@ enum {
     SHORT_PAYLOAD_BYTES = 16,
     MOST_DIGIT_BITS = 11,
     MOST_INSERTED = 24,
+    PREFETCH_ENTRIES = 4, /* a cache line */
 };
 
 struct sort_piece {
@@ -99,8 +100,12 @@ static struct sort_entry *sort_entries(const SortEntryVector *entries, SortEntry
             place += places[digit];
             places[digit] = place - places[digit];
         }
-        for (size_t index = 0; index < count; index++)
-            to[places[(uint64_t)(from[index].time_ns - least_ns) >> shift & mask]++] = from[index];
+        for (size_t index = 0; index < count; index++) {
+            struct sort_entry *place =
+                &to[places[(uint64_t)(from[index].time_ns - least_ns) >> shift & mask]++];
+            *place = from[index];
+            __builtin_prefetch(place + PREFETCH_ENTRIES, 1);
+        }
         struct sort_entry *sorted = to;
         to = from;
         from = sorted;

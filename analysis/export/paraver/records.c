@@ -15,6 +15,7 @@ enum {
     EVENT_BYTES = 40,
     LOCATION_BYTES = 32,
     KNOWN_FIELDS = 127,
+    PREFETCH_ENTRIES = 8, /* in the order of time, rows and payloads come at random */
 };
 
 /* ":cpu:application:task:thread", with the CPU that the row most likely has. */
@@ -175,6 +176,10 @@ static void format_window(const struct location *locations, const struct sort_wi
     for (const struct sort_entry *entry = window->entries.items,
                                  *end = entry + window->entries.count;
          entry < end; entry++) {
+        if (LIKELY(end - entry > PREFETCH_ENTRIES)) {
+            __builtin_prefetch(&locations[entry[PREFETCH_ENTRIES].address / FOREIGN_STREAMS]);
+            __builtin_prefetch(payloads + entry[PREFETCH_ENTRIES].offset);
+        }
         const uint8_t *payload = payloads + entry->offset;
         size_t most_bytes = LINE_BYTES + EVENT_BYTES / 2 * varint_take(&payload);
         VECTOR_RESERVE(*text, size_bytes + most_bytes);
