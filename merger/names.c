@@ -1,6 +1,7 @@
 #include "merger/names.h"
 
 #include "formats/checksum.h"
+#include "formats/totals.h"
 
 #define OTHER_CALLS "Other calls"
 
@@ -220,10 +221,11 @@ uint32_t names_site(struct names *names, uint32_t kind, uint32_t frame, enum cal
     return site;
 }
 
-void names_count_calls(struct names *names, uint32_t kind, uint64_t count)
+void names_count_calls(struct names *names, const struct totals *totals)
 {
     g_mutex_lock(&names->lock);
-    names->kinds.items[kind].count += count;
+    for (size_t kind = KIND_FIRST_CALL; kind < totals->by_kind.count; kind++)
+        names->kinds.items[kind].count += (uint64_t)totals->by_kind.items[kind].count;
     g_mutex_unlock(&names->lock);
 }
 

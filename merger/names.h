@@ -62,7 +62,10 @@ uint32_t names_frame(struct names *names, uint32_t caller, uint32_t module, uint
 /* Also gives the kind's class. */
 uint32_t names_site(struct names *names, uint32_t kind, uint32_t frame,
                     enum call_class *call_class);
-void names_count_calls(struct names *names, uint32_t kind, uint64_t count);
+
+/* Adds those of one row. */
+struct totals;
+void names_count_calls(struct names *names, const struct totals *totals);
 
 /* Once every call has been counted. */
 void names_sum_calls(struct names *names, struct mergers *mergers);

@@ -206,9 +206,7 @@ static void finish_row(struct rank_pass *pass, struct thread_pass *thread)
     pass->merge->rows[pass->rank->record.first_row + row->thread] = *row;
     pass->trust.calls_in_progress += row->ends_in_call;
     pass->trust.unrecorded_calls += thread->reader.blocks.position.unrecorded_calls;
-    for (uint32_t kind = KIND_FIRST_CALL; kind < writer->totals.by_kind.count; kind++)
-        names_count_calls(&pass->merge->names, kind,
-                          (uint64_t)writer->totals.by_kind.items[kind].count);
+    names_count_calls(&pass->merge->names, &writer->totals);
 }
 
 static struct shape_meaning resolve_shape(const struct shape_definition *shape, void *pass)

@@ -1,5 +1,4 @@
 #include "analysis/api/trace.h"
-#include "analysis/export/row_walk.h"
 #include "analysis/profile/sites.h"
 
 #include <inttypes.h>
@@ -58,7 +57,7 @@ const char *ranktape_site(const ranktape_trace *trace, uint32_t stack)
     g_mutex_lock(&run->lock);
     struct int_map_entry *known = int_map_get(&run->sites, stack);
     if (!known->first) {
-        struct value site = value_of_place(&run->texts, timeline, place_of_frame(timeline, stack));
+        struct value site = value_of_place(&run->texts, timeline, frame_own_place(timeline, stack));
         if (trace_check(trace) == 0)
             known->first = (intptr_t)(site.type == VALUE_TEXT ? site.text : "");
     }

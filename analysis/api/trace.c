@@ -1,6 +1,7 @@
 #include "analysis/api/trace.h"
 
 #include "analysis/keepsakes.h"
+
 #include <inttypes.h>
 
 static void run_clear(void *data)

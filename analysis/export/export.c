@@ -1,6 +1,7 @@
 #include "analysis/export/export.h"
 
 #include "formats/draft_file.h"
+#include "formats/endings.h"
 #include "formats/file_io.h"
 #include "formats/recording_file.h"
 #include "merger/import/import.h"
@@ -21,11 +22,10 @@ const struct exporter *exporter_for(const char *path, GError **error)
 {
     static const struct exporter *const exporters[] = {&paraver_exporter, &otf2_exporter,
                                                        &perfetto_exporter};
-    g_autofree char *lower = g_ascii_strdown(path, -1);
     g_autoptr(GString) choices = g_string_new(NULL);
     for (size_t index = 0; index < G_N_ELEMENTS(exporters); index++) {
         for (const char *const *ending = exporters[index]->endings; *ending; ending++) {
-            if (g_str_has_suffix(lower, *ending))
+            if (path_has_ending(path, *ending))
                 return exporters[index];
             g_string_append_printf(choices, "%s%s", choices->len ? ", " : "", *ending);
         }

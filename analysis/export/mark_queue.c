@@ -1,8 +1,23 @@
 #include "analysis/export/mark_queue.h"
 
 #include "analysis/machine/facts.h"
+#include "analysis/profile/sites.h"
 #include "formats/heap.h"
 #include "formats/totals.h"
+
+#include <inttypes.h>
+
+char *mark_title(const struct timeline *timeline, const struct mark *mark)
+{
+    if (mark->type != SERIES_TEAMS && !mark_is_sample(mark))
+        return g_strdup(timeline_text(timeline, (uint32_t)mark_measure(mark)));
+    struct timeline_place place = frame_own_place(timeline, (uint32_t)mark->event.subject);
+    g_autofree char *function = place_title(timeline, &place);
+    g_autofree char *file = g_path_get_basename(timeline_text(timeline, place.file));
+    return mark_is_sample(mark) || g_str_has_prefix(function, "!$omp") ? g_strdup(function)
+           : place.line ? g_strdup_printf("!$omp parallel @%s:%" PRIu32, file, place.line)
+                        : g_strdup_printf("!$omp parallel @%s", function);
+}
 
 static bool is_earlier_leaf(const struct unread_leaf *one, const struct unread_leaf *other)
 {

@@ -36,6 +36,9 @@ static inline uint64_t mark_measure(const struct mark *mark)
                                : (uint64_t)mark->type << 32 | (uint32_t)mark->event.subject;
 }
 
+/* What to call it. Free the text. */
+char *mark_title(const struct timeline *timeline, const struct mark *mark);
+
 struct unread_leaf {
     int64_t begin_ns;
     uint64_t node;

@@ -1,7 +1,5 @@
 #include "analysis/export/row_walk.h"
 
-#include <inttypes.h>
-
 struct walk {
     const struct export_job *job;
     const struct row_visitor *visitor;
@@ -179,24 +177,4 @@ bool rows_walk(const struct export_job *job, const struct row_visitor *visitor, 
     int_map_release(&walk.sums);
     g_free(walk.spans.items);
     return is_well;
-}
-
-char *place_title(const struct timeline *timeline, const struct timeline_place *place)
-{
-    const char *function = timeline_text(timeline, place->function);
-    const char *module = timeline_text(timeline, place->module);
-    g_autofree char *file = g_path_get_basename(module);
-    return *function ? g_strdup(function) : g_strdup_printf("[%s]", *module ? file : "unknown");
-}
-
-char *mark_title(const struct timeline *timeline, const struct mark *mark)
-{
-    if (mark->type != SERIES_TEAMS && !mark_is_sample(mark))
-        return g_strdup(timeline_text(timeline, (uint32_t)mark_measure(mark)));
-    struct timeline_place place = place_of_frame(timeline, mark->event.subject);
-    g_autofree char *function = place_title(timeline, &place);
-    g_autofree char *file = g_path_get_basename(timeline_text(timeline, place.file));
-    return mark_is_sample(mark) || g_str_has_prefix(function, "!$omp") ? g_strdup(function)
-           : place.line ? g_strdup_printf("!$omp parallel @%s:%" PRIu32, file, place.line)
-                        : g_strdup_printf("!$omp parallel @%s", function);
 }

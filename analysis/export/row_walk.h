@@ -42,12 +42,3 @@ struct row_visitor {
 };
 
 bool rows_walk(const struct export_job *job, const struct row_visitor *visitor, void *data);
-
-/* What to call a place in the code, or a mark. Free the text. */
-char *place_title(const struct timeline *timeline, const struct timeline_place *place);
-char *mark_title(const struct timeline *timeline, const struct mark *mark);
-
-static inline struct timeline_place place_of_frame(const struct timeline *timeline, int64_t frame)
-{
-    return timeline_place(timeline, timeline_frame(timeline, (uint32_t)frame).place);
-}

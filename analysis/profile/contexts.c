@@ -1,5 +1,6 @@
 #include "analysis/profile/contexts.h"
 
+#include "analysis/profile/sites.h"
 static const char *const system_prefixes[] = {
     "libc.",   "libc-",       "libm.",   "libm-",       "libmvec",   "ld-",     "linux-vdso",
     "[vdso]",  "libpthread",  "librt",   "libdl",       "libstdc++", "libc++",  "libgcc_s",
@@ -42,7 +43,7 @@ static struct code_function describe(struct contexts *contexts, const struct tim
     const char *name = timeline_text(contexts->timeline, place->function);
     const char *module = timeline_text(contexts->timeline, place->module);
     g_autofree char *file = g_path_get_basename(module);
-    g_autofree char *stand_in = g_strdup_printf("[%s]", *module ? file : "unknown");
+    g_autofree char *stand_in = *name ? NULL : place_title(contexts->timeline, place);
     return (struct code_function){
         *name ? name : g_string_chunk_insert_const(contexts->texts, stand_in),
         *module ? g_string_chunk_insert_const(contexts->texts, file) : "",

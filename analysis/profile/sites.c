@@ -19,6 +19,14 @@ struct value value_of_place(struct table *table, const struct timeline *timeline
     return table_keep_text(table, text);
 }
 
+char *place_title(const struct timeline *timeline, const struct timeline_place *place)
+{
+    const char *function = timeline_text(timeline, place->function);
+    const char *module = timeline_text(timeline, place->module);
+    g_autofree char *file = g_path_get_basename(module);
+    return *function ? g_strdup(function) : g_strdup_printf("[%s]", *module ? file : "unknown");
+}
+
 struct timeline_place frame_own_place(const struct timeline *timeline, uint32_t frame)
 {
     return timeline_place(timeline, timeline_frame(timeline, frame).place);

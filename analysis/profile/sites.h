@@ -11,6 +11,10 @@
 /* `solve.c:12`, or else the function, or `module+0x1a`. Unknown if it has none of them. */
 struct value value_of_place(struct table *table, const struct timeline *timeline,
                             struct timeline_place place);
+
+/* Its function, or else `[module]`. Free the text. */
+char *place_title(const struct timeline *timeline, const struct timeline_place *place);
+
 struct timeline_place place_of_site(const struct timeline *timeline, uint32_t site);
 struct timeline_place frame_own_place(const struct timeline *timeline, uint32_t frame);
 

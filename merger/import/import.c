@@ -1,6 +1,7 @@
 #include "merger/import/import.h"
 
 #include "formats/checksum.h"
+#include "formats/endings.h"
 #include "formats/file_io.h"
 
 #include <fcntl.h>
@@ -16,10 +17,9 @@ extern const struct importer paraver_importer, otf2_importer;
 const struct importer *importer_for(const char *path)
 {
     static const struct importer *const importers[] = {&paraver_importer, &otf2_importer};
-    g_autofree char *lower = g_ascii_strdown(path, -1);
     for (size_t index = 0; index < G_N_ELEMENTS(importers); index++) {
         for (const char *const *ending = importers[index]->endings; *ending; ending++) {
-            if (g_str_has_suffix(lower, *ending))
+            if (path_has_ending(path, *ending))
                 return importers[index];
         }
     }

@@ -1,5 +1,7 @@
 #include "analysis/export/otf2/catalogue.h"
 
+#include "analysis/profile/sites.h"
+
 enum {
     USUAL_PERIOD_NS = 1000000,
 };
@@ -125,7 +127,7 @@ OTF2_RegionRef catalogue_span(struct catalogue *catalogue, const struct mark *sp
     const struct timeline *timeline = catalogue->timeline;
     g_autofree char *title = mark_title(timeline, span);
     if (span->type == SERIES_TEAMS) {
-        struct timeline_place place = place_of_frame(timeline, span->event.subject);
+        struct timeline_place place = frame_own_place(timeline, (uint32_t)span->event.subject);
         write_region(catalogue, id, title, OTF2_REGION_ROLE_PARALLEL, OTF2_PARADIGM_OPENMP,
                      timeline_text(timeline, place.file), place.line);
     } else {

@@ -1,6 +1,7 @@
 /* Writes the lines of a .prv. Each core takes a window of time, and compresses it as a gzip member
  * of its own. */
 #include "analysis/export/paraver/cut.h"
+#include "formats/endings.h"
 #include "formats/file_io.h"
 #include "formats/gzip.h"
 #include "merger/workers.h"
@@ -251,10 +252,9 @@ bool cut_write_records(const struct cut *cut, const char *path, GError **error)
     if (!sorted)
         return false;
     g_autofree struct location *locations = list_locations(cut);
-    g_autofree char *lower = g_ascii_strdown(path, -1);
     struct writing writing = {cut, &sorted->sort, locations,
                               open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666),
-                              g_str_has_suffix(lower, ".gz")};
+                              path_has_ending(path, ".gz")};
     if (writing.fd < 0)
         return fail_with_errno(error, path);
     g_autoptr(GString) header = cut_header(cut);

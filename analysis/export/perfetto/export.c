@@ -1,6 +1,7 @@
 /* A process for each rank and a track for each thread, with messages as flows. */
 #include "analysis/export/perfetto/packets.h"
 #include "analysis/export/row_walk.h"
+#include "analysis/profile/sites.h"
 #include "formats/error.h"
 
 #include <errno.h>
@@ -99,7 +100,7 @@ static uint64_t source_of(struct writer *writer, int64_t frame)
         return 0;
     struct int_map_entry *known = int_map_get(&writer->sources, (uint64_t)frame);
     if (!known->first) {
-        struct timeline_place place = place_of_frame(writer->timeline, frame);
+        struct timeline_place place = frame_own_place(writer->timeline, (uint32_t)frame);
         g_autofree char *function = place_title(writer->timeline, &place);
         known->first = (int64_t)packets_intern_source(
             &writer->packets, timeline_text(writer->timeline, place.file), function, place.line);

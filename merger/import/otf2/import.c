@@ -159,9 +159,7 @@ static void finish_location(struct location_reading *at, int64_t shutdown_ns)
     row->work_begin_ns = MAX(row->work_begin_ns, row->begin_ns);
     row->work_end_ns = row->call_count ? MIN(row->end_ns, shutdown_ns) : 0;
     rank->merge->rows[rank->merge->ranks[rank->rank].record.first_row + at->thread] = *row;
-    for (uint32_t kind = KIND_FIRST_CALL; kind < at->writer.totals.by_kind.count; kind++)
-        names_count_calls(&rank->merge->names, kind,
-                          (uint64_t)at->writer.totals.by_kind.items[kind].count);
+    names_count_calls(&rank->merge->names, &at->writer.totals);
     if (location_of(at))
         rank_facts_put(&rank->facts, (int)at->thread, "name",
                        defined_text(rank->definitions, location_of(at)->name));
@@ -343,8 +341,8 @@ static bool fill(struct merge *merge, const char *path, GError **error)
         operations_listen(import.callbacks);
         measures_listen(import.callbacks);
         progress_begin(&merge->progress, "reading", merge->rank_count);
-        workers_run(MAX(MIN(merge->rank_count, LEAST_BATCHES), merge->rank_count / RANKS_PER_BATCH),
-                    read_some_ranks, &import);
+        size_t batch_count = MAX(merge->rank_count / RANKS_PER_BATCH, LEAST_BATCHES);
+        workers_run(MIN(batch_count, merge->rank_count), read_some_ranks, &import);
         OTF2_EvtReaderCallbacks_Delete(import.callbacks);
         note_flaws(&import, merge);
     }

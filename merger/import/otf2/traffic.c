@@ -38,15 +38,7 @@ static int64_t number_of_call(const struct location_reading *at)
 #define FIRST_OF_CALL(list, writer, number)                                                        \
     __extension__({                                                                                \
         int64_t wanted_ = (number) - (int64_t)(writer)->next_entry.first_call;                     \
-        size_t low_ = wanted_ < 0 ? (list).count : 0, high_ = (list).count;                        \
-        while (low_ < high_) {                                                                     \
-            size_t middle_ = (low_ + high_) / 2;                                                   \
-            if ((list).items[middle_].call < wanted_)                                              \
-                low_ = middle_ + 1;                                                                \
-            else                                                                                   \
-                high_ = middle_;                                                                   \
-        }                                                                                          \
-        low_;                                                                                      \
+        wanted_ < 0 ? (list).count : VECTOR_COUNT_UP_TO(list, call, wanted_ - 1);                  \
     })
 
 #define NEXT_NUMBER(list) ((list).dropped_count + (list).all.count)

@@ -312,11 +312,7 @@ static void finish_row(struct row_pass *pass, uint32_t index, int64_t begin_ns)
     /* Workers read its rank meanwhile, so that is left alone. */
     size_t start = offsetof(struct timeline_row, thread);
     memcpy((char *)&merge->rows[index] + start, (char *)row + start, sizeof *row - start);
-    for (uint32_t kind = KIND_FIRST_CALL; kind < pass->writer.totals.by_kind.count; kind++) {
-        if (pass->writer.totals.by_kind.items[kind].count)
-            names_count_calls(&merge->names, kind,
-                              (uint64_t)pass->writer.totals.by_kind.items[kind].count);
-    }
+    names_count_calls(&merge->names, &pass->writer.totals);
 }
 
 static void make_row(struct row_pass *pass, uint32_t rank, uint32_t thread)
