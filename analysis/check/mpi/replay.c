@@ -122,7 +122,7 @@ static void play(struct replay *replay, uint32_t row)
             step->type = head % (1 << STEP_TYPE_BITS);
             step->site = (uint32_t)(head >> STEP_TYPE_BITS);
             step->time_ns += (int64_t)varint_take(&from);
-            step->subject = (uint32_t)varint_take(&from);
+            step->subject += (uint32_t)varint_take_signed(&from);
             step->detail = varint_take_signed(&from);
             player->next = from;
         }

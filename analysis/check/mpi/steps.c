@@ -41,6 +41,7 @@ struct writer {
     struct call call;
     uint64_t number;
     int64_t last_ns;
+    uint32_t last_subject;
     int64_t offered_bytes;  /* the most of that call's receives */
     bool is_free_to_choose; /* its next receive follows from a wildcard or a poll */
     struct receives receives;
@@ -67,7 +68,8 @@ HOT_INLINE uint8_t *put_step(struct writer *writer, enum step_type type, uint64_
     uint8_t *to = chunk->items + chunk->count;
     to = varint_put(to, (uint64_t)writer->call.site << STEP_TYPE_BITS | type);
     to = varint_put(to, (uint64_t)(writer->call.begin_ns - writer->last_ns));
-    to = varint_put_signed(varint_put(to, subject), detail);
+    to = varint_put_signed(varint_put_signed(to, (int64_t)subject - writer->last_subject), detail);
+    writer->last_subject = (uint32_t)subject;
     writer->last_ns = writer->call.begin_ns;
     chunk->count = (size_t)(to - chunk->items);
     return to;
@@ -242,7 +244,7 @@ static void write_row(struct writer *writer, uint32_t index)
     const struct timeline *timeline = writer->checker.timeline;
     writer->index = index;
     writer->row = timeline_row(timeline, index);
-    writer->last_ns = 0;
+    writer->last_ns = writer->last_subject = 0;
     writer->is_free_to_choose = false;
     receives_start(&writer->receives, timeline, writer->row.rank, index, 0);
     for (uint64_t at = 0; at < writer->row.blocks.count; at++) {

@@ -3,7 +3,8 @@
  * time. Only whole ranks have steps, and only for what passes between such ranks.
  *
  * A step is four varints: its site above its type, its time less the last step's, and the two
- * numbers below. An arrival then has its root, its operation, and the bytes sent and received. */
+ * numbers below, the first less the last step's. An arrival then has its root, its operation, and
+ * the bytes sent and received. */
 #pragma once
 
 #include "analysis/check/mpi/pending.h"
