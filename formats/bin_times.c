@@ -100,7 +100,9 @@ void bin_times_add_row(struct bin_times *bins, struct bin_times *wider, struct r
         struct call_block_entry entry = row_block_entry(timeline, &scan->row, index);
         if (entry.begin_ns >= to_ns)
             break;
-        if (scan->loaded_block != index)
+        if (scan->is_for_one_range && (entry.begin_ns < from_ns || entry.end_ns > to_ns))
+            call_block_read_near(&scan->block, timeline, &entry, from_ns, to_ns);
+        else if (scan->loaded_block != index)
             call_block_read(&scan->block, timeline, &entry, PART_CALLS);
         scan->loaded_block = index;
         size_t first = call_block_find(&scan->block, from_ns);

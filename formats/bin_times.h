@@ -29,6 +29,7 @@ void bin_times_release(struct bin_times *bins);
 /* A row, and the block of it that was read last. Zero it before use. */
 struct row_scan {
     struct timeline_row row;
+    bool is_for_one_range; /* so the rest of a block need not be unpacked */
     uint64_t loaded_block;
     struct call_block block;
 };

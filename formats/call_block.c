@@ -58,25 +58,73 @@ void call_block_write(struct call_block *block, struct append_file *file, ByteVe
     empty(block);
 }
 
+/* Turns steps into times, from `*time_ns` on, which it moves to their end. False if unsound. */
+static bool finish_calls(struct call *calls, size_t count, const struct timeline *timeline,
+                         const struct call_block_entry *entry, int64_t *time_ns)
+{
+    struct renumbering sites = timeline_renumbering(timeline, entry->calls, PART_SITES);
+    for (size_t index = 0; sites.count && index < count; index++)
+        calls[index].site = renumber(sites, calls[index].site);
+    uint64_t now_ns = (uint64_t)*time_ns, last_site = 0, all_steps = 0;
+    for (size_t index = 0; index < count; index++) {
+        all_steps |= (uint64_t)(calls[index].begin_ns | calls[index].end_ns);
+        calls[index].begin_ns = (int64_t)(now_ns += (uint64_t)calls[index].begin_ns);
+        calls[index].end_ns = (int64_t)(now_ns += (uint64_t)calls[index].end_ns);
+        last_site = MAX(last_site, (uint64_t)calls[index].site);
+    }
+    *time_ns = (int64_t)now_ns;
+    return last_site < timeline->site_count && (int64_t)all_steps >= 0;
+}
+
 static bool read_calls(struct call_block *block, const struct timeline *timeline,
                        const struct call_block_entry *entry)
 {
     struct table_input in = timeline_tables(timeline, entry->calls);
     TABLE_UNPACK(&in, block->calls, CALL_SHAPE);
     TABLE_UNPACK(&in, block->folds, FOLD_SHAPE);
-    struct call *calls = block->calls.items;
-    struct renumbering sites = timeline_renumbering(timeline, entry->calls, PART_SITES);
-    for (size_t index = 0; sites.count && index < block->calls.count; index++)
-        calls[index].site = renumber(sites, calls[index].site);
-    uint64_t time_ns = (uint64_t)entry->begin_ns, last_site = 0, all_steps = 0;
-    for (size_t index = 0, count = block->calls.count; index < count; index++) {
-        all_steps |= (uint64_t)(calls[index].begin_ns | calls[index].end_ns);
-        calls[index].begin_ns = (int64_t)(time_ns += (uint64_t)calls[index].begin_ns);
-        calls[index].end_ns = (int64_t)(time_ns += (uint64_t)calls[index].end_ns);
-        last_site = MAX(last_site, (uint64_t)calls[index].site);
+    int64_t time_ns = entry->begin_ns;
+    return in.next &&
+           finish_calls(block->calls.items, block->calls.count, timeline, entry, &time_ns) &&
+           time_ns == entry->end_ns;
+}
+
+/* Passes over the next `count` calls if they have all ended by `from_ns`. */
+static bool skip_calls(struct table_input *in, size_t count, int64_t from_ns, int64_t *time_ns)
+{
+    struct table_input after = *in;
+    table_skip_run(&after, count);
+    uint64_t length_ns = table_sum_run(&after, count);
+    length_ns += table_sum_run(&after, count);
+    if (!after.next || length_ns > (uint64_t)from_ns - (uint64_t)*time_ns)
+        return false;
+    *in = after;
+    *time_ns += (int64_t)length_ns;
+    return true;
+}
+
+void call_block_read_near(struct call_block *block, const struct timeline *timeline,
+                          const struct call_block_entry *entry, int64_t from_ns, int64_t to_ns)
+{
+    empty(block);
+    struct table_input in = timeline_tables(timeline, entry->calls);
+    size_t left = table_take_count(&in);
+    VECTOR_RESERVE(block->calls, left);
+    bool is_sound = in.next;
+    for (int64_t time_ns = entry->begin_ns; is_sound && left && time_ns < to_ns;) {
+        size_t count = MIN(left, RUN_ROWS);
+        left -= count;
+        if (time_ns < from_ns && skip_calls(&in, count, from_ns, &time_ns))
+            continue;
+        struct call *calls = block->calls.items + block->calls.count;
+        block->calls.count += count;
+        is_sound = table_take_rows(&in, calls, count, CALL_SHAPE) &&
+                   finish_calls(calls, count, timeline, entry, &time_ns) &&
+                   time_ns >= calls->begin_ns && time_ns <= entry->end_ns;
     }
-    return in.next && last_site < timeline->site_count && (int64_t)all_steps >= 0 &&
-           time_ns == (uint64_t)entry->end_ns;
+    if (!is_sound) {
+        timeline_mark_damaged(timeline);
+        empty(block);
+    }
 }
 
 static bool read_details(struct call_block *block, const struct timeline *timeline,

@@ -81,6 +81,11 @@ enum block_part {
 void call_block_read(struct call_block *block, const struct timeline *timeline,
                      const struct call_block_entry *entry, unsigned parts);
 
+/* Only the calls that overlap that time, with a few around them. Their places in the block are
+ * lost. */
+void call_block_read_near(struct call_block *block, const struct timeline *timeline,
+                          const struct call_block_entry *entry, int64_t from_ns, int64_t to_ns);
+
 struct call_block_entry row_block_entry(const struct timeline *timeline,
                                         const struct timeline_row *row, uint64_t index);
 

@@ -3,7 +3,6 @@
 #include "formats/varint.h"
 
 enum {
-    RUN_ROWS = 64,
     MAX_PACKED_BITS = 56, /* what one unaligned load holds; wider values take whole words */
     RUN_HEADER_BYTES = 1 + VARINT_SLACK,
 };
@@ -106,18 +105,60 @@ size_t table_take_count(struct table_input *in)
     return 0;
 }
 
-static bool unpack_run(struct table_input *in, uint64_t *values, size_t count, size_t stride)
+struct run {
+    const uint8_t *bits; /* NULL if it is cut off */
+    uint64_t least;
+    unsigned width;
+};
+
+HOT_INLINE struct run take_run(struct table_input *in, size_t count)
 {
-    if (in->next >= in->end)
-        return false;
+    if (!in->next || in->next >= in->end) {
+        in->next = NULL;
+        return (struct run){0};
+    }
     unsigned width = *in->next++;
     uint64_t least = (uint64_t)varint_take_signed(&in->next);
     const uint8_t *bits = in->next;
     size_t size_bytes = (count * width + 7) / 8;
-    if (width > 64 || bits > in->end || size_bytes > (size_t)(in->end - bits))
-        return false;
-    in->next += size_bytes;
+    bool fits = width <= 64 && bits <= in->end && size_bytes <= (size_t)(in->end - bits);
+    in->next = fits ? bits + size_bytes : NULL;
+    return (struct run){fits ? bits : NULL, least, width};
+}
 
+void table_skip_run(struct table_input *in, size_t count)
+{
+    take_run(in, count);
+}
+
+uint64_t table_sum_run(struct table_input *in, size_t count)
+{
+    struct run run = take_run(in, count);
+    unsigned width = run.width;
+    uint64_t sum = run.least * count, mask = width < 64 ? (1ULL << width) - 1 : UINT64_MAX;
+    size_t row = run.bits && width ? 0 : count, at = 0;
+    /* Every other value of a word leaves room for the carries of a whole run. */
+    if (1U << MIN(width, 16) >= RUN_ROWS && 4 * width <= MAX_PACKED_BITS) {
+        uint64_t every_other = mask | mask << 2 * width, sums = 0;
+        for (; row + 4 <= count; row += 4, at += 4 * width) {
+            uint64_t word = load_u64(run.bits + at / 8) >> at % 8;
+            sums += (word & every_other) + (word >> width & every_other);
+        }
+        sum += (sums & ((1ULL << 2 * width) - 1)) + (sums >> 2 * width);
+    }
+    for (; row < count; row++, at += width)
+        sum += load_u64(run.bits + at / 8) >> at % 8 & mask;
+    return sum;
+}
+
+static void unpack_run(struct table_input *in, uint64_t *values, size_t count, size_t stride)
+{
+    struct run run = take_run(in, count);
+    if (!run.bits)
+        return;
+    const uint8_t *bits = run.bits;
+    uint64_t least = run.least;
+    unsigned width = run.width;
     uint64_t mask = width < 64 ? (1ULL << width) - 1 : UINT64_MAX;
     size_t row = 0, at = 0;
     if (width == 0) {
@@ -134,7 +175,6 @@ static bool unpack_run(struct table_input *in, uint64_t *values, size_t count, s
     }
     for (; row < count; row++, at += width)
         values[row * stride] = least + (load_u64(bits + at / 8) >> at % 8 & mask);
-    return true;
 }
 
 bool table_take_rows(struct table_input *in, void *rows, size_t row_count, struct table_shape shape)
@@ -146,11 +186,9 @@ bool table_take_rows(struct table_input *in, void *rows, size_t row_count, struc
             first_values[column] = varint_take(&in->next);
     }
     for (size_t first = 0; in->next && first < row_count; first += RUN_ROWS) {
-        for (size_t column = 0; in->next && column < stride; column++) {
-            if (!unpack_run(in, values + first * stride + column, MIN(RUN_ROWS, row_count - first),
-                            stride))
-                in->next = NULL;
-        }
+        for (size_t column = 0; in->next && column < stride; column++)
+            unpack_run(in, values + first * stride + column, MIN(RUN_ROWS, row_count - first),
+                       stride);
     }
     for (size_t column = 0; in->next && row_count && column < stride; column++) {
         if (shape.stepped_columns >> column & 1)

@@ -8,6 +8,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum {
+    RUN_ROWS = 64,
+};
+
 struct table_shape {
     uint32_t column_count;
     uint32_t stepped_columns; /* a bit for each column stored as steps from the row before */
@@ -28,6 +32,11 @@ struct table_input {
 size_t table_take_count(struct table_input *in);
 MUST_USE bool table_take_rows(struct table_input *in, void *rows, size_t row_count,
                               struct table_shape shape);
+
+/* Without stepped columns, rows may be taken RUN_ROWS at a time, or be passed over column by
+ * column with these. */
+void table_skip_run(struct table_input *in, size_t count);
+uint64_t table_sum_run(struct table_input *in, size_t count);
 
 /* Replaces the vector's items with the next table's rows, or with none on failure. */
 #define TABLE_UNPACK(in, vector, shape)                                                            \

@@ -40,6 +40,7 @@ static void scan_pending(struct walk *walk)
     if (walk->pass == PASS_EXACT) {
         bin_times_start(&walk->strip->bins, walk->timeline, walk->scan_first_bin, bin_count,
                         walk->strip->grid.shift);
+        walk->strip->row.is_for_one_range = true;
         for (uint32_t row = walk->first_row; row < walk->end_row && !is_cancelled(walk); row++) {
             row_scan_start(&walk->strip->row, walk->timeline, row);
             bin_times_add_row(&walk->strip->bins, NULL, &walk->strip->row);
