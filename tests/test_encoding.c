@@ -79,6 +79,33 @@ static void test_packed_tables_come_back_and_refuse_a_cut(void)
     }
 }
 
+static void test_a_run_sums_to_its_values_at_every_width(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    for (int round = 0; round < 650; round++) {
+        int64_t values[RUN_ROWS];
+        size_t count = round % 2 ? RUN_ROWS : (size_t)g_rand_int_range(random, 1, RUN_ROWS);
+        int width = round % 65;
+        uint64_t sum = 0;
+        /* All ones make the most carries. */
+        for (size_t row = 0; row < count; row++) {
+            uint64_t ones = row && width ? UINT64_MAX >> (64 - width) : 0;
+            sum += (uint64_t)(values[row] =
+                                  (int64_t)(round < 130 ? ones : random_bits(random, width)));
+        }
+        CLEANUP(bytes_release) ByteVector bytes = {0};
+        table_pack(&bytes, values, count, (struct table_shape){1});
+        VECTOR_RESERVE(bytes, bytes.count + 16);
+        struct table_input in = {bytes.items, bytes.items + bytes.count};
+        g_assert_cmpuint(table_take_count(&in), ==, count);
+        struct table_input cut = {in.next, in.end - 1};
+        g_assert_cmpuint(table_sum_run(&in, count), ==, sum);
+        g_assert_true(in.next == in.end);
+        table_skip_run(&cut, count);
+        g_assert_null(cut.next);
+    }
+}
+
 static void test_int_map_agrees_with_an_array(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
@@ -102,6 +129,7 @@ int main(int argc, char **argv)
     ADD_TEST(varints_have_the_specified_bytes);
     ADD_TEST(varints_of_every_width_come_back);
     ADD_TEST(packed_tables_come_back_and_refuse_a_cut);
+    ADD_TEST(a_run_sums_to_its_values_at_every_width);
     ADD_TEST(int_map_agrees_with_an_array);
     return g_test_run();
 }
