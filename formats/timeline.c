@@ -8,10 +8,12 @@
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum {
     GRANULE_SHIFT = 16, /* the kernel maps this much around each page that is touched */
     SLICES = 16,
+    TOUCHES_PER_MEASURE = 8,
     DRAFT_RESIDENT_BYTES = 48 << 20,
     RESIDENT_BYTES = 160 << 20, /* more than the frames of a few hundred lanes touch */
 };
@@ -22,6 +24,11 @@ struct timeline_mapping {
     atomic_bool is_damaged;
     size_t touches_per_slice;
     atomic_size_t touch_count;
+    atomic_size_t next_slice;
+    bool is_measured;
+    GMutex measuring; /* for the next two */
+    size_t measured_granules;
+    size_t grown_granules;
     const void *_Atomic *checked_numbers; /* by part and numbering */
     atomic_bool is_resident[];            /* by granule */
 };
@@ -42,12 +49,39 @@ static void give_back_slice(struct timeline_mapping *mapping, size_t slice)
 void timeline_limit_residence(const struct timeline *timeline, size_t size_bytes)
 {
     timeline->mapping->touches_per_slice = (size_bytes >> GRANULE_SHIFT) / SLICES;
+    timeline->mapping->is_measured = true;
 }
 
 void timeline_give_back(const struct timeline *timeline)
 {
     for (size_t slice = 0; slice < SLICES; slice++)
         give_back_slice(timeline->mapping, slice);
+}
+
+/* Of all the files that this process maps. */
+static size_t resident_granules(void)
+{
+    char text[128];
+    size_t page_count = 0;
+    read_short_file("/proc/self/statm", text, sizeof text);
+    char *next = text;
+    for (int field = 0; field < 3; field++)
+        page_count = g_ascii_strtoull(next, &next, 10);
+    return page_count * (size_t)getpagesize() >> GRANULE_SHIFT;
+}
+
+/* One touch may map up to 2 MiB, if the page cache holds the file in such pieces. */
+static void give_back_by_measure(struct timeline_mapping *mapping)
+{
+    g_mutex_lock(&mapping->measuring);
+    size_t now = resident_granules();
+    mapping->grown_granules += MAX(now - MIN(now, mapping->measured_granules), TOUCHES_PER_MEASURE);
+    size_t slice_count = MIN(mapping->grown_granules / mapping->touches_per_slice, SLICES);
+    mapping->grown_granules %= mapping->touches_per_slice;
+    for (size_t count = 0; count < slice_count; count++)
+        give_back_slice(mapping, ++mapping->next_slice % SLICES);
+    mapping->measured_granules = slice_count ? resident_granules() : now;
+    g_mutex_unlock(&mapping->measuring);
 }
 
 static void note_use(struct timeline_mapping *mapping, uint64_t offset, size_t size_bytes)
@@ -58,8 +92,10 @@ static void note_use(struct timeline_mapping *mapping, uint64_t offset, size_t s
             continue;
         atomic_store_explicit(&mapping->is_resident[at], true, memory_order_relaxed);
         size_t touch_count = ++mapping->touch_count;
-        if (touch_count % mapping->touches_per_slice == 0)
-            give_back_slice(mapping, touch_count / mapping->touches_per_slice % SLICES);
+        if (mapping->is_measured && touch_count % TOUCHES_PER_MEASURE == 0)
+            give_back_by_measure(mapping);
+        else if (!mapping->is_measured && touch_count % mapping->touches_per_slice == 0)
+            give_back_slice(mapping, ++mapping->next_slice % SLICES);
     }
 }
 

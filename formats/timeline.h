@@ -46,7 +46,8 @@ void timeline_close(struct timeline *timeline);
 typedef struct timeline Timeline;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timeline, timeline_close)
 
-/* For one of several processes that share the file: keeps less of it resident, or none for now. */
+/* For one of several processes that share the file: keeps less of it resident, by the kernel's own
+ * count, or none for now. */
 void timeline_limit_residence(const struct timeline *timeline, size_t size_bytes);
 void timeline_give_back(const struct timeline *timeline);
 
