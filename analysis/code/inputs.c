@@ -134,7 +134,6 @@ bool inputs_visit_assembly(const char *name, const char *text, size_t size_bytes
         enum machine tried = dialects[index].machine;
         if (machine == MACHINES ? is_narrow && tried == MACHINE_X86_64 : machine != tried)
             continue;
-        CLEANUP(tool_result_release) struct tool_result made = {0};
         const char *words[] = {"llvm-mc",
                                "--triple",
                                llvm_triple(tried),
@@ -144,8 +143,11 @@ bool inputs_visit_assembly(const char *name, const char *text, size_t size_bytes
                                has_lines ? NULL : "-g",
                                naming,
                                NULL};
-        if (!llvm_run(words, plain, strlen(plain), &made, error))
+        g_autoptr(LlvmTool) tool = llvm_tool_start(words, error);
+        if (!tool)
             return false;
+        CLEANUP(tool_result_release)
+        struct tool_result made = llvm_tool_finish(tool, plain, strlen(plain));
         if (made.has_succeeded)
             return visit_image(&(struct visit){visitor, data, error}, name,
                                g_bytes_get_data(made.output, NULL), g_bytes_get_size(made.output));

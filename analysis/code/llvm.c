@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <llvm-c/Disassembler.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -110,34 +111,71 @@ static char *tool_path(const char *name)
     return g_build_filename(origin, LLVM_TOOLS, name, NULL);
 }
 
-bool llvm_run(const char *const *words, const char *input, size_t input_bytes,
-              struct tool_result *result, GError **error)
+struct llvm_tool {
+    GPid child; /* 0 once it has ended */
+    int in_fd;
+    int out_fd;
+    int complaints_fd;
+};
+
+struct llvm_tool *llvm_tool_start(const char *const *words, GError **error)
 {
-    CLEANUP(close_fd)
-    int in = memory_file(input, input_bytes), out = memory_file(NULL, 0),
-        complaints = memory_file(NULL, 0);
-    if (in < 0 || out < 0 || complaints < 0)
-        return fail_with_errno(error, words[0]);
+    /* Unlike a pipe, a socket can be written to without the risk of a signal. */
+    int ends[2] = {-1, -1};
+    bool has_socket = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) == 0;
+    CLEANUP(close_fd) int its_end = ends[1];
+    g_autoptr(LlvmTool) tool = g_new(struct llvm_tool, 1);
+    *tool = (struct llvm_tool){0, ends[0], memory_file(NULL, 0), memory_file(NULL, 0)};
+    if (!has_socket || tool->out_fd < 0 || tool->complaints_fd < 0) {
+        fail_with_errno(error, words[0]);
+        return NULL;
+    }
     g_auto(GStrv) line = g_strdupv((char **)words);
     g_free(line[0]);
     line[0] = tool_path(words[0]);
-    GPid child;
-    if (!g_spawn_async_with_fds(NULL, line, NULL,
-                                G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL,
-                                NULL, &child, in, out, complaints, error)) {
-        g_prefix_error(error, MISSING);
-        return false;
-    }
-    /* Where the caller ignores SIGCHLD there is no status, and the output must tell. */
+    if (g_spawn_async_with_fds(
+            NULL, line, NULL, G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN, NULL,
+            NULL, &tool->child, its_end, tool->out_fd, tool->complaints_fd, error))
+        return g_steal_pointer(&tool);
+    g_prefix_error(error, MISSING);
+    return NULL;
+}
+
+/* Where the caller ignores SIGCHLD there is no status, and the output must tell. */
+static bool await_success(struct llvm_tool *tool)
+{
     int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+    shutdown(tool->in_fd, SHUT_WR);
+    while (waitpid(tool->child, &status, 0) < 0 && errno == EINTR)
         continue;
-    g_autoptr(GBytes) said = content_of(complaints);
+    tool->child = 0;
+    return !status;
+}
+
+struct tool_result llvm_tool_finish(struct llvm_tool *tool, const char *input, size_t input_bytes)
+{
+    for (size_t done = 0; done < input_bytes;) {
+        ssize_t count = send(tool->in_fd, input + done, input_bytes - done, MSG_NOSIGNAL);
+        if (count < 0 && errno != EINTR)
+            break;
+        done += (size_t)MAX(count, 0);
+    }
+    bool has_succeeded = await_success(tool);
+    g_autoptr(GBytes) said = content_of(tool->complaints_fd);
     size_t said_bytes;
     const char *text = g_bytes_get_data(said, &said_bytes);
-    *result =
-        (struct tool_result){content_of(out), g_strndup(text ? text : "", said_bytes), !status};
-    return true;
+    return (struct tool_result){content_of(tool->out_fd), g_strndup(text ? text : "", said_bytes),
+                                has_succeeded};
+}
+
+void llvm_tool_free(struct llvm_tool *tool)
+{
+    if (tool->child)
+        await_success(tool);
+    close_fd(&tool->in_fd);
+    close_fd(&tool->out_fd);
+    close_fd(&tool->complaints_fd);
+    g_free(tool);
 }
 
 void tool_result_release(struct tool_result *result)

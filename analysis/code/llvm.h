@@ -25,10 +25,16 @@ struct tool_result {
     bool has_succeeded;
 };
 
-/* `words` start with the tool's name, and end with NULL. It fails only if the tool cannot be
- * started. `result` starts zeroed, and needs tool_result_release() either way. */
-MUST_USE bool llvm_run(const char *const *words, const char *input, size_t input_bytes,
-                       struct tool_result *result, GError **error);
+/* `words` start with the tool's name, and end with NULL. It loads while the caller goes on. */
+MUST_USE struct llvm_tool *llvm_tool_start(const char *const *words, GError **error);
+
+/* Gives it all its input, and waits for its end. */
+struct tool_result llvm_tool_finish(struct llvm_tool *tool, const char *input, size_t input_bytes);
+void llvm_tool_free(struct llvm_tool *tool);
+
+typedef struct llvm_tool LlvmTool;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LlvmTool, llvm_tool_free)
+
 void tool_result_release(struct tool_result *result);
 
 /* A descriptor of a file that lies only in memory, or -1. */

@@ -122,14 +122,8 @@ static void take_costs(JsonObject *region, const char *separator, const struct u
     }
 }
 
-bool costs_look_up(const struct core *core, enum machine machine, char *const *texts, size_t count,
-                   struct units *units, struct cost *costs, GError **error)
+struct llvm_tool *costs_start_tool(const struct core *core, enum machine machine, GError **error)
 {
-    /* What llvm-mca does not know, it leaves out. No loop holds one of these. */
-    const char *separator = machine == MACHINE_ARM64 ? "brk #0" : "ud2";
-    g_autoptr(GString) input = g_string_new(NULL);
-    for (size_t index = 0; index < count; index++)
-        g_string_append_printf(input, "%s\n%s\n", texts[index], separator);
     const char *words[] = {"llvm-mca",
                            "--mtriple",
                            llvm_triple(machine),
@@ -139,9 +133,19 @@ bool costs_look_up(const struct core *core, enum machine machine, char *const *t
                            "--json",
                            "--skip-unsupported-instructions=any",
                            NULL};
-    CLEANUP(tool_result_release) struct tool_result answer = {0};
-    if (!llvm_run(words, input->str, input->len, &answer, error))
-        return false;
+    return llvm_tool_start(words, error);
+}
+
+bool costs_look_up(struct llvm_tool *tool, enum machine machine, char *const *texts, size_t count,
+                   struct units *units, struct cost *costs, GError **error)
+{
+    /* What llvm-mca does not know, it leaves out. No loop holds one of these. */
+    const char *separator = machine == MACHINE_ARM64 ? "brk #0" : "ud2";
+    g_autoptr(GString) input = g_string_new(NULL);
+    for (size_t index = 0; index < count; index++)
+        g_string_append_printf(input, "%s\n%s\n", texts[index], separator);
+    CLEANUP(tool_result_release)
+    struct tool_result answer = llvm_tool_finish(tool, input->str, input->len);
     size_t size_bytes;
     const char *json = g_bytes_get_data(answer.output, &size_bytes);
     g_autoptr(JsonParser) parser = json_parser_new_immutable();

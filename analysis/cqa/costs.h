@@ -1,7 +1,7 @@
 /* What one form of instruction asks of a core. */
 #pragma once
 
-#include "analysis/code/instruction.h"
+#include "analysis/code/llvm.h"
 #include "analysis/cqa/cores.h"
 
 enum {
@@ -51,6 +51,10 @@ static inline void cost_add_use(struct cost *cost, uint64_t units, float cycles)
         cost->uses[cost->use_count++] = (struct use){units, cycles};
 }
 
-/* Asks llvm-mca about each text, which may be empty. The latencies then include those of loads. */
-MUST_USE bool costs_look_up(const struct core *core, enum machine machine, char *const *texts,
+/* An llvm-mca for one look-up. */
+MUST_USE struct llvm_tool *costs_start_tool(const struct core *core, enum machine machine,
+                                            GError **error);
+
+/* Asks it about each text, which may be empty. The latencies then include those of loads. */
+MUST_USE bool costs_look_up(struct llvm_tool *tool, enum machine machine, char *const *texts,
                             size_t count, struct units *units, struct cost *costs, GError **error);

@@ -75,9 +75,9 @@ bool model_start(struct model *model, struct core_choice choice, enum machine ma
     for (const struct figure *figure = choice.core->figures; figure && figure->key; figure++)
         figures_set(model->figures, *figure);
     g_autofree char *path = figures_path(choice.core);
-    model->is_calibrated = g_file_test(path, G_FILE_TEST_IS_REGULAR);
-    model->trust = describe(choice, model->is_calibrated);
+    model->trust = describe(choice, g_file_test(path, G_FILE_TEST_IS_REGULAR));
     if (!figures_read(model->figures, path, error) ||
+        !(model->first_tool = costs_start_tool(choice.core, machine, error)) ||
         !(model->printer = llvm_printer_new(machine, error)))
         return false;
     model->forward_latency[0] = latency_or(model, "forward.i", 4);
@@ -97,6 +97,7 @@ bool model_start(struct model *model, struct core_choice choice, enum machine ma
 void model_release(struct model *model)
 {
     g_clear_pointer(&model->printer, llvm_printer_free);
+    g_clear_pointer(&model->first_tool, llvm_tool_free);
     g_clear_pointer(&model->figures, g_hash_table_unref);
     g_clear_pointer(&model->asked_texts, g_ptr_array_unref);
     int_map_release(&model->cost_by_form);
@@ -126,8 +127,11 @@ bool model_answer(struct model *model, GError **error)
         return true;
     VECTOR_RESERVE(model->costs, first + count);
     struct cost *costs = model->costs.items;
-    if (!costs_look_up(model->core, model->machine, (char **)model->asked_texts->pdata, count,
-                       &model->units, costs + first, error))
+    g_autoptr(LlvmTool) tool = model->first_tool
+                                   ? g_steal_pointer(&model->first_tool)
+                                   : costs_start_tool(model->core, model->machine, error);
+    if (!tool || !costs_look_up(tool, model->machine, (char **)model->asked_texts->pdata, count,
+                                &model->units, costs + first, error))
         return false;
     for (size_t index = 0; !first && model->machine != MACHINE_ARM64 && index < LOAD_CLASSES;
          index++)

@@ -17,8 +17,8 @@ struct model {
     const struct core *core;
     enum machine machine;
     struct llvm_printer *printer;
+    struct llvm_tool *first_tool; /* until it is asked; it loads LLVM while we do */
     FigureTable *figures;
-    bool is_calibrated;
     char *trust; /* in words: what the model rests on */
     struct units units;
     float forward_latency[2]; /* from a store to a load, of integers and of vectors */
