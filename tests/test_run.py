@@ -110,6 +110,25 @@ def test_srun_is_told_what_to_export(trace_run, tmp_path):
     assert lines == [names, f"--export=A,{names}", "-n8", "./app", "-n2", "--export=B"]
 
 
+def test_the_program_is_told_from_the_launchers_values(trace_run, tmp_path):
+    """`test` is a program too, and `app` is one only in the working folder."""
+    srun = write_script(tmp_path / "srun", 'printf "%s\\n" "$*"')
+    write_script(tmp_path / "app", "")
+    shown = trace_run("--ranks", 8, "--", srun, "--chdir", "test", "-n", 4, "--label", "app",
+                      "-n", 2).stdout
+    assert shown == "--chdir test -n 8 --label app -n 2\n"
+    assert trace_run("--ranks", 8, "--", srun, "--label", "app", "-n", 2).stdout == (
+        "-n 8 --label app -n 2\n")
+
+
+@pytest.mark.parametrize("before", [[], ["./srun"]])
+def test_env_does_not_undo_the_settings(trace_run, tmp_path, before):
+    write_script(tmp_path / "srun", 'exec "$@"')
+    shown = trace_run("--threads", 3, "--", *before, "env", "A=1", "OMP_NUM_THREADS=1", "sh", "-c",
+                      'echo "$A $OMP_NUM_THREADS"').stdout
+    assert shown == "1 3\n"
+
+
 def test_it_says_why_nothing_was_recorded(tools, trace_run, tmp_path):
     (tmp_path / "a.c").write_text("int main(void) { return 3; }")
     run("cc", "-static", "a.c", "-o", "static", cwd=tmp_path)
@@ -172,6 +191,8 @@ def test_level_3_doubles_the_ranks_and_counts_trips_in_a_disturbed_run(tools, tr
     ("command = touch ran\nrepeats = many", "study:2: 'many' is not a number"),
     ("command = touch ran\nmax_size = 5", "study:2: '5' is not a size"),
     ("command = touch ran > log", "study:1: no shell reads"),
+    ("command = touch ran~ '*' ~/ran", "study:1: no shell reads the command, so quote its '~'"),
+    ("command = touch ran *.dat", "so quote its '*'"),
     ("command = touch 'ran", "study:1: "),
     ("level = 1\ncommand = touch ran\nLevel = 2", "study:3: 'level' was given before"),
     ("command = touch ran\nranks = 1,2", "write {ranks}"),

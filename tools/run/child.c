@@ -54,8 +54,10 @@ static void wait_for(pid_t child, const sigset_t *passed, struct ending *ending)
         int number = sigwaitinfo(passed, &cause);
         if (number < 0 || number == SIGCHLD)
             continue;
-        /* A terminal has sent its signal to the child as well. */
-        if (cause.si_code != SI_KERNEL && cause.si_pid != child)
+        /* A terminal has sent its signal to the child as well, but a hang-up only to its leader. */
+        bool is_ours_alone =
+            cause.si_code != SI_KERNEL || (number == SIGHUP && getsid(0) == getpid());
+        if (is_ours_alone && cause.si_pid != child)
             kill(child, number);
         if (number != SIGUSR1 && number != SIGUSR2 && number != SIGALRM)
             ending->interruption = number;

@@ -4,6 +4,9 @@
 #include "collector/settings.h"
 #include "formats/key_file.h"
 #include "tools/run/child.h"
+#include "tools/shell_words.h"
+
+#include <unistd.h>
 
 enum key {
     KEY_COMMAND,
@@ -51,6 +54,7 @@ const GOptionEntry *experiment_options(void)
     keys[KEY_COMMAND] = own_keys[KEY_COMMAND][0];
     for (unsigned key = KEY_RANKS; key < FIRST_SETTING || settings_name(key - FIRST_SETTING);
          key++) {
+        g_assert(key + 1 < MOST_KEYS);
         bool is_own = key < FIRST_SETTING;
         const char *variable = is_own ? NULL : settings_name(key - FIRST_SETTING);
         g_autofree char *name =
@@ -95,21 +99,6 @@ static bool take_counts(GArray *counts, const char *text, GError **error)
     return counts->len || fail(error, "give numbers, such as 1,2,4");
 }
 
-static bool take_command(struct experiment *experiment, const char *text, GError **error)
-{
-    g_clear_pointer(&experiment->command, g_strfreev);
-    if (!g_shell_parse_argv(text, NULL, &experiment->command, error))
-        return false;
-    /* Taking these as arguments would quietly run something else than the user means. */
-    g_autoptr(GRegex) quoted =
-        g_regex_new("\\\\.|'[^']*'|\"(\\\\.|[^\"$`])*\"", G_REGEX_RAW, 0, NULL);
-    g_autofree char *bare = g_regex_replace_literal(quoted, text, -1, 0, "", 0, NULL);
-    const char *sign = bare ? strpbrk(bare, "<>|;&$`") : NULL;
-    return !sign ||
-           fail(error, "no shell reads the command, so quote its '%c', or write: sh -c '...'",
-                *sign);
-}
-
 static bool take_report(struct experiment *experiment, const char *path, GError **error)
 {
     g_autofree char *lower = g_ascii_strdown(path, -1), *folder = g_path_get_dirname(path);
@@ -117,8 +106,9 @@ static bool take_report(struct experiment *experiment, const char *path, GError 
     if (!g_str_has_suffix(lower, ".html") && !g_str_has_suffix(lower, ".xlsx") &&
         !g_str_has_suffix(lower, ".txt"))
         return fail(error, "'%s' must end in .html, .xlsx or .txt", path);
-    return g_file_test(folder, G_FILE_TEST_IS_DIR) ||
-           fail(error, "there is no folder '%s'", folder);
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return fail(error, "there is no folder '%s'", folder);
+    return access(folder, W_OK) == 0 || fail_with_errno(error, folder);
 }
 
 static bool take_check(struct experiment *experiment, const char *text, GError **error)
@@ -134,7 +124,7 @@ static bool take(struct experiment *experiment, size_t key, const char *text, GE
 {
     switch (key) {
     case KEY_COMMAND:
-        return take_command(experiment, text, error);
+        return (experiment->command = shell_words(text, error));
     case KEY_RANKS:
         return take_counts(experiment->rank_counts, text, error);
     case KEY_THREADS:

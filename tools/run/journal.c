@@ -2,6 +2,7 @@
 
 #include "formats/checksum.h"
 #include "tools/command.h"
+#include "tools/run/program_file.h"
 
 #include <glib/gstdio.h>
 #include <inttypes.h>
@@ -16,7 +17,7 @@ static uint64_t hash_experiment(const struct experiment *experiment)
     g_autofree char *here = g_get_current_dir();
     uint64_t hash = hash_text(here, 0), settings_hash = 0;
     for (char **word = experiment->command; *word; word++) {
-        g_autofree char *program = g_find_program_in_path(*word);
+        g_autofree char *program = program_file_find(*word);
         g_autoptr(GMappedFile) file = program ? g_mapped_file_new(program, false, NULL) : NULL;
         hash = hash_text(*word, hash);
         if (file && g_mapped_file_get_length(file))

@@ -1,7 +1,10 @@
 #include "tools/run/launcher.h"
 
+#include "tools/run/program_file.h"
+
 #include <fnmatch.h>
 
+#define OWN_VARIABLES "@(LD_PRELOAD|LD_LIBRARY_PATH|OMP_NUM_THREADS|TRACE_+([A-Z_]))"
 #define ENV_LIST "mca_base_env_list"
 #define PMIX_PATTERNS "PMIX_MCA_pmdl_ompi_include_envars"
 #define TUNE_FILES "OMPI_MCA_mca_base_envar_file_prefix"
@@ -61,8 +64,9 @@ static guint value_count(const char *option, const char *next)
     if (matches("-?(-)@(?(g|prte|pmix)mca|?(g)env)", option))
         return strchr(next, '=') ? 1 : 2;
     return matches(
-        "-?(-)@(*-by|bind-to|host?(s|file)|machinefile|job-name|partition|account|output|error|"
-        "input|nodelist|launcher*|prefix|[HfxJpAw])",
+        "-?(-)@(*-by|bind-to|host?(s)|@(host|machine|rank)file|job-name|partition|account|qos|"
+        "constraint|output?(-filename)|error|input|nodelist|launcher*|prefix|wd?(ir)|chdir|path|["
+        "HfxJpAwCD])",
         option);
 }
 
@@ -71,7 +75,7 @@ static guint find_program(const struct launch *launch, guint at)
     for (; at < launch->words->len;
          at += 1 + value_count(word_at(launch, at), word_at(launch, at + 1))) {
         const char *word = word_at(launch, at);
-        g_autofree char *path = *word == '-' ? NULL : g_find_program_in_path(word);
+        g_autofree char *path = *word == '-' ? NULL : program_file_find(word);
         bool may_be_value = matches("-?(-)+([a-zA-Z_-])", word_at(launch, at - 1));
         if (*word != '-' && (path || !may_be_value))
             break;
@@ -85,7 +89,7 @@ static void absorb_settings(struct launch *launch)
         const char *option = word_at(launch, at), *setting = word_at(launch, at + 1);
         bool is_x = launch->kind == LAUNCHER_OPEN_MPI && matches("-?(-)x", option);
         if ((!is_x && (launch->kind != LAUNCHER_MPICH || !matches("-?(-)?(g)env", option))) ||
-            !matches("@(LD_PRELOAD|LD_LIBRARY_PATH|OMP_NUM_THREADS|TRACE_+([A-Z_]))?(=*)", setting))
+            !matches(OWN_VARIABLES "?(=*)", setting))
             continue;
         g_autofree char *name = g_strndup(setting, strcspn(setting, "="));
         const char *sign = strchr(setting, '=');
@@ -102,6 +106,25 @@ static void absorb_settings(struct launch *launch)
     }
 }
 
+/* What `env` sets would otherwise undo our own settings. */
+static void absorb_assignments(struct launch *launch, guint env)
+{
+    bool is_env = matches("?(*/)env", word_at(launch, env));
+    for (guint at = env + 1; is_env && matches("+([a-zA-Z0-9_])=*", word_at(launch, at)); at++) {
+        const char *word = word_at(launch, at);
+        g_autofree char *name = g_strndup(word, strcspn(word, "="));
+        if (matches(OWN_VARIABLES, name)) {
+            launch_set(launch, name, word + strlen(name) + 1);
+            g_ptr_array_remove_index(launch->words, at--);
+        }
+    }
+}
+
+static bool has_several_programs(const struct launch *launch)
+{
+    return g_ptr_array_find_with_equal_func(launch->words, ":", g_str_equal, NULL);
+}
+
 void launch_init(struct launch *launch, char **words, char **environment)
 {
     *launch = (struct launch){g_ptr_array_new_with_free_func(g_free), g_strdupv(environment),
@@ -112,9 +135,12 @@ void launch_init(struct launch *launch, char **words, char **environment)
         if (matches("TRACE_+([A-Z_])=*", *environment))
             g_ptr_array_add(launch->forwarded, g_strndup(*environment, strcspn(*environment, "=")));
     }
+    absorb_assignments(launch, 0);
     find_launcher(launch);
     launch->program = launch->kind ? find_program(launch, launch->launcher + 1) : 0;
     absorb_settings(launch);
+    if (!has_several_programs(launch))
+        absorb_assignments(launch, launch->program);
 }
 
 void launch_release(struct launch *launch)
@@ -175,7 +201,7 @@ bool launch_set_rank_count(struct launch *launch, unsigned count)
 {
     g_autofree char *number = g_strdup_printf("%u", count);
     bool has_blank = fill_in(launch, "{ranks}", number);
-    if (!launch->kind || g_ptr_array_find_with_equal_func(launch->words, ":", g_str_equal, NULL))
+    if (!launch->kind || has_several_programs(launch))
         return has_blank;
     guint at = find_rank_count(launch);
     const char *old = word_at(launch, at);
@@ -196,6 +222,15 @@ void launch_set_thread_count(struct launch *launch, unsigned count)
     launch_set(launch, "OMP_NUM_THREADS", number);
 }
 
+/* A launcher may look for the program there, but a wrapper does not. */
+static void name_working_folder(struct launch *launch, guint at)
+{
+    g_autofree char *on_path = g_find_program_in_path(word_at(launch, at)),
+                    *anywhere = program_file_find(word_at(launch, at));
+    if (launch->kind && !on_path && anywhere)
+        replace_word(launch, at, g_steal_pointer(&anywhere));
+}
+
 void launch_wrap_programs(struct launch *launch, const char *const *words)
 {
     for (guint at = launch->words->len; at-- > launch->program;) {
@@ -203,6 +238,7 @@ void launch_wrap_programs(struct launch *launch, const char *const *words)
         if (!is_first && !(launch->kind && g_str_equal(word_at(launch, at), ":")))
             continue;
         guint place = is_first ? at : find_program(launch, at + 1);
+        name_working_folder(launch, place);
         for (const char *const *word = words; *word; word++)
             g_ptr_array_insert(launch->words, (gint)place++, g_strdup(*word));
     }

@@ -23,7 +23,7 @@ struct launch {
 };
 
 /* Moves the user's own LD_PRELOAD, LD_LIBRARY_PATH, OMP_NUM_THREADS and TRACE_* from the launcher's
- * options to the environment, so that they can be read and added to. */
+ * options, or from `env`, to the environment, so that they can be read and added to. */
 void launch_init(struct launch *launch, char **words, char **environment);
 void launch_release(struct launch *launch);
 

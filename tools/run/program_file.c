@@ -6,11 +6,17 @@
 #include <glib.h>
 #include <unistd.h>
 
+char *program_file_find(const char *word)
+{
+    char *path = g_find_program_in_path(word);
+    return !path && g_file_test(word, G_FILE_TEST_IS_REGULAR) && access(word, X_OK) == 0
+               ? g_canonicalize_filename(word, NULL)
+               : path;
+}
+
 bool program_file_open(struct program_file *file, const char *word)
 {
-    file->path = g_find_program_in_path(word);
-    if (!file->path && access(word, X_OK) == 0)
-        file->path = g_canonicalize_filename(word, NULL);
+    file->path = program_file_find(word);
     CLEANUP(close_fd)
     int fd = file->path ? open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
     struct stat status;

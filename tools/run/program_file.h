@@ -12,6 +12,9 @@ struct program_file {
     mode_t mode;
 };
 
+/* On the PATH or else, as Open MPI allows, in the working folder. The caller frees it. */
+char *program_file_find(const char *word);
+
 /* False unless the word names an ELF file that can be run. */
 bool program_file_open(struct program_file *file, const char *word);
 void program_file_release(struct program_file *file);

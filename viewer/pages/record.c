@@ -1,5 +1,6 @@
 /* Starts trace-run, shows what the job prints, and opens its recording. */
 #include "tools/own_files.h"
+#include "tools/shell_words.h"
 #include "viewer/window/shell.h"
 
 #include <glib/gstdio.h>
@@ -100,11 +101,8 @@ static void on_output(GObject *stream, GAsyncResult *result, void *data)
 
 static GStrv list_words(const struct recorder *own, GError **error)
 {
-    g_auto(GStrv) command = NULL;
-    if (!g_shell_parse_argv(gtk_editable_get_text(GTK_EDITABLE(own->command)), NULL, &command,
-                            error))
-        return NULL;
-    g_autofree char *program = own_file("trace-run", error);
+    g_auto(GStrv) command = shell_words(gtk_editable_get_text(GTK_EDITABLE(own->command)), error);
+    g_autofree char *program = command ? own_file("trace-run", error) : NULL;
     if (!program)
         return NULL;
     g_autofree char *level =
