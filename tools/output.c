@@ -19,8 +19,9 @@ bool output_open(struct output *output, const char *path, GError **error)
 
     /* A pipe or a device must stay what it is, and so must a link. */
     g_autofree char *target = realpath(path, NULL);
-    if (exists && (!S_ISREG(status.st_mode) || !target || g_str_has_prefix(path, "/dev/"))) {
-        output->stream = fopen(path, "we");
+    bool is_descriptor = g_regex_match_simple("^/dev/(std|fd/)|^/proc/", path, G_REGEX_RAW, 0);
+    if (exists && (!S_ISREG(status.st_mode) || !target || is_descriptor)) {
+        output->stream = fopen(path, "ae");
     } else {
         if (exists && access(path, W_OK) != 0)
             return fail_with_errno(error, path);

@@ -101,13 +101,10 @@ static bool take_run(const struct several_runs *runs, const char *input, struct 
 
 static void name_regressions(const GPtrArray *regressions)
 {
-    for (guint index = 0; index < MIN(regressions->len, NAMED_REGRESSIONS); index++) {
-        g_autofree char *text = printable_text(regressions->pdata[index], -1);
-        fprintf(stderr, "%s: regression: %s\n", g_get_prgname(), text);
-    }
+    for (guint index = 0; index < MIN(regressions->len, NAMED_REGRESSIONS); index++)
+        command_note("regression: %s", (char *)regressions->pdata[index]);
     if (regressions->len > NAMED_REGRESSIONS)
-        fprintf(stderr, "%s: and %u more regressions\n", g_get_prgname(),
-                regressions->len - NAMED_REGRESSIONS);
+        command_note("and %u more regressions", regressions->len - NAMED_REGRESSIONS);
 }
 
 static bool write_comparison(struct several_runs *runs, const char *input,
