@@ -267,6 +267,17 @@ def test_a_wide_run_is_summed_up_and_says_so(tools, with_workbooks, tmp_path):
     assert "on 3 ranks" in words(report("wide", "--ranks", "0-2", cwd=tmp_path).stdout)
 
 
+def test_a_workbook_keeps_text_that_looks_like_an_escape(with_workbooks, study, tmp_path):
+    report(study[0], "--note", "f_x0041_ \uffff", "-o", tmp_path / "a.xlsx")
+    assert "f_x005F_x0041_ \ufffd" in sheets(tmp_path / "a.xlsx")["Report"].values()
+
+
+def test_a_study_may_span_a_thousandfold(tmp_path):
+    runs = [working(tmp_path / f"{ranks}.prv", ranks, 1024_000 // ranks, 1024_000 // ranks + 10)
+            for ranks in (1, 1024)]
+    assert "on 1,024 times the threads" in words(report(*runs, "--layout", "screen").stdout)
+
+
 def test_what_stops_scaling(tools, study):
     done = run(tools.stats, *reversed(study), "-t", "scaling_losses", "-f", "csv")
     assert [(int(row["ranks"]), row["name"], round(1e9 * float(row["ideal_s"])),

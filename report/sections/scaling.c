@@ -37,8 +37,8 @@ void add_scaling_verdict(struct report *report, const struct part *part)
     double growth = grows ? real_of(most) / real_of(fewest) : 1;
     enum tone tone = grows ? tone_of_efficiency(speedup.real / growth) : TONE_PLAIN;
     g_autofree char *title =
-        grows ? g_strdup_printf("%s: a speed-up of %.2f on %.3g times the threads", grades[tone],
-                                speedup.real, growth)
+        grows ? g_strdup_printf("%s: a speed-up of %.2f on %s times the threads", grades[tone],
+                                speedup.real, kept_words(&words, value_real(growth)))
               : g_strdup("These runs do not differ in their threads");
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "Taken as %s scaling, from %s to %s threads.",

@@ -17,8 +17,7 @@ const struct section *section_find(const char *name, GError **error);
 SectionMaker add_verdict, add_findings, add_efficiency, add_warnings, add_trust, add_timeline,
     add_matrix, add_flame_graph, add_hot_functions, add_hot_loops, add_loop_details, add_roofline,
     add_machine, add_bindings, add_scaling_verdict, add_scaling, add_scaling_losses,
-    add_comparison_verdict, add_comparison;
-SectionMaker add_errors, add_problems;
+    add_comparison_verdict, add_comparison, add_errors, add_problems;
 
 /* These fail if the user's own script or view does. */
 MUST_USE bool add_table(struct report *report, const struct part *part, GError **error);

@@ -17,6 +17,7 @@ enum {
 };
 
 #define LEAST_ROUNDED 0.01
+#define HEX_DIGITS G_CSET_DIGITS "abcdefABCDEF"
 
 const bool can_write_xlsx = true;
 
@@ -59,15 +60,29 @@ static void add_formats(struct workbook *workbook)
     }
 }
 
+/* A workbook reads `_x0041_` as a letter, and XML has no U+FFFE or U+FFFF. */
+static char *escaped_for_cell(const char *text)
+{
+    GString *escaped = g_string_new(NULL);
+    for (const char *next = text; *next; next++) {
+        bool is_escape =
+            g_str_has_prefix(next, "_x") && strspn(next + 2, HEX_DIGITS) == 4 && next[6] == '_';
+        g_string_append_len(escaped, is_escape ? "_x005F_" : next, is_escape ? -1 : 1);
+    }
+    g_string_replace(escaped, "\uFFFE", "\uFFFD", 0);
+    g_string_replace(escaped, "\uFFFF", "\uFFFD", 0);
+    return g_string_free(escaped, false);
+}
+
 /* As a string it is never a formula. */
 static void write_words(lxw_worksheet *sheet, lxw_row_t row, lxw_col_t column, const char *text,
                         lxw_format *format)
 {
-    g_autofree char *cut = g_utf8_strlen(text, -1) > CELL_CHARACTERS
-                               ? g_utf8_substring(text, 0, CELL_CHARACTERS)
-                               : NULL;
-    if (*text)
-        worksheet_write_string(sheet, row, column, cut ? cut : text, format);
+    g_autofree char *escaped = escaped_for_cell(text);
+    if (g_utf8_strlen(escaped, -1) > CELL_CHARACTERS)
+        *g_utf8_offset_to_pointer(escaped, CELL_CHARACTERS) = '\0';
+    if (*escaped)
+        worksheet_write_string(sheet, row, column, escaped, format);
 }
 
 static void write_value(const struct workbook *workbook, lxw_worksheet *sheet, lxw_row_t row,
@@ -240,7 +255,7 @@ static void write_sheet(const struct workbook *workbook, const struct block *blo
     write_words(sheet, 1, 0, block->text, workbook->note);
     write_words(sheet, 2, 0, cut ? cut : "", workbook->warning);
     (block->kind == BLOCK_TIMELINE ? write_timeline : write_listing)(workbook, sheet, block);
-    if (block->kind == BLOCK_PROBLEMS) {
+    if (table_row_count(&block->source)) {
         struct block frames = {BLOCK_TABLE, .title = "Problem locations", "",
                                .table = block->source};
         sheet = add_sheet(workbook, frames.title);
