@@ -9,18 +9,18 @@ static const struct table *kept_lines(struct job *job, GError **error)
 {
     static struct table lines;
     static const char *kept_for;
+    static bool is_kept;
     struct selection selection;
-    if (lines.columns && kept_for == job->question.ranks)
+    if (is_kept && kept_for == job->question.ranks)
         return &lines;
     table_release(&lines);
     lines = (struct table){0};
     kept_for = job->question.ranks;
     job_shield(job, true);
-    bool is_done =
-        job_selection(job, &selection, error) &&
-        analysis_run(analysis_find("lines", NULL), job->timeline, &selection, &lines, error);
+    is_kept = job_selection(job, &selection, error) &&
+              analysis_run(analysis_find("lines", NULL), job->timeline, &selection, &lines, error);
     job_shield(job, false);
-    return is_done ? &lines : NULL;
+    return is_kept ? &lines : NULL;
 }
 
 static void put_times(struct job *job, const struct table *lines, const char *path)
@@ -44,7 +44,7 @@ static void put_times(struct job *job, const struct table *lines, const char *pa
 bool answer_source(struct job *job, GError **error)
 {
     const struct question *question = &job->question;
-    g_auto(GStrv) roots = g_strsplit(question->roots ? question->roots : "", "\n", -1);
+    g_auto(GStrv) roots = job_roots(job);
     CLEANUP(source_file_release) struct source_file file = {0};
     const struct table *lines;
     if (!source_find(&file, job->timeline, question->path ? question->path : "",

@@ -76,7 +76,7 @@ static void put_details(struct job *job, const struct problems *problems, size_t
 {
     static const struct column columns[] = {
         {"row", VALUE_ID}, {"line", VALUE_ID}, {"text", VALUE_TEXT}};
-    g_auto(GStrv) roots = g_strsplit(job->question.roots ? job->question.roots : "", "\n", -1);
+    g_auto(GStrv) roots = job_roots(job);
     CLEANUP(source_lines_release) struct source_lines lines = {job->timeline, roots};
     CLEANUP(table_release) struct table frames = {0};
     CLEANUP(table_release) struct table preview = TABLE_OF(columns);

@@ -20,12 +20,15 @@ struct scene {
     struct arrangement *arrangement;
     struct layer_request request;
     struct layer layers[LAYERS];
+    TieVector messages;
+    bool are_all_messages;
 };
 
 static void scene_release(struct scene *scene)
 {
     for (int at = 0; at < LAYERS; at++)
         layer_release(&scene->layers[at]);
+    g_free(scene->messages.items);
 }
 
 static size_t layers_size_bytes(const struct layer *layers)
@@ -53,12 +56,11 @@ static void shrink_layers(struct layer *layers)
     }
 }
 
-static void put_ties(GVariantDict *answer, const char *name, TieVector *ties, bool is_all)
+static void put_ties(GVariantDict *answer, const char *name, const TieVector *ties, bool is_all)
 {
     g_autofree char *verdict = g_strconcat(name, "_are_some", NULL);
     put_bytes(answer, name, ties->items, ties->count * sizeof *ties->items);
     put_number(answer, verdict, !is_all);
-    g_clear_pointer(&ties->items, g_free);
 }
 
 static void put_labels(const struct scene *scene)
@@ -85,7 +87,6 @@ static void put_labels(const struct scene *scene)
 static void put_scene(struct scene *scene, bool is_exact)
 {
     const struct job *job = scene->job;
-    const struct highlight *highlight = &job->question.highlight;
     if (job->run->is_far)
         shrink_layers(scene->layers);
     for (int at = 0; at < LAYERS; at++) {
@@ -97,13 +98,19 @@ static void put_scene(struct scene *scene, bool is_exact)
     put_number(job->answer, "has_objects", scene->arrangement->names != NULL);
     put_bytes(job->answer, "bands", &scene->request.bands, sizeof scene->request.bands);
     put_labels(scene);
-    TieVector ties = {0};
-    if (!scene->arrangement->names &&
-        (job->question.look.shows & SHOW_MESSAGES || highlight->senders.count))
-        put_ties(job->answer, "messages", &ties,
-                 ties_of_messages(&ties, &scene->request,
-                                  job->run->is_far ? MOST_FAR_MESSAGES : MOST_MESSAGES,
-                                  highlight->senders, highlight->receivers));
+    put_ties(job->answer, "messages", &scene->messages, scene->are_all_messages);
+}
+
+static void find_messages(struct scene *scene)
+{
+    const struct job *job = scene->job;
+    const struct highlight *highlight = &job->question.highlight;
+    scene->are_all_messages =
+        scene->arrangement->names ||
+        !(job->question.look.shows & SHOW_MESSAGES || highlight->senders.count) ||
+        ties_of_messages(&scene->messages, &scene->request,
+                         job->run->is_far ? MOST_FAR_MESSAGES : MOST_MESSAGES, highlight->senders,
+                         highlight->receivers);
 }
 
 static bool fill_layer(struct scene *scene, int which, struct stroke_source source, GError **error)
@@ -146,6 +153,8 @@ static bool add_extras(struct scene *scene, GError **error)
     if (waits)
         put_ties(job->answer, "path", &path,
                  ties_of_path(&path, &scene->request, waits, MOST_PATH_PIECES));
+    g_free(collectives.items);
+    g_free(path.items);
     return waits || !(extras & SHOW_PATH);
 }
 
@@ -188,6 +197,8 @@ bool answer_scene(struct job *job, GError **error)
                                       (job->run->is_far ? FAR_BUDGET_FRAMES : 1));
     else if (!kept_colouring(job, &source, error) || !fill_layer(&scene, LAYER_MAIN, source, error))
         return false;
+    if (!*job->cancel)
+        find_messages(&scene);
     if (!*job->cancel && (has_slow_extras(&scene) || !is_exact || lacks_outliers)) {
         put_scene(&scene, is_exact);
         job_send_part(job);

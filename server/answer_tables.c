@@ -36,7 +36,7 @@ static bool run_analysis(struct job *job, const struct analysis *analysis, struc
     if (kept_for != question->roots)
         kept_code_release(&code);
     kept_for = question->roots;
-    g_auto(GStrv) roots = g_strsplit(question->roots ? question->roots : "", "\n", -1);
+    g_auto(GStrv) roots = job_roots(job);
     struct source_options options = {.roots = roots,
                                      .search = (char *)question->only.text,
                                      .least_share = question->only.is_hot ? HOT_SHARE : 0,

@@ -8,22 +8,14 @@ enum {
 };
 
 static answerer *const answerers[SUBJECTS] = {
-    answer_open,
-    answer_script,
-    answer_scene,
-    answer_event,
-    answer_wait,
-    answer_step,
-    answer_search,
-    answer_moment,
-    answer_table,
-    answer_export,
-    answer_matrix,
-    answer_histogram,
-    answer_view,
-    answer_source,
-    answer_loop,
-    answer_prediction,
+    [ASK_OPEN] = answer_open,         [ASK_SCRIPT] = answer_script,
+    [ASK_SCENE] = answer_scene,       [ASK_EVENT] = answer_event,
+    [ASK_WAIT] = answer_wait,         [ASK_STEP] = answer_step,
+    [ASK_SEARCH] = answer_search,     [ASK_MOMENT] = answer_moment,
+    [ASK_TABLE] = answer_table,       [ASK_EXPORT] = answer_export,
+    [ASK_MATRIX] = answer_matrix,     [ASK_HISTOGRAM] = answer_histogram,
+    [ASK_VIEW] = answer_view,         [ASK_SOURCE] = answer_source,
+    [ASK_LOOP] = answer_loop,         [ASK_PREDICTION] = answer_prediction,
     [ASK_PROBLEMS] = answer_problems,
 };
 
@@ -114,6 +106,11 @@ struct span job_span(const struct job *job)
     return (struct span){from_ns, job->question.to_ns
                                       ? CLAMP(job->question.to_ns, from_ns + 1, duration_ns)
                                       : duration_ns};
+}
+
+GStrv job_roots(const struct job *job)
+{
+    return g_strsplit(job->question.roots ? job->question.roots : "", "\n", -1);
 }
 
 bool job_selection(struct job *job, struct selection *selection, GError **error)

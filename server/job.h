@@ -42,8 +42,10 @@ MUST_USE bool job_selection(struct job *job, struct selection *selection, GError
 /* The asked time, within the run. Without one, the whole run. */
 struct span job_span(const struct job *job);
 
+/* The folders to look for source files under. The caller frees them. */
+GStrv job_roots(const struct job *job);
+
 typedef bool answerer(struct job *job, GError **error);
 answerer answer_open, answer_script, answer_scene, answer_event, answer_wait, answer_step,
     answer_search, answer_moment, answer_table, answer_export, answer_matrix, answer_histogram,
-    answer_view, answer_source, answer_loop, answer_prediction;
-answerer answer_problems;
+    answer_view, answer_source, answer_loop, answer_prediction, answer_problems;

@@ -133,6 +133,7 @@ const struct loop_profile *kept_loops(struct job *job)
         if (!selection_filter(&whole, job->timeline, NULL, &error) ||
             !loop_profile_make(&kept.loops, job->timeline, &whole, true, &error)) {
             observer_note(&job->observer, "warning: no loops are shown: %s", error->message);
+            loop_profile_release(&kept.loops);
             kept.loops = (struct loop_profile){0};
         }
         job_shield(job, false);

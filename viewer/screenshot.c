@@ -64,7 +64,7 @@ static bool save_timeline(const struct arguments *arguments, RanktapeSession *se
     g_autoptr(GVariant) answer = await_answer(session, &question, error);
     CLEANUP(scene_release) struct scene scene = {0};
     if (answer)
-        scene_take(&scene, &question, answer, true);
+        scene_take(&scene, &question, answer);
     picture.scene = &scene;
     picture.outline = session->outline;
     return answer && picture_save(&picture, arguments->screenshot, error);

@@ -79,3 +79,10 @@ uint32_t call_colour(const char *name, uint64_t call_class)
     }
     return tinted_colour(name, call_class);
 }
+
+uint32_t colour_readable_on(uint32_t background)
+{
+    double luma = 0.299 * (background >> 16 & 0xff) + 0.587 * (background >> 8 & 0xff) +
+                  0.114 * (background & 0xff);
+    return luma > 0.56 * 0xff ? 0x14171a : 0xffffff;
+}

@@ -27,6 +27,9 @@ bool class_colour(uint64_t call_class, uint32_t *colour);
 /* For names that are no calls. They repeat. */
 uint32_t colour_in_turn(size_t turn);
 
+/* Black or white, whichever reads better on `background`. */
+uint32_t colour_readable_on(uint32_t background);
+
 /* `weight` runs from 0, which gives `under`, to 256, which gives `over`. */
 static inline uint32_t colour_mix(uint32_t under, uint32_t over, uint32_t weight)
 {

@@ -45,12 +45,6 @@ void html_write_timeline(const struct block *block, FILE *out)
     fputs("</p>\n", out);
 }
 
-static const char *ink_on(uint32_t colour)
-{
-    return 2 * (colour >> 16) + 5 * (colour >> 8 & 0xff) + (colour & 0xff) > 1100 ? "#14171a"
-                                                                                  : "#fff";
-}
-
 #define PALEST 0xcfe3f5
 #define DARKEST 0x0b3a75
 
@@ -107,8 +101,8 @@ void html_write_matrix(const struct block *block, FILE *out)
                 x, y, width - (width > 8), height - (height > 8), colour, values->text,
                 table->columns[1 + column].name, words);
             if (side <= MOST_NUMBERED)
-                html_put(out, "<text x=%.1f y=%.1f style=\"fill:%s\">%s</text>", x + width / 2,
-                         y + height / 2, ink_on(colour), words);
+                html_put(out, "<text x=%.1f y=%.1f style=\"fill:#%06x\">%s</text>", x + width / 2,
+                         y + height / 2, colour_readable_on(colour), words);
         }
     }
     fputs("</svg>\n", out);
@@ -132,10 +126,10 @@ void html_write_flame(const struct block *block, FILE *out)
         uint32_t colour = (uint32_t)table_cell(tree, row, "colour").number;
         lefts[depth + 1] = lefts[depth];
         html_put(out,
-                 "<div style=\"top:%zupx;left:%.4f%%;width:%.4f%%;background:#%06x;color:%s\" "
+                 "<div style=\"top:%zupx;left:%.4f%%;width:%.4f%%;background:#%06x;color:#%06x\" "
                  "title=\"%s&#10;%s of all; %s on the CPU, %s of it its own\">%s</div>\n",
-                 depth * FRAME_PX, 100 * lefts[depth], 100 * share.real, colour, ink_on(colour),
-                 name, kept_words(&words, share),
+                 depth * FRAME_PX, 100 * lefts[depth], 100 * share.real, colour,
+                 colour_readable_on(colour), name, kept_words(&words, share),
                  kept_words(&words, table_cell(tree, row, "total_s")),
                  kept_words(&words, table_cell(tree, row, "self_s")), name);
         lefts[depth] += share.real;

@@ -11,8 +11,7 @@ static struct ties ties_of(GVariant *values, const char *name)
     return ties;
 }
 
-void scene_take(struct scene *scene, const struct question *question, GVariant *values,
-                bool is_final)
+void scene_take(struct scene *scene, const struct question *question, GVariant *values)
 {
     scene_release(scene);
     size_t count;
@@ -22,7 +21,6 @@ void scene_take(struct scene *scene, const struct question *question, GVariant *
     *scene = (struct scene){*question,
                             g_variant_ref(values),
                             get_number(values, "is_exact"),
-                            is_final,
                             (uint32_t)get_number(values, "place_count"),
                             *bands,
                             .messages = ties_of(values, "messages"),

@@ -15,7 +15,6 @@ struct scene {
     struct question question;
     GVariant *values;
     bool is_exact;
-    bool is_final;
     uint32_t place_count;
     struct bands bands; /* a layer has a band for each, or none */
     struct layer layers[LAYERS];
@@ -26,8 +25,7 @@ struct scene {
     struct ties path;
 };
 
-void scene_take(struct scene *scene, const struct question *question, GVariant *values,
-                bool is_final);
+void scene_take(struct scene *scene, const struct question *question, GVariant *values);
 void scene_release(struct scene *scene);
 
 static inline const char *layer_key_name(const struct layer *layer, uint32_t key)

@@ -48,13 +48,6 @@ struct channels colour_channels(uint32_t colour)
                              (colour & 0xff) / 255.0f};
 }
 
-uint32_t colour_readable_on(uint32_t background)
-{
-    struct channels under = colour_channels(background);
-    double luma = 0.299 * under.red + 0.587 * under.green + 0.114 * under.blue;
-    return luma > 0.56 ? 0x14171a : 0xffffff;
-}
-
 void colour_use(cairo_t *cr, uint32_t colour, double alpha)
 {
     struct channels source = colour_channels(colour);

@@ -40,8 +40,6 @@ struct channels colour_channels(uint32_t colour);
 /* `part` runs from 0 to 1. */
 uint32_t colour_of_ramp(const struct theme *theme, double part);
 
-/* Black or white, whichever reads better on `background`. */
-uint32_t colour_readable_on(uint32_t background);
 void colour_use(cairo_t *cr, uint32_t colour, double alpha);
 void colour_fill(cairo_t *cr, uint32_t colour, double x, double y, double width, double height);
 void colour_round(cairo_t *cr, uint32_t colour, double x, double y, double width, double height,

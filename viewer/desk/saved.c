@@ -5,7 +5,6 @@
 
 enum {
     MOST_RECENT_RUNS = 12,
-    MOST_TIMELINES = 8,
 };
 
 /* `desk` is NULL for what is not one run's. */

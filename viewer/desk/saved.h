@@ -4,6 +4,10 @@
 
 #include "viewer/desk/desk.h"
 
+enum {
+    MOST_TIMELINES = 8, /* in one window */
+};
+
 /* Of the window's layout. */
 int saved_number(const char *name, int usual);
 void saved_set_number(const char *name, int number);

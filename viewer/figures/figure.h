@@ -90,8 +90,7 @@ struct figure_kind {
 
 extern const struct figure_kind table_figure, survey_figure, efficiency_figure, findings_figure,
     flame_figure, busy_cores_figure, matrix_figure, histogram_figure, moment_figure, event_figure,
-    loop_figure, assembly_figure;
-extern const struct figure_kind problems_figure;
+    loop_figure, assembly_figure, problems_figure;
 
 /* A figure of that name, or else a table. `view` is for the histogram. Release it either way. */
 struct figure figure_named(const char *name, struct view_file view);

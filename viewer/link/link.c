@@ -1,6 +1,6 @@
 #include "viewer/link/link.h"
 
-#include "formats/error.h"
+#include "tools/own_files.h"
 
 #include <fcntl.h>
 #include <glib-unix.h>
@@ -146,19 +146,16 @@ static gboolean read_complaints(int fd, G_GNUC_UNUSED GIOCondition condition, vo
 
 static GStrv command_for(const char *host, struct link_options options, GError **error)
 {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     if (!host) {
-        g_autofree char *own = g_file_read_link("/proc/self/exe", error);
-        g_autofree char *folder = own ? g_path_get_dirname(own) : NULL;
-        g_autofree char *server = g_build_filename(folder, "trace-serve", NULL);
-        g_strv_builder_add(words, server);
-        return own ? g_strv_builder_end(words) : NULL;
+        g_autofree char *server = own_file("trace-serve", error);
+        return server ? g_strdupv((char *[]){server, NULL}) : NULL;
     }
     g_auto(GStrv) ssh = NULL;
     if (!g_shell_parse_argv(options.ssh ? options.ssh : "ssh", NULL, &ssh, error))
         return NULL;
     g_autofree char *server =
         options.server ? g_shell_quote(options.server) : g_strdup(USUAL_SERVER);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_addv(words, (const char **)ssh);
     /* The user's settings for that host may forward ports, which this link needs none of. */
     g_strv_builder_add_many(words, "-T", "-x", "-o", "ClearAllForwardings=yes", "-o",

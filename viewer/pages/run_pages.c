@@ -12,7 +12,6 @@ enum {
     SOURCE_PX = 220,
     SURVEY_PX = 170,
     LOOP_SOURCE_PX = 420,
-    MOST_TIMELINES = 8,
 };
 
 static struct figure_view *add_figure(struct shell *shell, const struct figure_kind *kind,

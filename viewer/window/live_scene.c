@@ -45,7 +45,7 @@ static void hear(void *data, enum frame_type type, GVariant *values)
 {
     struct live_scene *live = data;
     if (type == FRAME_PART || type == FRAME_ANSWER)
-        scene_take(&live->spare, &live->asker.sent, values, type == FRAME_ANSWER);
+        scene_take(&live->spare, &live->asker.sent, values);
     choose_scene(live);
     gtk_widget_queue_draw(live->surface);
 }
