@@ -2,7 +2,8 @@ up = []
 foreach part : get_option('bindir').split('/')
   up += '..'
 endforeach
-command = static_library('command', 'command.c', 'mpi_loader.c', 'output.c', 'own_files.c', 'shell_words.c',
+command = static_library('command', 'command.c', 'mpi_loader.c', 'output.c', 'own_files.c',
+  'shell_words.c',
   c_args: '-DLIBDIR_FROM_BINDIR="@0@"'.format('/'.join(up) / get_option('libdir')),
   dependencies: [analysis_dep, dependency('dl')],
 )
