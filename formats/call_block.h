@@ -6,12 +6,6 @@
 #include "formats/timeline.h"
 #include "formats/vector.h"
 
-struct call {
-    int64_t site;
-    int64_t begin_ns;
-    int64_t end_ns;
-};
-
 /* A call that stands for `count` failed polls, whose time is estimated. */
 struct fold {
     int64_t call;

@@ -3,7 +3,12 @@
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#ifdef __SANITIZE_ADDRESS__
+/* Each inlined copy would get its own checks, which take long to compile. */
+#define HOT_INLINE static inline
+#else
 #define HOT_INLINE static inline __attribute__((always_inline))
+#endif
 #define RARE __attribute__((noinline, cold))
 #define MUST_USE __attribute__((warn_unused_result))
 #define EXPORTED __attribute__((visibility("default")))

@@ -107,6 +107,13 @@ void draft_file_unlink(struct draft_file *draft)
     forget_draft(draft);
 }
 
+bool draft_file_create_scratch(struct draft_file *draft, const char *beside, GError **error)
+{
+    bool is_made = draft_file_create(draft, beside, error);
+    draft_file_unlink(draft);
+    return is_made;
+}
+
 void draft_file_release(struct draft_file *draft)
 {
     if (!draft->path)

@@ -23,7 +23,11 @@ MUST_USE bool draft_file_commit(struct draft_file *draft, GError **error);
 MUST_USE bool draft_file_write_whole(const char *path, const void *bytes, size_t size_bytes,
                                      GError **error);
 
-/* Keeps the descriptor and takes away the name, for scratch data that must not outlive us. */
+/* A file without a name, for scratch data that must not outlive us. Release it either way. */
+MUST_USE bool draft_file_create_scratch(struct draft_file *draft, const char *beside,
+                                        GError **error);
+
+/* Keeps the descriptor and takes away the name. */
 void draft_file_unlink(struct draft_file *draft);
 
 /* Removes the file unless it was committed. Accepts a zeroed draft. */

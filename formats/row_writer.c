@@ -30,8 +30,21 @@ void row_writer_release(struct row_writer *writer)
     g_free(writer->scratch.items);
 }
 
+static void note_edges(struct row_writer *writer)
+{
+    const struct call_block *block = &writer->block;
+    const struct fold *folds = block->folds.items;
+    int64_t last = row_writer_last_call(writer);
+    if (!writer->entries.count && !(block->folds.count && folds[0].call == 0))
+        writer->row.first_call = block->calls.items[0];
+    writer->row.last_call = block->folds.count && folds[block->folds.count - 1].call == last
+                                ? (struct call){0}
+                                : block->calls.items[last];
+}
+
 static void write_block(struct row_writer *writer)
 {
+    note_edges(writer);
     call_block_write(&writer->block, writer->file, &writer->scratch, &writer->next_entry);
     *VECTOR_ADD(writer->entries) = writer->next_entry;
     writer->next_entry.first_call = writer->row.call_count;

@@ -5,6 +5,7 @@
 #include "formats/file_io.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -194,6 +195,20 @@ struct timeline_frame timeline_frame(const struct timeline *timeline, uint32_t f
         TIMELINE_RECORD(timeline, struct timeline_frame, timeline->header.frames, frame);
     found.caller = found.caller < frame ? found.caller : 0;
     return found;
+}
+
+const int32_t *timeline_members(const struct timeline *timeline,
+                                const struct timeline_communicator *communicator)
+{
+    return communicator->members.size_bytes == communicator->size * sizeof(int32_t)
+               ? (const int32_t *)timeline_bytes(timeline, communicator->members)
+               : NULL;
+}
+
+char *timeline_path_in_cache(uint64_t recording_id)
+{
+    return g_strdup_printf("%s/ranktape/%016" PRIx64 "/" TIMELINE_FILE_NAME, g_get_user_cache_dir(),
+                           recording_id);
 }
 
 bool timeline_kind_is_mpi(const struct timeline *timeline, uint32_t kind)

@@ -69,6 +69,13 @@ struct timeline_row timeline_row(const struct timeline *timeline, uint32_t row);
 struct timeline_place timeline_place(const struct timeline *timeline, uint32_t place);
 struct timeline_frame timeline_frame(const struct timeline *timeline, uint32_t frame);
 
+/* The world ranks of its `size` members, or NULL if they are the world's, in order. */
+const int32_t *timeline_members(const struct timeline *timeline,
+                                const struct timeline_communicator *communicator);
+
+/* Where a timeline goes whose recording cannot be written to. The caller frees it. */
+char *timeline_path_in_cache(uint64_t recording_id);
+
 /* NULL when damaged. At least 16 more bytes are readable after the extent. */
 const uint8_t *timeline_bytes(const struct timeline *timeline, struct extent extent);
 struct table_input timeline_tables(const struct timeline *timeline, struct extent extent);

@@ -12,7 +12,7 @@
 #define TIMELINE_MAGIC "RANKTIME"
 
 enum {
-    TIMELINE_VERSION = 4,
+    TIMELINE_VERSION = 5,
     TIMELINE_SLACK_BYTES = 16, /* the file ends with these, for readers that load whole words */
     CALLS_PER_BLOCK = 1024,
     MESSAGES_PER_BLOCK = 256,
@@ -196,6 +196,12 @@ struct call_block_entry {
     struct extent totals;
 };
 
+struct call {
+    int64_t site;
+    int64_t begin_ns;
+    int64_t end_ns;
+};
+
 struct timeline_row {
     uint32_t checksum;
     uint32_t rank;
@@ -212,6 +218,10 @@ struct timeline_row {
     struct record_list series;
     struct summed_stretch summed;
     int64_t unsampled_from_ns; /* since its file was full; or 0 */
+    /* So that the totals of its work need no block. Zeros for one that stands for polls. Their
+     * sites are numbered like those in `totals`' part. */
+    struct call first_call;
+    struct call last_call;
 };
 
 /* A message with an end missing has NO_ROW there, and the other end's time for both. */

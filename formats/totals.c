@@ -145,11 +145,38 @@ static void add_summed_before(const struct addition *add, int64_t time_ns, int64
                    summed->end_ns - summed->begin_ns);
 }
 
+/* Adds the part of the row's first or last call that lies in the range. */
+static void add_edge(const struct addition *add, const struct call *call, int64_t from_ns,
+                     int64_t to_ns, int64_t sign)
+{
+    const struct timeline *timeline = add->timeline;
+    int64_t length_ns = MIN(call->end_ns, to_ns) - MAX(call->begin_ns, from_ns);
+    uint64_t site = (uint64_t)renumber(timeline_renumbering(timeline, add->row->totals, PART_SITES),
+                                       call->site);
+    if (site >= timeline->site_count) {
+        timeline_mark_damaged(timeline);
+    } else if (length_ns > 0) {
+        struct total *total = totals_of_kind(add->totals, timeline->sites[site].kind);
+        total->count += call->begin_ns >= from_ns ? sign : 0;
+        total->sum += sign * length_ns;
+    }
+}
+
 static void add_before(const struct addition *add, int64_t time_ns, int64_t sign)
 {
     if (time_ns <= add->row->begin_ns)
         return;
     add_summed_before(add, time_ns, sign);
+    const struct call *first_call = &add->row->first_call, *last_call = &add->row->last_call;
+    if (add->parts == TOTALS_CALLS && time_ns <= first_call->end_ns) {
+        add_edge(add, first_call, INT64_MIN, time_ns, sign);
+        return;
+    }
+    if (add->parts == TOTALS_CALLS && last_call->end_ns && time_ns >= last_call->begin_ns) {
+        add_stored(add, add->row->totals, sign, 1);
+        add_edge(add, last_call, time_ns, INT64_MAX, -sign);
+        return;
+    }
     uint64_t last = time_ns < add->row->end_ns ? row_find_block(add->timeline, add->row, time_ns)
                                                : add->row->blocks.count;
     if (last == add->row->blocks.count) {

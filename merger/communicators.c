@@ -74,16 +74,14 @@ void communicators_copy(struct communicators *all, const struct timeline *timeli
     for (uint64_t id = 1; id < list.count; id++) {
         struct timeline_communicator old =
             TIMELINE_RECORD(timeline, struct timeline_communicator, list, id);
-        const int32_t *members = old.members.size_bytes == old.size * sizeof *members
-                                     ? (const int32_t *)timeline_bytes(timeline, old.members)
-                                     : NULL;
-        struct communicator *new =
+        const int32_t *members = timeline_members(timeline, &old);
+        struct communicator *copy =
             add(all, &(struct communicator_definition){.key = id,
                                                        .size = old.first_size,
                                                        .remote_size = old.size - old.first_size,
                                                        .has_world_order = !members});
-        for (uint32_t place = 0; new->members &&place < old.size; place++)
-            new->members[place] = (members ? members[place] : (int32_t)place) - PEER_UNKNOWN;
+        for (uint32_t place = 0; copy->members && place < old.size; place++)
+            copy->members[place] = (members ? members[place] : (int32_t)place) - PEER_UNKNOWN;
     }
 }
 

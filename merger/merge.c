@@ -260,20 +260,13 @@ static enum result attempt(struct merge start, const struct merge_input *input,
     return assemble(&merge, draft, error) ? MERGE_DONE : MERGE_FAILED;
 }
 
-static bool create_scratch(struct draft_file *file, const char *beside, GError **error)
-{
-    bool is_made = draft_file_create(file, beside, error);
-    draft_file_unlink(file);
-    return is_made;
-}
-
 bool merge_run(const struct merge_input *input, struct mergers *mergers, struct draft_file *draft,
                const struct merge_observer *observer, GError **error)
 {
     CLEANUP(draft_file_release) struct draft_file scratch = {0};
     CLEANUP(draft_file_release) struct draft_file part = {0};
-    bool has_files = create_scratch(&scratch, draft->path, error) &&
-                     (!mergers->index || create_scratch(&part, draft->path, error));
+    bool has_files = draft_file_create_scratch(&scratch, draft->path, error) &&
+                     (!mergers->index || draft_file_create_scratch(&part, draft->path, error));
     if (!mergers_agree(mergers, has_files, error))
         return false;
 

@@ -28,12 +28,6 @@ static char *path_beside(const struct merge_input *input)
                          : g_strconcat(input->path, TIMELINE_ENDING, NULL);
 }
 
-static char *path_in_cache(const struct merge_input *input)
-{
-    return g_strdup_printf("%s/ranktape/%016" PRIx64 "/" TIMELINE_FILE_NAME, g_get_user_cache_dir(),
-                           input->id);
-}
-
 static bool create_draft(struct draft_file *draft, const struct merge_input *input,
                          const struct merge_observer *observer, GError **error)
 {
@@ -41,7 +35,7 @@ static bool create_draft(struct draft_file *draft, const struct merge_input *inp
     if (draft_file_create(draft, beside, NULL))
         return true;
     draft_file_release(draft);
-    g_autofree char *cached = path_in_cache(input);
+    g_autofree char *cached = timeline_path_in_cache(input->id);
     g_autofree char *cache_folder = g_path_get_dirname(cached);
     g_autofree char *folder = g_path_get_dirname(beside);
     g_mkdir_with_parents(cache_folder, 0700);
@@ -165,7 +159,7 @@ struct timeline *merger_open(const char *path, enum merge_policy policy,
     struct timeline *timeline = NULL;
     if (policy == MERGE_IF_NEEDED) {
         g_autofree char *beside = path_beside(&input);
-        g_autofree char *cached = path_in_cache(&input);
+        g_autofree char *cached = timeline_path_in_cache(input.id);
         timeline = open_current(beside, &input);
         timeline = timeline ? timeline : open_current(cached, &input);
     }

@@ -44,6 +44,11 @@ static void for_each_range(void (*check)(const struct random_run *run, struct ra
 {
     for (size_t index = 0; index < G_N_ELEMENTS(runs); index++) {
         check(&runs[index], (struct range){0, runs[index].scratch.timeline->header.duration_ns});
+        /* A row keeps its first and its last call apart. */
+        const struct true_call *first = call_at(&runs[index], 0, 0);
+        const struct true_call *last = call_at(&runs[index], 0, runs[index].calls[0]->len - 1);
+        check(&runs[index], (struct range){first->end_ns, last->begin_ns});
+        check(&runs[index], (struct range){first->end_ns - 1, last->begin_ns + 1});
         for (int round = 0; round < RANGES_PER_RUN; round++)
             check(&runs[index], random_range(&runs[index]));
         g_assert_true(timeline_check(runs[index].scratch.timeline, NULL));

@@ -5,7 +5,7 @@
 static int compare_findings(const void *left, const void *right)
 {
     const struct finding *one = left, *other = right;
-    int order = compare_keys((int64_t[][2]){{other->saving_ns, one->saving_ns}}, 1);
+    int order = order_of(other->saving_ns, one->saving_ns);
     return order ? order : strcmp(one->evidence, other->evidence);
 }
 

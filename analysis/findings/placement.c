@@ -101,9 +101,7 @@ struct host {
 
 static int compare_hosts(const void *left, const void *right)
 {
-    return compare_keys((int64_t[][2]){{((const struct host *)left)->mean_ns,
-                                        ((const struct host *)right)->mean_ns}},
-                        1);
+    return order_of(((const struct host *)left)->mean_ns, ((const struct host *)right)->mean_ns);
 }
 
 /* Every rank of the slowest host must be slower than all the other hosts are on the whole. */

@@ -69,18 +69,17 @@ bool review_start(struct review *review, GError **error)
     const struct selection *selection = review->selection;
     review->contexts.timeline = timeline;
     review->texts = g_string_chunk_new(256);
+    struct efficiencies pop;
     if (!digest_get(&review->digest, timeline, selection, DIGEST_WAITS | DIGEST_DELAYS, error) ||
-        !digest_ideal_time(timeline, selection, &review->ideal_ns, error))
+        !efficiencies_of(&pop, timeline, selection, error))
         return false;
     DIGEST_CHOOSE(review->digest.waits, selection, NULL);
     DIGEST_CHOOSE(review->digest.delays, selection, NULL);
 
-    struct useful_time useful = useful_time_of(timeline, selection);
+    struct useful_time useful = pop.useful;
     review->measured_ns = useful.measured_ns;
     review->mean_useful_ns = useful.mean_ns;
-    review->ideal_ns = review->ideal_ns < 0 ? useful.measured_ns
-                                            : CLAMP(review->ideal_ns - useful.paused_ns,
-                                                    useful.most_ns, useful.measured_ns);
+    review->ideal_ns = pop.ideal_time.type ? pop.ideal_time.number : useful.measured_ns;
     review->least_saving_ns = MAX(useful.measured_ns / LEAST_SAVING_PARTS, LEAST_SAVING_NS);
     review->from_ns = INT64_MAX;
     for (uint32_t kind = 0; kind < timeline->kind_count; kind++)
@@ -142,7 +141,7 @@ static void find_edge(struct search *search, int64_t wanted_ns, int64_t *low_ns,
 {
     *low_ns = search->review->from_ns;
     *high_ns = search->review->to_ns;
-    for (int step = 0; step<EDGE_STEPS && * high_ns - *low_ns> 1; step++) {
+    for (int steps = EDGE_STEPS; steps && *high_ns - *low_ns > 1; steps--) {
         int64_t middle_ns = *low_ns + (*high_ns - *low_ns) / 2;
         *(marked_ns(search, middle_ns) < wanted_ns ? low_ns : high_ns) = middle_ns;
     }

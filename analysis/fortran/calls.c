@@ -47,7 +47,7 @@ static void add_specific(struct walk *walk, struct candidates *all, const struct
         all->items[all->count++] = (struct candidate){interface, binding};
 }
 
-static void add_members(struct walk *walk, struct candidates *all, const struct call *call,
+static void add_members(struct walk *walk, struct candidates *all, const struct usage *call,
                         const struct symbol *generic)
 {
     for (const struct name_list *member = generic->members; member && all->count < MOST_CANDIDATES;
@@ -62,7 +62,7 @@ static void add_members(struct walk *walk, struct candidates *all, const struct 
 }
 
 /* Those that other modules, hosts or parent types give the same generic name. */
-static void add_further_members(struct walk *walk, struct candidates *all, const struct call *call)
+static void add_further_members(struct walk *walk, struct candidates *all, const struct usage *call)
 {
     g_autoptr(GPtrArray) generics = g_ptr_array_new();
     if (!call->object)
@@ -172,7 +172,7 @@ static void add_overrides(struct walk *walk, struct candidates *all, const struc
 
 /* Programs have wrappers named like MPI's calls, and stand-ins for those that serve serial builds.
  */
-static bool is_only_named_like_mpi(const struct node *node, const struct call *call,
+static bool is_only_named_like_mpi(const struct node *node, const struct usage *call,
                                    const struct scope *body)
 {
     if (call->object || !body)
@@ -181,7 +181,7 @@ static bool is_only_named_like_mpi(const struct node *node, const struct call *c
                       : class_of_mpi_name(node->name) == CLASS_OTHER;
 }
 
-static struct node *add_call_node(struct walk *walk, const struct call *call,
+static struct node *add_call_node(struct walk *walk, const struct usage *call,
                                   const struct candidates *all, const char *verb)
 {
     struct source *source = walk->source;
@@ -232,10 +232,10 @@ void note_passed_procedure(struct walk *walk, const struct symbol *symbol)
     all.count = 0;
     add_specific(walk, &all, symbol, symbol_own_name(symbol));
     if (all.count && !symbol->is_dummy)
-        add_call_node(walk, &(struct call){symbol}, &all, "pass ");
+        add_call_node(walk, &(struct usage){symbol}, &all, "pass ");
 }
 
-static struct operand result_of(struct walk *walk, const struct call *call,
+static struct operand result_of(struct walk *walk, const struct usage *call,
                                 const struct scope *interface, uint8_t rank)
 {
     const struct symbol *result = interface ? interface->result : NULL;
@@ -251,7 +251,7 @@ static struct operand result_of(struct walk *walk, const struct call *call,
     return vague;
 }
 
-static struct operand call_procedure(struct walk *walk, const struct call *call,
+static struct operand call_procedure(struct walk *walk, const struct usage *call,
                                      struct candidates *all, size_t first)
 {
     if (call->object && call->object->type.is_polymorphic && call->object->type.derived)
@@ -291,7 +291,7 @@ static struct operand call_procedure(struct walk *walk, const struct call *call,
     return result_of(walk, call, chosen.interface, rank);
 }
 
-static bool may_be_intrinsic(const struct call *call)
+static bool may_be_intrinsic(const struct usage *call)
 {
     const struct symbol *symbol = call->symbol;
     return !call->is_statement && !call->object &&
@@ -301,7 +301,7 @@ static bool may_be_intrinsic(const struct call *call)
 }
 
 /* Apart from take_call(), so that nested arguments do not pile up its candidates on the stack. */
-static G_GNUC_NO_INLINE struct operand resolve(struct walk *walk, const struct call *call,
+static G_GNUC_NO_INLINE struct operand resolve(struct walk *walk, const struct usage *call,
                                                size_t first)
 {
     const struct symbol *symbol = call->symbol;
@@ -331,7 +331,7 @@ static G_GNUC_NO_INLINE struct operand resolve(struct walk *walk, const struct c
     return call_procedure(walk, call, &all, first);
 }
 
-struct operand take_call(struct walk *walk, struct call call)
+struct operand take_call(struct walk *walk, struct usage call)
 {
     const char *launch =
         call.is_statement && starts_with(walk->at, "<<<") ? strstr(walk->at, ">>>") : NULL;

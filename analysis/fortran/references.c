@@ -129,7 +129,7 @@ static struct operand take_components(struct walk *walk, struct operand operand,
         walk->has_failed |= !name.length;
         if (is_call ? ends_designator(walk->at)
                     : member && !is_variable(member) && *walk->at == '(')
-            return take_call(walk, (struct call){member, name, &operand, is_call});
+            return take_call(walk, (struct usage){member, name, &operand, is_call});
         const struct symbol *parent =
             !member && operand.type.derived
                 ? names_find_parent_type(&walk->names, operand.type.derived)
@@ -157,7 +157,7 @@ struct operand take_reference(struct walk *walk, bool is_call)
     const struct symbol *symbol = names_find(&walk->names, walk->action->scope, name);
     if (is_call ? ends_designator(walk->at)
                 : *walk->at == '(' && !takes_subscripts(walk, symbol, name))
-        return take_call(walk, (struct call){symbol, name, NULL, is_call});
+        return take_call(walk, (struct usage){symbol, name, NULL, is_call});
     symbol = symbol ? symbol : walk_find_variable(walk, name);
     struct operand operand = {type_of_symbol(&walk->names, symbol),
                               .is_constant = symbol->kind == SYMBOL_CONSTANT, .variable = symbol,

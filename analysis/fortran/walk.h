@@ -91,14 +91,14 @@ void note_access(struct walk *walk, const struct symbol *variable, const char *t
 void settle(struct walk *walk, struct operand *operand, unsigned use, const struct symbol *dummy);
 
 /* In calls.c. `at` is at the arguments, if there are any. */
-struct call {
+struct usage {
     const struct symbol *symbol; /* may be NULL */
     struct name name;
     struct operand *object; /* of a type-bound one, or NULL */
     bool is_statement;
 };
 
-struct operand take_call(struct walk *walk, struct call call);
+struct operand take_call(struct walk *walk, struct usage call);
 void note_passed_procedure(struct walk *walk, const struct symbol *symbol);
 
 /* In intrinsics.c. The second pops the arguments. */

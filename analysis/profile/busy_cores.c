@@ -65,10 +65,9 @@ static void add_sample(const struct event *sample, void *data)
 
 static void add_samples(struct slices *slices, const struct timeline_row *row)
 {
-    struct series_range range =
-        series_of_row(slices->uses.contexts.timeline, slices->selection, row, SERIES_ON_CPU, 0);
-    range.from_ns = 0;
-    series_visit(range, add_sample, slices);
+    series_visit_overlapping(
+        series_of_row(slices->uses.contexts.timeline, slices->selection, row, SERIES_ON_CPU, 0),
+        add_sample, slices);
 }
 
 /* By the count of threads, and last the time for which it is not known. Empties the changes. */

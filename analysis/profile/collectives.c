@@ -27,15 +27,12 @@ static void add_block(const struct chosen_calls *calls, G_GNUC_UNUSED void *data
 static struct value members_of(struct table *table, const struct timeline *timeline,
                                const struct timeline_communicator *communicator)
 {
-    bool is_listed = communicator->members.size_bytes != 0;
-    const int32_t *ranks =
-        is_listed ? (const int32_t *)timeline_bytes(timeline, communicator->members) : NULL;
-    size_t count = ranks ? communicator->members.size_bytes / sizeof *ranks : 0;
+    const int32_t *ranks = timeline_members(timeline, communicator);
     g_autoptr(GString) text = g_string_new(NULL);
-    if (!is_listed && communicator->size)
+    if (!ranks && communicator->size)
         g_string_printf(text, communicator->size > 1 ? "0-%" PRIu32 : "%" PRIu32,
                         communicator->size - 1);
-    append_rank_ranges(text, ranks, count, LISTED_RANGES);
+    append_rank_ranges(text, ranks, ranks ? communicator->size : 0, LISTED_RANGES);
     return table_keep_text_if_any(table, text->str);
 }
 

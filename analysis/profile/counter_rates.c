@@ -143,8 +143,7 @@ static void add_functions(struct profile *profile, const struct row_counter *cou
     } else {
         struct lengths lengths = {readings, sums};
         sum_amounts(readings, sums);
-        readings.from_ns = 0;
-        series_visit(readings, add_length, &lengths);
+        series_visit_overlapping(readings, add_length, &lengths);
     }
     add_sums(profile, counter,
              counter->sampled.count || samples.nodes.count ? SUBJECT_SAMPLED_FRAME : SUBJECT_KIND,

@@ -47,8 +47,7 @@ static void share_out_runtime(struct runtime_time time, int64_t *times_ns)
 {
     struct series_range samples =
         series_of_row(time.uses->contexts.timeline, time.selection, time.row, SERIES_ON_CPU, 0);
-    samples.from_ns = 0;
-    series_visit(samples, add_sample, &time);
+    series_visit_overlapping(samples, add_sample, &time);
     call_block_release(&time.block);
     times_ns[CPU_THREAD_SPIN] += time.spin_ns;
     times_ns[CPU_OVERHEAD] += times_ns[CPU_IN_RUNTIME] - time.spin_ns;

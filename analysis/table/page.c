@@ -1,7 +1,5 @@
 #include "analysis/table/page.h"
 
-#include "analysis/table/reshape.h"
-
 struct sorting {
     const struct table *table;
     size_t column;
@@ -37,14 +35,6 @@ static struct sorting sorting_of(const struct sorted_table *sorted)
     return (struct sorting){
         table, sorted->column ? table_find_column(table, sorted->column) : table->column_count,
         sorted->descends};
-}
-
-size_t table_depth_column(const struct table *table)
-{
-    size_t column = 0;
-    while (column < table->column_count && table->columns[column].use != COLUMN_DEPTH)
-        column++;
-    return column;
 }
 
 void sorted_table_take(struct table *batch, void *data)

@@ -1,7 +1,7 @@
 /* A table as a window shows it: sorted, with some branches of a tree closed, a page at a time. */
 #pragma once
 
-#include "analysis/table/table.h"
+#include "analysis/table/reshape.h"
 
 enum {
     MOST_SORTED_ROWS = 200000,
@@ -23,6 +23,3 @@ void sorted_table_take(struct table *batch, void *data);
  * are left out. */
 GArray *sorted_table_rows(const struct sorted_table *sorted, const char *closed,
                           double least_share);
-
-/* The number of columns if it is no tree. */
-size_t table_depth_column(const struct table *table);

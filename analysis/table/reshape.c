@@ -29,6 +29,14 @@ void table_sort_rows(struct table *table, GCompareDataFunc compare, void *data)
                       table->column_count * sizeof(struct value), compare, data);
 }
 
+size_t table_depth_column(const struct table *table)
+{
+    size_t column = 0;
+    while (column < table->column_count && table->columns[column].use != COLUMN_DEPTH)
+        column++;
+    return column;
+}
+
 static bool is_shown(const struct column *column)
 {
     return column->use != COLUMN_DEPTH && column->use != COLUMN_PATH && !column->is_detail;
@@ -36,9 +44,7 @@ static bool is_shown(const struct column *column)
 
 bool table_outline(struct table *outline, const struct table *source)
 {
-    size_t depth_column = 0, count = source->column_count;
-    while (depth_column < count && source->columns[depth_column].use != COLUMN_DEPTH)
-        depth_column++;
+    size_t depth_column = table_depth_column(source), count = source->column_count;
     for (size_t column = 0; column < count; column++) {
         if (is_shown(&source->columns[column]))
             table_add_column(outline, source->columns[column]);

@@ -12,6 +12,9 @@ struct value *table_add_copy(struct table *table, const struct value *row);
 /* `compare` gets two rows. Equal ones keep their order. */
 void table_sort_rows(struct table *table, GCompareDataFunc compare, void *data);
 
+/* The number of columns if it is no tree. */
+size_t table_depth_column(const struct table *table);
+
 /* For people: details are left out, as are a tree's depth and path, by which its first text is
  * indented. False if that changes nothing. The result borrows the source's texts. */
 bool table_outline(struct table *outline, const struct table *source);
