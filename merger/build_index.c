@@ -57,6 +57,24 @@ static void return_bins(struct index *index, struct bin_times *bins)
     g_mutex_unlock(&index->lock);
 }
 
+static struct open_group *group_at(const struct index *index, uint32_t level, uint32_t lane)
+{
+    uint32_t row_count = index->merge->row_count;
+    return &index->groups[lane_index(row_count, level, lane) - row_count];
+}
+
+/* Takes over what the group has so far, so that a further part is added up only once. */
+static struct open_group borrow_group(struct index *index, uint32_t level, uint32_t lane)
+{
+    struct open_group *group = group_at(index, level, lane);
+    g_mutex_lock(&index->lock);
+    struct open_group part = *group;
+    *group = (struct open_group){0};
+    g_mutex_unlock(&index->lock);
+    part.bins = part.bins ? part.bins : take_bins(index);
+    return part;
+}
+
 /* Adds `part` to a group, which keeps its bins or gives them back. Returns the group's whole sum to
  * whoever completes it, and NULL bins to the others. */
 static struct open_group add_to_group(struct index *index, uint32_t level, uint32_t lane,
@@ -64,7 +82,7 @@ static struct open_group add_to_group(struct index *index, uint32_t level, uint3
 {
     uint32_t row_count = index->merge->row_count;
     uint32_t child_count = MIN(GROUP_SIZE, lane_count_at(row_count, level - 1) - lane * GROUP_SIZE);
-    struct open_group *group = &index->groups[lane_index(row_count, level, lane) - row_count];
+    struct open_group *group = group_at(index, level, lane);
     for (;;) {
         g_mutex_lock(&index->lock);
         struct open_group other = *group;
@@ -88,9 +106,11 @@ static void finish_groups(struct index *index, struct tile_builder *builder, uin
         struct open_group whole = add_to_group(index, level, lane, part);
         if (!whole.bins)
             return;
-        /* Building the tiles uses the bins up, so the level above gets a copy. */
+        /* Building the tiles uses the bins up, so the level above gets them first. */
         if (level < index->top_level) {
-            part = (struct open_group){take_bins(index), whole.call_count, 1};
+            part = borrow_group(index, level + 1, lane >> GROUP_SHIFT);
+            part.call_count += whole.call_count;
+            part.done_count++;
             bin_times_add(part.bins, whole.bins);
         }
         index->merge->lanes[lane_index(index->merge->row_count, level, lane)].tiles =
@@ -180,8 +200,7 @@ static void give_first_group(struct index *index, uint32_t level, uint32_t owner
 {
     struct merge *merge = index->merge;
     uint32_t lane = index->first_row >> (GROUP_SHIFT * level);
-    struct open_group *group =
-        &index->groups[lane_index(merge->row_count, level, lane) - merge->row_count];
+    struct open_group *group = group_at(index, level, lane);
     CLEANUP(bytes_release) ByteVector bytes = {0};
     PARCEL_PUT(&bytes, *group);
     if (group->bins) {

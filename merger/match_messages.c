@@ -149,7 +149,7 @@ HOT_INLINE void match_receive(struct matcher *matcher, const struct receive_end 
 static bool bounds_clocks(const struct matcher *matcher, const struct run_clock *from)
 {
     const struct run_clock *to = matcher->receiver->clock;
-    return matcher->merge->purpose == FOR_CLOCKS && from && to && from != to &&
+    return from && to && from != to &&
            clock_pair_is_sampled(from, to, matcher->merge->clocks.all->len);
 }
 
@@ -164,11 +164,14 @@ static void start_readers(struct matcher *matcher, const struct piece *first,
         struct piece_reader *reader =
             first->source == SOURCE_RECEIVES ? &matcher->receives : &matcher->late_receives;
         if (first->source < SOURCE_RECEIVES) {
+            const struct merged_rank *rank = &matcher->merge->ranks[first->source];
+            bool is_for_clocks = matcher->merge->purpose == FOR_CLOCKS;
+            if (is_for_clocks && !bounds_clocks(matcher, rank->clock))
+                continue;
             int_map_get(&matcher->sender_by_rank, first->source)->first =
                 (int64_t)matcher->senders.count;
             struct sender *sender = VECTOR_ADD(matcher->senders);
-            *sender = (struct sender){.rank = &matcher->merge->ranks[first->source]};
-            sender->bounds_clocks = bounds_clocks(matcher, sender->rank->clock);
+            *sender = (struct sender){.rank = rank, .bounds_clocks = is_for_clocks};
             reader = &sender->queues.reader;
         }
         piece_reader_start(reader, first, next);

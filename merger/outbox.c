@@ -11,7 +11,7 @@ static void send_piece(struct outbox *outbox, struct open_piece *piece)
         shuffle_put(outbox->shuffle, piece->address, outbox->source, piece->bytes,
                     (size_t)(piece->next - piece->bytes));
     piece->next = piece->bytes;
-    piece->last_ns = 0;
+    piece->last = (struct last_record){0};
 }
 
 static void give_room(struct outbox *outbox, struct open_piece *piece, size_t used_bytes,

@@ -9,7 +9,7 @@ struct open_piece {
     uint8_t *next; /* there is room for one record */
     uint8_t *limit;
     uint8_t *bytes;
-    int64_t last_ns; /* see struct piece_reader */
+    struct last_record last;
 };
 
 /* Starts zeroed. Set `shuffle` and `source` while it is empty. */

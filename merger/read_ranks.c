@@ -1,6 +1,7 @@
 /* Reads each rank's calls in order and links its requests. That has two products: the rank's rows,
  * and the ends that matching needs. With cores to spare, two workers read the rank, one for each.
  */
+#include "formats/heap.h"
 #include "merger/call_to_row.h"
 #include "merger/folded_polls.h"
 #include "merger/meetings.h"
@@ -114,12 +115,30 @@ static void rehearse_call(struct rank_pass *pass, const struct placed_call *call
         meeting_put(&pass->ends.arrivals, call);
 }
 
+static bool shares_clock(const struct rank_pass *pass, const struct placed_call *call, int32_t peer)
+{
+    int32_t rank = world_rank_of(call->communicator, peer);
+    return rank >= 0 && pass->merge->ranks[rank].clock == pass->rank->clock;
+}
+
+/* Most messages stay within a machine, and say nothing of its clock. */
+static bool may_cross_clocks(const struct rank_pass *pass, const struct placed_call *call)
+{
+    const struct recorded_arguments *arguments = &call->recorded->arguments;
+    unsigned layout = call->recorded->shape.layout;
+    return (layout & LAYOUT_SENDS && !shares_clock(pass, call, arguments->send.peer)) ||
+           (layout & (LAYOUT_RECEIVES | LAYOUT_PROBES) &&
+            !shares_clock(pass, call, arguments->receive.peer));
+}
+
 HOT_INLINE void take_call(struct rank_pass *pass, struct thread_pass *thread)
 {
     struct placed_call call = place_call(pass, thread);
     const struct recorded_call *recorded = call.recorded;
     unsigned products = thread->products & (call.thread == PAUSED_THREAD ? PRODUCT_ENDS : ~0U);
     bool makes_rows = products & PRODUCT_ROWS, makes_ends = products & PRODUCT_ENDS;
+    if (UNLIKELY(pass->binds_by_kind))
+        makes_ends &= may_cross_clocks(pass, &call);
     struct open_request request = {
         .opening_call = makes_rows ? row_add_call(&thread->writer, &call) : NO_CALL,
         .receive = makes_ends ? ends_add_call(&pass->ends, &call) : NOT_A_RECEIVE,
@@ -158,22 +177,23 @@ HOT_INLINE void take_call(struct rank_pass *pass, struct thread_pass *thread)
     }
 }
 
-/* Calls are taken in the order of their starts, which is the order in which MPI matches them. */
-static struct thread_pass *earliest_thread(const struct rank_pass *pass, size_t thread_count)
+static bool starts_earlier(struct thread_pass *const *one, struct thread_pass *const *other)
 {
-    struct thread_pass *earliest = NULL;
-    for (size_t index = 0; index < thread_count; index++) {
-        struct thread_pass *thread = &pass->threads.items[index];
-        if (thread->has_call &&
-            (!earliest || thread->reader.call.begin_time < earliest->reader.call.begin_time))
-            earliest = thread;
-    }
-    return earliest;
+    uint64_t one_time = (*one)->reader.call.begin_time;
+    uint64_t other_time = (*other)->reader.call.begin_time;
+    return one_time < other_time || (one_time == other_time && *one < *other);
 }
 
+/* Calls are taken in the order of their starts, which is the order in which MPI matches them. */
 static void take_calls(struct rank_pass *pass, size_t thread_count)
 {
-    for (struct thread_pass *thread; (thread = earliest_thread(pass, thread_count));) {
+    VECTOR(struct thread_pass *) waiting = {0};
+    for (size_t index = 0; index < thread_count; index++) {
+        if (pass->threads.items[index].has_call)
+            HEAP_PUSH(waiting, &pass->threads.items[index], starts_earlier);
+    }
+    while (waiting.count) {
+        struct thread_pass *thread = HEAP_POP(waiting, starts_earlier);
         do {
             take_call(pass, thread);
             thread->has_call = call_reader_next(&thread->reader);
@@ -181,8 +201,11 @@ static void take_calls(struct rank_pass *pass, size_t thread_count)
                 progress_advance(&pass->merge->progress, thread->reader.blocks.stored_bytes);
                 thread->reader.blocks.stored_bytes = 0;
             }
-        } while (thread_count == 1 && thread->has_call);
+        } while (thread->has_call && (!waiting.count || starts_earlier(&thread, waiting.items)));
+        if (thread->has_call)
+            HEAP_PUSH(waiting, thread, starts_earlier);
     }
+    g_free(waiting.items);
 }
 
 /* From the first to the last that is known of its thread. */

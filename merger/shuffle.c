@@ -269,6 +269,6 @@ const uint8_t *piece_reader_load(struct piece_reader *reader, const struct bucke
     const uint8_t *start =
         piece->is_held ? bucket->held.items + piece->offset : reader->buffer.items;
     reader->end = start + piece->size_bytes;
-    reader->last_ns = 0;
+    reader->last = (struct last_record){0};
     return start;
 }

@@ -62,11 +62,19 @@ void bucket_pieces_release(struct bucket_pieces *bucket);
 bool bucket_next_address(const struct bucket_pieces *bucket, const struct piece **first,
                          const struct piece **end);
 
+/* What a record may leave out, or count from. It is all zeros as a piece starts. */
+struct last_record {
+    int64_t time_ns;
+    int64_t size_bytes;
+    uint64_t origin;
+    int64_t sender;
+};
+
 /* Reads a range of pieces one after another. Free `buffer.items` after the last use. */
 struct piece_reader {
     const uint8_t *next;
     const uint8_t *end;
-    int64_t last_ns; /* records count their times from this, which is 0 as a piece starts */
+    struct last_record last;
     const struct piece *next_piece;
     const struct piece *end_piece;
     ByteVector buffer;
