@@ -2,6 +2,7 @@
 #include "analysis/registry.h"
 #include "analysis/waits/digest.h"
 #include "analysis/waits/prediction.h"
+#include "analysis/waits/time_queue.h"
 #include "analysis/waits/wait_log.h"
 #include "formats/totals.h"
 #include "merger/folder.h"
@@ -360,6 +361,36 @@ static void test_a_saved_replay_of_no_change_is_the_run_itself(void)
     check_sums(&run, &digest);
 }
 
+/* Steps of every size, with many of none, against a search through all items. */
+static void test_the_queue_always_gives_the_earliest(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (size_t count = 1; count < 600; count = 3 * count + 1) {
+        g_autofree int64_t *times_ns = g_new0(int64_t, count);
+        CLEANUP(time_queue_release) struct time_queue queue;
+        time_queue_init(&queue, count);
+        for (size_t row = 0; row < count; row++)
+            time_queue_add(&queue, (struct timed){0, row});
+        size_t left = count;
+        struct timed first;
+        for (size_t turn = 0; time_queue_take(&queue, &first); turn++) {
+            int64_t least_ns = INT64_MAX;
+            for (size_t row = 0; row < count; row++)
+                least_ns = MIN(least_ns, times_ns[row]);
+            g_assert_cmpint(first.time_ns, ==, least_ns);
+            g_assert_cmpint(times_ns[first.what], ==, least_ns);
+            int bits = g_rand_int_range(random, 0, 4 + (int)turn / 100);
+            first.time_ns += (int64_t)(g_rand_double(random) * (double)(INT64_C(1) << bits));
+            times_ns[first.what] = turn < 5000 ? first.time_ns : INT64_MAX;
+            if (turn < 5000)
+                time_queue_put_back(&queue, first);
+            else
+                left--;
+        }
+        g_assert_cmpuint(left, ==, 0);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -373,6 +404,7 @@ int main(int argc, char **argv)
     ADD_TEST(messages_taken_in_the_wrong_order_are_told_apart);
     ADD_TEST(ranks_that_take_turns_share_the_blame);
     ADD_TEST(the_one_cause_of_many_that_matters_is_kept_apart);
+    ADD_TEST(the_queue_always_gives_the_earliest);
     ADD_TEST(random_runs_keep_every_sum);
     ADD_TEST(the_log_has_each_wait_and_the_whole_path);
     ADD_TEST(a_saved_replay_of_no_change_is_the_run_itself);

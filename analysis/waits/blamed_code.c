@@ -139,9 +139,7 @@ static int64_t find_excess(struct comparison *both, bool is_serial)
 
 static int compare_subjects(const void *left, const void *right)
 {
-    int64_t one = ((const struct pick *)left)->subject,
-            other = ((const struct pick *)right)->subject;
-    return (one > other) - (one < other);
+    return order_of(((const struct pick *)left)->subject, ((const struct pick *)right)->subject);
 }
 
 static void split_delay(struct comparison *both, struct delay whole, DelayVector *split)

@@ -247,7 +247,7 @@ int digest_compare_items(const void *left, const void *right)
 {
     const int64_t *one = left, *other = right;
     size_t at = one[0] == other[0];
-    return (one[at] > other[at]) - (one[at] < other[at]);
+    return order_of(one[at], other[at]);
 }
 
 size_t digest_choose(void *items, size_t count, size_t item_bytes,

@@ -88,7 +88,7 @@ MUST_USE bool digest_ideal_time(const struct timeline *timeline, const struct se
 
 /* For digest.c. A failure to save is no fault: the next question just takes longer. */
 bool digest_load(struct digest *digest, const struct timeline *timeline, unsigned parts);
-void digest_save(const struct digest *digest, const struct timeline *timeline);
+bool digest_save(const struct digest *digest, const struct timeline *timeline);
 
 /* For qsort(), on any of the lists' items: by their first two members. */
 int digest_compare_items(const void *left, const void *right);

@@ -5,7 +5,6 @@
 #include "formats/file_io.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 
 #define ENDING ".waits"
 
@@ -45,11 +44,10 @@ static struct table_shape shape_of(struct list list)
 
 static uint64_t stamp_of(const struct timeline *timeline, const struct head *head)
 {
-    return hash_bytes(head->lists, sizeof head->lists,
-                      hash_bytes(&timeline->header, sizeof timeline->header, DIGEST_VERSION));
+    return companion_stamp(timeline, DIGEST_VERSION, head->lists, sizeof head->lists);
 }
 
-void digest_save(const struct digest *digest, const struct timeline *timeline)
+bool digest_save(const struct digest *digest, const struct timeline *timeline)
 {
     CLEANUP(draft_file_release) struct draft_file draft = {0};
     CLEANUP(bytes_release) ByteVector bytes = {0};
@@ -66,16 +64,14 @@ void digest_save(const struct digest *digest, const struct timeline *timeline)
     }
     head.stamp = stamp_of(timeline, &head);
     memcpy(bytes.items, &head, sizeof head);
-    if (companion_create(&draft, timeline, ENDING, NULL) &&
-        write_at(draft.fd, bytes.items, bytes.count, 0) && !draft_file_commit(&draft, NULL))
-        return;
+    return companion_create(&draft, timeline, ENDING, NULL) &&
+           write_at(draft.fd, bytes.items, bytes.count, 0) && draft_file_commit(&draft, NULL);
 }
 
 static bool load_list(int fd, struct extent extent, struct list list)
 {
     g_autofree uint8_t *bytes = g_malloc0(extent.size_bytes + (size_t)TIMELINE_SLACK_BYTES);
-    if (!read_at(fd, bytes, extent.size_bytes, extent.offset) ||
-        checksum_of(bytes, extent.size_bytes) != extent.checksum)
+    if (!companion_read(fd, extent, bytes))
         return false;
     ByteVector *vector = list.vector;
     for (struct table_input in = {bytes, bytes + extent.size_bytes}; in.next < in.end;) {

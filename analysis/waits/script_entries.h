@@ -79,6 +79,13 @@ HOT_INLINE void need_meeting(struct writer *writer, int64_t site,
             is_root(writer, part), MAX(part->sent_bytes, part->received_bytes));
 }
 
+static void defer_meeting(struct writer *writer, struct deferred_meeting meeting)
+{
+    int_map_get(&writer->meeting_by_call, (uint64_t)meeting.call)->first =
+        (int64_t)writer->meetings.count;
+    *VECTOR_ADD(writer->meetings) = meeting;
+}
+
 HOT_INLINE bool take_collectives(struct writer *writer, const struct call *call, int64_t index,
                                  int64_t number, uint32_t traits)
 {
@@ -98,7 +105,7 @@ HOT_INLINE bool take_collectives(struct writer *writer, const struct call *call,
             PUT(&writer->deeds, DEED_ARRIVE, part->communicator, part->ordinal,
                 is_root(writer, part));
         if (traits & TRAIT_DEFERS)
-            *VECTOR_ADD(writer->meetings) = (struct deferred_meeting){number, call->site, *part};
+            defer_meeting(writer, (struct deferred_meeting){number, call->site, *part});
         else
             need_meeting(writer, call->site, part);
     }
@@ -107,14 +114,14 @@ HOT_INLINE bool take_collectives(struct writer *writer, const struct call *call,
 
 static void complete_meeting(struct writer *writer, int64_t opening_call)
 {
-    for (size_t at = 0; at < writer->meetings.count; at++) {
-        struct deferred_meeting *meeting = &writer->meetings.items[at];
-        if (meeting->call == opening_call) {
-            need_meeting(writer, meeting->site, &meeting->part);
-            *meeting = writer->meetings.items[--writer->meetings.count];
-            return;
-        }
-    }
+    struct int_map_entry *open = int_map_find(&writer->meeting_by_call, (uint64_t)opening_call);
+    if (!open)
+        return;
+    struct deferred_meeting *meeting = &writer->meetings.items[open->first];
+    need_meeting(writer, meeting->site, &meeting->part);
+    *meeting = writer->meetings.items[--writer->meetings.count];
+    int_map_slot(&writer->meeting_by_call, (uint64_t)meeting->call)->first = open->first;
+    int_map_remove(&writer->meeting_by_call, open);
 }
 
 HOT_INLINE void take_completions(struct writer *writer, const struct call *call, int64_t index)

@@ -42,6 +42,7 @@ struct writer {
     size_t next_collective;
     struct int_map sends_by_call; /* to their start, and the requests still open */
     VECTOR(struct deferred_meeting) meetings;
+    struct int_map meeting_by_call;
     struct receives receives;
     struct row_change change;
     ByteVector deeds;
@@ -70,6 +71,7 @@ static void end_chunk(struct writer *writer)
     ByteVector *chunk = &writer->chunk;
     *VECTOR_ADD(writer->script->chunks) = (struct script_chunk){
         append_bytes(writer->scripts->file, chunk->items, chunk->count), chunk->count};
+    writer->script->most_chunk_bytes = MAX(writer->script->most_chunk_bytes, chunk->count);
     chunk->count = 0;
 }
 

@@ -129,6 +129,7 @@ static void write_row(struct writer *writer, uint32_t index)
     writer->script->end_ns = row->work_end_ns;
     writer->skipped_ns = writer->prelude.inside_ns = 0;
     writer->meetings.count = 0;
+    int_map_clear(&writer->meeting_by_call);
     int_map_clear(&writer->sends_by_call);
     receives_start(&writer->receives, timeline, row->rank, index, now_ns);
     if (scripts->change)
@@ -158,6 +159,7 @@ static void write_rows(struct tasks *tasks, void *data)
     for (size_t row; tasks_next(tasks, &row);)
         write_row(writer, (uint32_t)row);
     call_block_release(&writer->block);
+    int_map_release(&writer->meeting_by_call);
     int_map_release(&writer->sends_by_call);
     receives_release(&writer->receives);
     row_change_release(&writer->change);

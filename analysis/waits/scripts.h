@@ -49,6 +49,7 @@ struct script {
     int64_t end_ns;
     uint64_t step_count;
     bool has_needs;
+    size_t most_chunk_bytes;
     VECTOR(struct script_chunk) chunks; /* of whole steps */
 };
 

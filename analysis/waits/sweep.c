@@ -1,5 +1,5 @@
 #include "analysis/waits/scratch_file.h"
-#include "analysis/waits/sweep_order.h"
+#include "analysis/waits/sweep_prefetch.h"
 #include "analysis/waits/sweep_teams.h"
 #include "analysis/waits/wide_array.h"
 #include "formats/file_io.h"
@@ -22,11 +22,11 @@ static bool load_chunk(struct sweep *sweep, struct runner *runner, uint32_t row)
     if (runner->next_chunk == script->chunks.count)
         return false;
     struct script_chunk chunk = script->chunks.items[runner->next_chunk++];
-    if (!script_chunk_read(chunk, sweep->scripts.fd, &runner->buffer)) {
+    if (!read_at(sweep->scripts.fd, runner->buffer, chunk.size_bytes, chunk.offset)) {
         sweep->failure = errno ? errno : EIO;
         return false;
     }
-    runner->next = runner->buffer.items;
+    runner->next = runner->buffer;
     runner->end = runner->next + chunk.size_bytes;
     return true;
 }
@@ -147,7 +147,6 @@ HOT_INLINE bool run_ahead(struct sweep *sweep, struct runner *runner, int64_t pr
         uint32_t row = runner->begin.real.row;
         if (UNLIKELY(runner->next == runner->end) && !load_chunk(sweep, runner, row)) {
             sweep->result->predicted_ends_ns[row] = predicted_ns - 1;
-            g_clear_pointer(&runner->buffer.items, g_free);
             return false;
         }
         begin_step(sweep, runner, predicted_ns);
@@ -188,7 +187,7 @@ static void end_followers(const struct sweep *sweep, struct timeline_rank rank)
 }
 
 /* Predicted times are 1 too high throughout, so that 0 can stand for none. */
-static bool start_row(struct sweep *sweep, uint32_t row)
+static bool start_row(struct sweep *sweep, uint32_t row, uint8_t *buffer)
 {
     const struct timeline *timeline = sweep->plan->timeline;
     const struct script *script = &sweep->scripts.by_row[row];
@@ -204,36 +203,48 @@ static bool start_row(struct sweep *sweep, uint32_t row)
         .predicted_anchor_ns = script->begin_ns + 1,
         .first_sibling = first,
         .sibling_count = MIN(rank.row_count, timeline->row_count - first),
+        .buffer = buffer,
     };
     return script->step_count && run_ahead(sweep, runner, script->begin_ns + 1);
+}
+
+/* Returns the rows' buffers, which are one array so that they can lie on large pages. */
+static uint8_t *start_rows(struct sweep *sweep, struct time_queue *queue)
+{
+    const struct script *scripts = sweep->scripts.by_row;
+    uint32_t row_count = sweep->plan->timeline->row_count;
+    size_t size_bytes = VARINT_SLACK;
+    for (uint32_t row = 0; row < row_count; row++)
+        size_bytes += scripts[row].most_chunk_bytes;
+    uint8_t *buffers = wide_array_new(size_bytes, 1), *next = buffers;
+    for (uint32_t row = 0; row < row_count; next += scripts[row++].most_chunk_bytes) {
+        if (start_row(sweep, row, next))
+            time_queue_add(queue, (struct timed){sweep->runners[row].end_ns, row});
+    }
+    return buffers;
 }
 
 static void run_rows(struct sweep *sweep)
 {
     const struct sweep_plan *plan = sweep->plan;
-    struct order order = {0};
-    for (uint32_t row = 0; row < plan->timeline->row_count; row++) {
-        if (start_row(sweep, row))
-            time_heap_push(&order.later, (struct timed){sweep->runners[row].end_ns, row});
-    }
-    while (order.later.count && order.count < ORDER_SLOTS)
-        order_refill(&order);
+    CLEANUP(time_queue_release) struct time_queue queue;
+    time_queue_init(&queue, plan->timeline->row_count);
+    timeline_give_back(plan->timeline);
+    uint8_t *buffers = start_rows(sweep, &queue);
     progress_begin(plan->progress, "following the waits", (uint64_t)plan->to_ns);
     int64_t reported_ns = 0;
-    for (uint64_t count = 1; order.count; count++) {
-        struct timed first = order_take(&order);
-        order_prefetch(&order, sweep);
+    struct timed first;
+    for (uint64_t count = 1; time_queue_take(&queue, &first); count++) {
+        sweep_prefetch(sweep, &queue);
         struct runner *runner = &sweep->runners[first.what];
         if (LIKELY(run_ahead(sweep, runner, end_step_in_order(sweep, runner))))
-            order_put(&order, (struct timed){runner->end_ns, first.what});
-        else if (order.later.count)
-            order_refill(&order);
+            time_queue_put_back(&queue, (struct timed){runner->end_ns, first.what});
         if (UNLIKELY(count % PROGRESS_STEPS == 0) && first.time_ns < plan->to_ns) {
             progress_advance(plan->progress, (uint64_t)(first.time_ns - reported_ns));
             reported_ns = first.time_ns;
         }
     }
-    g_free(order.later.items);
+    free(buffers);
     for (uint32_t rank = 0; rank < plan->timeline->rank_count; rank++)
         end_followers(sweep, timeline_rank(plan->timeline, rank));
 }

@@ -39,9 +39,7 @@ static uint32_t count_members(const struct sweep *sweep, uint64_t communicator)
     const struct timeline *timeline = sweep->plan->timeline;
     struct timeline_communicator record = TIMELINE_RECORD(
         timeline, struct timeline_communicator, timeline->header.communicators, communicator);
-    const int32_t *members = record.members.size_bytes == record.size * sizeof *members
-                                 ? (const int32_t *)timeline_bytes(timeline, record.members)
-                                 : NULL;
+    const int32_t *members = timeline_members(timeline, &record);
     uint32_t count = 0;
     for (uint32_t place = 0; place < record.size; place++) {
         uint32_t rank = members ? (uint32_t)members[place] : place;
@@ -63,9 +61,12 @@ HOT_INLINE struct open_meeting *take_meeting(struct sweep *sweep, const uint8_t 
     return meeting;
 }
 
+/* A tie goes to the lower row, as in the timeline's collectives, whichever the sweep meets first.
+ */
 HOT_INLINE void keep_latest(struct replayed *latest, const struct replayed *one)
 {
-    if (one->real.time_ns >= latest->real.time_ns)
+    if (one->real.time_ns > latest->real.time_ns || !latest->predicted_ns ||
+        UNLIKELY(one->real.time_ns == latest->real.time_ns && one->real.row < latest->real.row))
         latest->real = one->real;
     latest->predicted_ns = MAX(latest->predicted_ns, one->predicted_ns);
 }

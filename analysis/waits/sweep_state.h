@@ -33,7 +33,7 @@ struct runner {
     int64_t predicted_anchor_ns;
     uint32_t first_sibling;
     uint32_t sibling_count;
-    ByteVector buffer;
+    uint8_t *buffer; /* for one chunk of its script */
 } __attribute__((aligned(64)));
 
 /* These three are items of an open_set. */

@@ -4,7 +4,6 @@
 
 #include "analysis/waits/digest.h"
 #include "analysis/waits/scratch_file.h"
-#include "formats/checksum.h"
 #include "formats/file_io.h"
 
 #include <fcntl.h>
@@ -118,8 +117,7 @@ void wait_log_add_piece(struct wait_log *log, uint32_t row, int64_t begin_ns, in
 
 static uint64_t stamp_of(const struct timeline *timeline, const struct head *head)
 {
-    return hash_bytes(head->indexes, sizeof head->indexes,
-                      hash_bytes(&timeline->header, sizeof timeline->header, LOG_VERSION));
+    return companion_stamp(timeline, LOG_VERSION, head->indexes, sizeof head->indexes);
 }
 
 static bool make(struct wait_log *log, const struct merge_observer *observer, GError **error)
@@ -146,12 +144,6 @@ static bool make(struct wait_log *log, const struct merge_observer *observer, GE
     return is_made;
 }
 
-static bool read_extent(int fd, struct extent extent, void *bytes)
-{
-    return !extent.size_bytes || (read_at(fd, bytes, extent.size_bytes, extent.offset) &&
-                                  checksum_of(bytes, extent.size_bytes) == extent.checksum);
-}
-
 static bool load(struct wait_log *log, const char *path)
 {
     struct head head;
@@ -161,7 +153,7 @@ static bool load(struct wait_log *log, const char *path)
                     head.stamp == stamp_of(log->timeline, &head);
     for (int list = 0; is_whole && list < LISTS; list++) {
         VECTOR_RESERVE(log->blocks[list], head.indexes[list].size_bytes / sizeof(struct block) + 1);
-        is_whole = read_extent(log->fd, head.indexes[list], log->blocks[list].items);
+        is_whole = companion_read(log->fd, head.indexes[list], log->blocks[list].items);
     }
     for (int list = 0; is_whole && list < LISTS; list++)
         log->blocks[list].count = head.indexes[list].size_bytes / sizeof(struct block);
@@ -222,7 +214,8 @@ static void visit_block(const struct wait_log *log, const struct block *block,
     struct logged_wait waits[WAITS_PER_BLOCK];
     g_autofree uint8_t *bytes = g_malloc0(block->content.size_bytes + TIMELINE_SLACK_BYTES);
     struct table_input in = {bytes, bytes + block->content.size_bytes};
-    size_t count = read_extent(log->fd, block->content, bytes) ? table_take_count(&in) : SIZE_MAX;
+    size_t count =
+        companion_read(log->fd, block->content, bytes) ? table_take_count(&in) : SIZE_MAX;
     if (count > WAITS_PER_BLOCK || !table_take_rows(&in, waits, count, WAIT_SHAPE)) {
         give_up(log);
         return;

@@ -1,55 +1,19 @@
-/* The rows by the ends of their steps. The next few are kept in line, so that what they will need
- * can be fetched from memory ahead of them: with many rows or messages, that is most of the cost.
- */
+/* Fetches from memory what the next rows in line will need: with many rows or messages, that is
+ * most of a sweep's cost. */
 #pragma once
 
 #include "analysis/waits/sweep_state.h"
-#include "analysis/waits/time_heap.h"
+#include "analysis/waits/time_queue.h"
 #include "formats/varint.h"
 
 enum {
-    ORDER_SLOTS = 8,
+    /* Places in line. Each stage reads what the one before it has fetched. */
+    RUNNER_PLACE = QUEUE_LOOKAHEAD - 2,
+    SCRIPT_PLACE = 9,
+    SENDS_PLACE = 4,
     LEAST_UNCACHED_SENDS = 2048,
     MOST_FETCHED_STEPS = 8,
 };
-
-struct order {
-    struct timed next[ORDER_SLOTS];
-    size_t first;
-    size_t count;
-    struct time_heap later;
-};
-
-HOT_INLINE struct timed *order_at(struct order *order, size_t place)
-{
-    return &order->next[(order->first + place) % ORDER_SLOTS];
-}
-
-HOT_INLINE struct timed order_take(struct order *order)
-{
-    order->count--;
-    return order->next[order->first++ % ORDER_SLOTS];
-}
-
-HOT_INLINE void order_refill(struct order *order)
-{
-    *order_at(order, order->count++) = order->later.items[0];
-    time_heap_pop(&order->later);
-}
-
-/* After order_take(). */
-HOT_INLINE void order_put(struct order *order, struct timed item)
-{
-    size_t place = order->count++;
-    if (order->later.count && order->later.items[0].time_ns <= item.time_ns) {
-        *order_at(order, place) = order->later.items[0];
-        time_heap_replace_first(&order->later, item);
-        return;
-    }
-    for (; place && order_at(order, place - 1)->time_ns > item.time_ns; place--)
-        *order_at(order, place) = *order_at(order, place - 1);
-    *order_at(order, place) = item;
-}
 
 HOT_INLINE void prefetch_send(const struct sweep *sweep, uint64_t row, uint64_t sent_ns)
 {
@@ -96,16 +60,17 @@ HOT_INLINE void prefetch_sends(const struct sweep *sweep, const struct runner *r
     }
 }
 
-HOT_INLINE void order_prefetch(struct order *order, const struct sweep *sweep)
+HOT_INLINE void sweep_prefetch(const struct sweep *sweep, struct time_queue *queue)
 {
-    if (order->count < ORDER_SLOTS - 1)
+    if (queue->line_count <= RUNNER_PLACE)
         return;
-    const char *last = (const char *)&sweep->runners[order_at(order, ORDER_SLOTS - 2)->what];
-    __builtin_prefetch(last);
-    __builtin_prefetch(last + sizeof(struct runner) - 1);
-    const uint8_t *script = sweep->runners[order_at(order, ORDER_SLOTS / 2)->what].next;
+    const struct runner *runners = sweep->runners;
+    const char *runner = (const char *)&runners[time_queue_in_line(queue, RUNNER_PLACE)->what];
+    __builtin_prefetch(runner);
+    __builtin_prefetch(runner + sizeof *runners - 1);
+    const uint8_t *script = runners[time_queue_in_line(queue, SCRIPT_PLACE)->what].next;
     __builtin_prefetch(script);
     __builtin_prefetch(script + 64);
     if (sweep->sends.count >= LEAST_UNCACHED_SENDS)
-        prefetch_sends(sweep, &sweep->runners[order_at(order, ORDER_SLOTS / 4)->what]);
+        prefetch_sends(sweep, &runners[time_queue_in_line(queue, SENDS_PLACE)->what]);
 }
