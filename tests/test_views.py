@@ -435,6 +435,29 @@ def test_a_recording_gives_what_its_export_gives(ask, tools, tmp_path):
         0, int(sent["bytes"])]
 
 
+@pytest.fixture(scope="module")
+def scattered(tools, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("scattered")
+    run(tools.synthesize, folder / "run", "random", 5, 5000)
+    run(tools.export, folder / "run", "-o", folder / "run.prv")
+    return folder
+
+
+@pytest.mark.parametrize("statistic, level, narrowing, keys", [
+    ("Bytes sent", "thread", [], {}),
+    ("#Sends", "task", ["--ranks", "1,3", "--from", "900us", "--to", "1.7ms"], {}),
+    ("Maximum bytes received", "thread", ["--ranks", "0-2", "--from", "1.2ms"], {}),
+    ("#Receives", "appl", ["--ranks", "2"], {"size_msg": (">", [500])}),
+    ("#Sends", "thread", [], {"bw_msg": ("<", [0.01]), "to_obj": ("!=", [2])}),
+])
+def test_messages_count_alike_unsorted(ask, scattered, statistic, level, narrowing, keys):
+    """A recording's are summed where they lie, and its export's are read in Paraver's order."""
+    view = window(level=level, **keys) + table(statistic)
+    done = ask(scattered / "run", view, *narrowing)
+    assert any(any(row) for row in cells(done).values())
+    assert done.stdout == ask(scattered / "run.prv", view, *narrowing).stdout
+
+
 def test_views_read_otf2(ask, tools, shared_trace, with_otf2):
     [trace] = shared_trace("otf2-pingpong").rglob("*.otf2")
     heading, first, *_ = rows_of(ask(trace, window(types=(50000001, 50000005))))

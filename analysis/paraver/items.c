@@ -101,6 +101,24 @@ HOT_INLINE void add_calls(struct batch *batch, struct call_records *records)
     }
 }
 
+/* Within a block, it decodes into a record on the stack, which can stay in registers. */
+HOT_INLINE void add_log(struct batch *batch, struct foreign_log *log, enum foreign_stream stream)
+{
+    while (log->record.time_ns != FOREIGN_END_NS && wants_more(batch, log->record.time_ns)) {
+        add_record(batch, &log->record);
+        struct foreign_record record = {log->record.time_ns, stream};
+        const uint8_t *from = log->next, *end = log->end;
+        while (from < end && wants_more(batch, record.time_ns)) {
+            record.time_ns += varint_take_signed(&from);
+            from = foreign_payload_take(from, &record, &log->events);
+            add_record(batch, &record);
+        }
+        log->record.time_ns = record.time_ns;
+        log->next = from;
+        foreign_log_advance(log);
+    }
+}
+
 void paraver_reader_next_items(struct paraver_reader *reader, ParaverItemVector *items,
                                size_t count, int64_t until_ns)
 {
@@ -111,10 +129,10 @@ void paraver_reader_next_items(struct paraver_reader *reader, ParaverItemVector 
         add_calls(&batch, only->record->stream == FOREIGN_STATES ? &reader->call_states
                                                                  : &reader->call_events);
     } else if (only && !reader->joins_events) {
-        for (record = only->record;
-             record->time_ns != FOREIGN_END_NS && wants_more(&batch, record->time_ns);
-             foreign_log_advance(only->log))
-            add_record(&batch, record);
+        if (only->record->stream == FOREIGN_STATES)
+            add_log(&batch, only->log, FOREIGN_STATES);
+        else
+            add_log(&batch, only->log, FOREIGN_EVENTS);
     } else {
         while (wants_more(&batch, INT64_MAX) && (record = paraver_reader_next(reader)))
             add_record(&batch, record);

@@ -31,9 +31,7 @@ static void feed_shares(struct tasks *tasks, void *data)
 static struct log_store *fill(struct sort_job job, uint32_t row_count, GError **error)
 {
     g_autoptr(LogStore) store = g_new0(struct log_store, 1);
-    bool is_made = draft_file_create(&store->file, job.trace->scratch_beside, error);
-    draft_file_unlink(&store->file);
-    if (!is_made)
+    if (!draft_file_create_scratch(&store->file, job.trace->scratch_beside, error))
         return NULL;
     store->appender = append_file_new(store->file.fd, job.trace->scratch_beside, 0);
     store->rows = g_new0(struct foreign_row, row_count);

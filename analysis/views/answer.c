@@ -2,7 +2,7 @@
 
 #include "analysis/views/layout.h"
 #include "formats/error.h"
-#include "merger/open.h"
+#include "merger/progress.h"
 
 #define LEAST_NOTED_SHARE 0.0005
 
@@ -113,47 +113,38 @@ static ObjectVector rows_of(const struct view_table *table, const struct objects
     return rows;
 }
 
-PRINTF_LIKE(2, 3) static void note(const struct windows *windows, const char *format, ...)
-{
-    const struct merge_observer *observer = windows->selection.observer;
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autofree char *printable = printable_text(text, -1);
-    if (observer && observer->note)
-        observer->note(printable, observer->data);
-}
-
 static void describe(const struct view_answer *answer)
 {
     const struct windows *windows = answer->windows;
+    const struct merge_observer *observer = selection_observer(&windows->selection);
     const struct view *view = windows->view;
     const struct histogram *histogram = &answer->histogram;
     const struct view_table *table = histogram->plan.table;
     const struct view_window *control = table->columns.window;
     if (table->statistic->points)
-        note(windows, "%s: %s, by partner", table->name, table->statistic->name);
+        observer_note(observer, "%s: %s, by partner", table->name, table->statistic->name);
     else
-        note(windows, "%s: %s%s%s%s, by '%s'; times are in %s", table->name, table->statistic->name,
-             table->data != control ? " of '" : "", table->data != control ? table->data->name : "",
-             table->data != control ? "'" : "", control->name, control->unit_name);
+        observer_note(observer, "%s: %s%s%s%s, by '%s'; times are in %s", table->name,
+                      table->statistic->name, table->data != control ? " of '" : "",
+                      table->data != control ? table->data->name : "",
+                      table->data != control ? "'" : "", control->name, control->unit_name);
     if (view->tables->len > 1 && table == view->tables->pdata[view->tables->len - 1]) {
         g_autoptr(GString) names = g_string_new(NULL);
         list_tables(names, view);
-        note(windows, "--table chooses among the view's tables: %s", names->str);
+        observer_note(observer, "--table chooses among the view's tables: %s", names->str);
     }
     uint32_t object_count = windows->objects.counts[control->level];
     if (!windows->objects.is_narrowed && histogram->objects.count < object_count)
-        note(windows, "the view shows %zu of the %u rows", histogram->objects.count, object_count);
+        observer_note(observer, "the view shows %zu of the %u rows", histogram->objects.count,
+                      object_count);
     if (histogram->outside_share >= LEAST_NOTED_SHARE)
-        note(windows, "for %.1f%% of the time, '%s' lies outside the table's columns",
-             100 * MIN(histogram->outside_share, 1), control->name);
+        observer_note(observer, "for %.1f%% of the time, '%s' lies outside the table's columns",
+                      100 * MIN(histogram->outside_share, 1), control->name);
     for (guint index = 0; !table->statistic->points && index < view->windows->len; index++) {
         const struct filter *filter = &windows->filters[index];
         if (filter->window && !filter->has_met_record)
-            note(windows, "the window '%s' finds none of its records in this trace",
-                 filter->window->name);
+            observer_note(observer, "the window '%s' finds none of its records in this trace",
+                          filter->window->name);
     }
 }
 
@@ -162,22 +153,22 @@ struct view_answer *view_answer_new(const struct view *view, const struct view_t
                                     const struct selection *selection, GError **error)
 {
     g_autoptr(ViewAnswer) answer = g_new0(struct view_answer, 1);
-    const struct view_window *wanted[] = {chosen->columns.window, chosen->planes.window,
-                                          chosen->data};
-    struct windows *windows = answer->windows =
-        windows_open(view, timeline, selection, wanted, G_N_ELEMENTS(wanted), error);
+    const struct view_window *control = chosen->columns.window;
+    /* A table of messages takes only the level and the filter of its other windows. */
+    bool is_of_messages = chosen->statistic->points && !level_is_hardware(control->level);
+    const struct view_window *wanted[] = {chosen->planes.window, control, chosen->data};
+    struct windows *windows = answer->windows = windows_open(
+        view, timeline, selection, wanted, is_of_messages ? 1 : G_N_ELEMENTS(wanted), error);
     if (!windows)
         return NULL;
+    windows_fit_filter(windows, window_origin(control));
     struct histogram *histogram = &answer->histogram;
     histogram->plan.table = chosen;
     histogram->plan.range = range_of(chosen, selection, windows->duration_ns);
     histogram->objects = rows_of(chosen, &windows->objects);
-    const struct paraver_filter messages = {point_streams(chosen->statistic->points)};
     if (!histogram_set_bins(histogram, windows,
                             chosen->is_overview ? BINS_FOR_OVERVIEW : BINS_FOR_COLUMNS, error) ||
-        !layout_check_bins(histogram, view, error) ||
-        !paraver_prepare(windows->trace, &messages, error) ||
-        !histogram_fill(histogram, windows, error) ||
+        !layout_check_bins(histogram, view, error) || !histogram_fill(histogram, windows, error) ||
         !layout_init(&answer->layout, histogram, windows, error))
         return NULL;
     describe(answer);

@@ -99,6 +99,15 @@ static double finite_or_zero(double value)
     return isfinite(value) ? value : 0;
 }
 
+/* Never below 0. The memory holds the base's logarithm. */
+HOT_INLINE double logarithm_of(struct composing *self, double value, double base)
+{
+    if (UNLIKELY(self->memory == 0))
+        self->memory = log(base);
+    double result = value > 0 ? finite_or_zero(log(value) / self->memory) : 0;
+    return result > 0 ? result : 0;
+}
+
 #define IN_UNITS(time_ns) ((double)(time_ns) / self->unit_ns)
 
 /* clang-format off */
@@ -138,7 +147,7 @@ COMPOSE(sine, sin(v))
 COMPOSE(cosine, cos(v))
 COMPOSE(arc_tangent, atan(v))
 COMPOSE(root, sqrt(fabs(v)))
-COMPOSE(logarithm, fmax(finite_or_zero(log(v) / log(p)), 0))
+COMPOSE(logarithm, logarithm_of(self, v, p))
 COMPOSE(power, finite_or_zero(pow(p, v)))
 COMPOSE(ask_own, own_row_of_burst(&self->own, begin_ns, end_ns, v))
 /* clang-format on */

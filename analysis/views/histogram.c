@@ -1,5 +1,6 @@
 #include "analysis/views/histogram.h"
 
+#include "analysis/views/inbox_sums.h"
 #include "merger/workers.h"
 
 enum {
@@ -7,6 +8,8 @@ enum {
     LEAST_TASKS = 4,
     LEAST_CALLS_TO_SPLIT = 100000,
 };
+
+typedef VECTOR(struct filled_cell) FilledCellVector;
 
 struct pass {
     struct histogram *histogram;
@@ -20,6 +23,9 @@ struct pass {
     struct row_sums *shares; /* by task, if rows are split */
     _Atomic size_t cell_count;
     int64_t *outside_ns; /* by row */
+
+    enum view_level inbox_level;
+    struct histogram_row *inboxes; /* by object of that level */
 };
 
 static size_t count_shares(const struct pass *pass, bool has_memory)
@@ -136,12 +142,10 @@ static void finish_plane(struct histogram_row *row, const struct table_plan *pla
 }
 
 /* Empties `sums`. */
-static void finish_row(struct pass *pass, size_t index, struct row_sums *sums)
+static void finish_cells(struct pass *pass, struct histogram_row *row, struct row_sums *sums)
 {
-    struct histogram_row *row = &pass->histogram->rows[index];
     struct sums *cells = sums->cells.items;
     size_t count = sums->cells.count;
-    pass->outside_ns[index] = sums->outside_ns;
     pass->cell_count += count;
     if (count)
         qsort(cells, count, sizeof *cells, compare_sums);
@@ -152,6 +156,12 @@ static void finish_row(struct pass *pass, size_t index, struct row_sums *sums)
         finish_plane(row, &pass->histogram->plan, cells + first, end - first);
     }
     row_sums_release(sums);
+}
+
+static void finish_row(struct pass *pass, size_t index, struct row_sums *sums)
+{
+    pass->outside_ns[index] = sums->outside_ns;
+    finish_cells(pass, &pass->histogram->rows[index], sums);
 }
 
 static void sum_rows(struct tasks *tasks, void *data)
@@ -188,27 +198,84 @@ static void join_shares(struct pass *pass, size_t row)
     finish_row(pass, row, whole);
 }
 
-bool histogram_fill(struct histogram *histogram, struct windows *windows, GError **error)
+static void sum_inboxes(struct tasks *tasks, void *data)
 {
+    struct pass *pass = data;
+    for (size_t task; tasks_next(tasks, &task) && pass->cell_count <= MAX_FILLED_CELLS;) {
+        struct row_sums sums = {0};
+        for (struct object_range ranks = objects_below(&pass->windows->objects, pass->inbox_level,
+                                                       (uint32_t)task, LEVEL_TASK);
+             ranks.first < ranks.end; ranks.first++)
+            inbox_sums_add(&sums, pass->windows, &pass->histogram->plan, ranks.first);
+        finish_cells(pass, &pass->inboxes[task], &sums);
+    }
+}
+
+/* The inboxes ascend, and so each row's columns do. */
+static void fill_from_inboxes(struct pass *pass)
+{
+    const struct view_table *table = pass->histogram->plan.table;
+    const uint32_t *counts = pass->windows->objects.counts;
+    enum view_level level = table->columns.window->level;
+    pass->inbox_level = MAX(level, LEVEL_TASK);
+    g_autofree struct histogram_row *inboxes = pass->inboxes =
+        g_new0(struct histogram_row, counts[pass->inbox_level]);
+    workers_run(counts[pass->inbox_level], sum_inboxes, pass);
+
+    bool is_of_sends = table->statistic->points == POINTS_SENT;
+    g_autofree FilledCellVector *by_object = g_new0(FilledCellVector, counts[level]);
+    for (uint32_t inbox = 0; inbox < counts[pass->inbox_level]; inbox++) {
+        for (size_t at = 0; at < inboxes[inbox].count; at++) {
+            struct filled_cell cell = inboxes[inbox].cells[at];
+            FilledCellVector *own = &by_object[is_of_sends ? cell.column : cell.plane];
+            *VECTOR_ADD(*own) =
+                (struct filled_cell){0, is_of_sends ? cell.plane : cell.column, cell.value};
+        }
+        g_free(inboxes[inbox].cells);
+    }
+    for (size_t row = 0; row < pass->objects->count; row++) {
+        FilledCellVector *own = &by_object[pass->objects->items[row]];
+        pass->histogram->rows[row] =
+            (struct histogram_row){g_steal_pointer(&own->items), own->count};
+    }
+    for (uint32_t object = 0; object < counts[level]; object++)
+        g_free(by_object[object].items);
+}
+
+static void fill_by_rows(struct pass *pass)
+{
+    struct histogram *histogram = pass->histogram;
     const struct view_table *table = histogram->plan.table;
     size_t row_count = histogram->objects.count;
-    struct pass pass = {histogram, windows, &histogram->objects};
-    pass.share_count =
-        count_shares(&pass, table->statistic->points || window_has_memory(table->columns.window) ||
-                                window_has_memory(table->data) ||
-                                (table->planes.window && window_has_memory(table->planes.window)));
-    g_autofree int64_t *outside_ns = pass.outside_ns = g_new0(int64_t, row_count);
-    g_autofree struct row_sums *shares = pass.shares =
-        pass.share_count > 1 ? g_new0(struct row_sums, row_count * pass.share_count) : NULL;
-    histogram->rows = g_new0(struct histogram_row, row_count);
-    workers_run(row_count * pass.share_count, sum_rows, &pass);
+    pass->share_count =
+        count_shares(pass, table->statistic->points || window_has_memory(table->columns.window) ||
+                               window_has_memory(table->data) ||
+                               (table->planes.window && window_has_memory(table->planes.window)));
+    g_autofree int64_t *outside_ns = pass->outside_ns = g_new0(int64_t, row_count);
+    g_autofree struct row_sums *shares = pass->shares =
+        pass->share_count > 1 ? g_new0(struct row_sums, row_count * pass->share_count) : NULL;
+    workers_run(row_count * pass->share_count, sum_rows, pass);
     for (size_t row = 0; row < row_count; row++) {
         if (shares)
-            join_shares(&pass, row);
+            join_shares(pass, row);
         histogram->outside_share +=
             (double)outside_ns[row] / (double)row_count /
             (double)(histogram->plan.range.to_ns - histogram->plan.range.from_ns);
     }
+}
+
+bool histogram_fill(struct histogram *histogram, struct windows *windows, GError **error)
+{
+    const struct view_table *table = histogram->plan.table;
+    struct pass pass = {histogram, windows, &histogram->objects};
+    const struct paraver_filter messages = {point_streams(table->statistic->points)};
+    histogram->rows = g_new0(struct histogram_row, histogram->objects.count);
+    if (inbox_sums_serve(windows, table))
+        fill_from_inboxes(&pass);
+    else if (paraver_prepare(windows->trace, &messages, error))
+        fill_by_rows(&pass);
+    else
+        return false;
     return windows_check(windows, error) &&
            (pass.cell_count <= MAX_FILLED_CELLS ||
             view_fail(windows->view, table->line, error,

@@ -134,6 +134,13 @@ void row_sums_add_pieces(struct row_sums *row, struct window_worker *worker,
     }
 }
 
+void row_sums_add_message(struct row_sums *row, uint32_t plane, uint32_t column, int64_t size_bytes)
+{
+    struct sums *cell = row_sums_cell(row, key_of(plane, column));
+    sums_add_time(cell, 0, 0);
+    sums_add_value(cell, (double)size_bytes, 0);
+}
+
 /* A send at the edge between two bursts belongs to the later, and a receive to the earlier. */
 static uint32_t plane_of_point(const struct table_plan *plan, struct bursts *planes,
                                const struct message_point *point)
@@ -159,20 +166,15 @@ static void add_thread_messages(struct row_sums *row, struct window_worker *work
     struct message_points *points = message_points_open(
         &windows->filters[window_origin(control)->index], thread,
         (struct point_choice){plan->table->statistic->points, true, .is_unordered = !planes});
-    int64_t last_ns = plan->range.to_ns - (plan->range.to_ns < windows->duration_ns);
     for (const struct message_point *point = message_points_current(points);
          point->time_ns != FOREIGN_END_NS; message_points_advance(points)) {
-        if (point->time_ns < plan->range.from_ns || point->time_ns > last_ns ||
-            (cpu && point->cpu != cpu))
+        if (!plan_holds(plan, windows, point->time_ns) || (cpu && point->cpu != cpu))
             continue;
         uint32_t plane = plane_of_point(plan, planes, point);
         uint32_t partner = objects_holding(&windows->objects, control->level, point->partner_row,
                                            point->partner_cpu);
-        if (plane == NO_BIN || partner == UINT32_MAX)
-            continue;
-        struct sums *cell = row_sums_cell(row, key_of(plane, partner));
-        sums_add_time(cell, 0, 0);
-        sums_add_value(cell, (double)point->size_bytes, 0);
+        if (plane != NO_BIN && partner != UINT32_MAX)
+            row_sums_add_message(row, plane, partner, point->size_bytes);
     }
     message_points_close(points);
 }

@@ -11,6 +11,14 @@ struct table_plan {
     struct bins planes;
 };
 
+/* The run's last instant counts too, since a receive may end there. */
+static inline bool plan_holds(const struct table_plan *plan, const struct windows *windows,
+                              int64_t time_ns)
+{
+    return time_ns >= plan->range.from_ns &&
+           time_ns <= plan->range.to_ns - (plan->range.to_ns < windows->duration_ns);
+}
+
 /* Starts zeroed. It has only the cells that are not empty. */
 struct row_sums {
     struct int_map places; /* by key, one more than the place in `cells` */
@@ -40,4 +48,6 @@ void row_sums_add_pieces(struct row_sums *row, struct window_worker *worker,
                          const struct table_plan *plan, uint32_t object, struct span share);
 void row_sums_add_messages(struct row_sums *row, struct window_worker *worker,
                            const struct table_plan *plan, uint32_t object);
+void row_sums_add_message(struct row_sums *row, uint32_t plane, uint32_t column,
+                          int64_t size_bytes);
 void row_sums_release(struct row_sums *row);

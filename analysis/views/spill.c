@@ -39,9 +39,8 @@ struct spill *spill_new(struct windows *windows, size_t stream_count)
     spill->buffered_count = CLAMP(ALL_BUFFERS_BYTES / sizeof(struct burst) / stream_count,
                                   LEAST_BUFFERED_BURSTS, BURSTS_PER_BATCH);
     GError *error = NULL;
-    if (!draft_file_create(&spill->file, windows->trace->scratch_beside, &error))
+    if (!draft_file_create_scratch(&spill->file, windows->trace->scratch_beside, &error))
         windows_fail(windows, error);
-    draft_file_unlink(&spill->file);
     return spill;
 }
 

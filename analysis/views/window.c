@@ -197,18 +197,22 @@ struct bursts *window_bursts(struct window_worker *worker, const struct view_win
     return bursts;
 }
 
+const struct filter *windows_fit_filter(struct windows *windows, const struct view_window *window)
+{
+    struct filter *filter = &windows->filters[window->index];
+    if (!filter->window)
+        filter_init(filter, window, &windows->objects,
+                    thread_function_streams(&window->functions[LEVEL_THREAD]));
+    return filter;
+}
+
 static bool prepare(struct windows *windows, const struct view_window *window, GError **error)
 {
     if (window->parents[0])
         return prepare(windows, window->parents[0], error) &&
                prepare(windows, window->parents[1], error);
-    struct filter *filter = &windows->filters[window->index];
-    const struct view_call *call = &window->functions[LEVEL_THREAD];
-    if (filter->window)
-        return true;
-    filter_init(filter, window, &windows->objects, thread_function_streams(call));
-    struct paraver_filter all = filter->records;
-    all.streams = thread_function_all_streams(call);
+    struct paraver_filter all = windows_fit_filter(windows, window)->records;
+    all.streams = thread_function_all_streams(&window->functions[LEVEL_THREAD]);
     return paraver_prepare(windows->trace, &all, error);
 }
 

@@ -32,6 +32,9 @@ MUST_USE struct windows *windows_open(const struct view *view, const struct time
                                       GError **error);
 void windows_close(struct windows *windows);
 
+/* For a single window, which need not be wanted. No other thread may be using `windows`. */
+const struct filter *windows_fit_filter(struct windows *windows, const struct view_window *window);
+
 typedef struct windows Windows;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Windows, windows_close)
 
