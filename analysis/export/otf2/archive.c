@@ -9,10 +9,13 @@ enum {
     LOCATIONS_PER_PART = 128,
 };
 
+/* The library dictates the callbacks' parameters. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+/* NOLINTBEGIN(misc-unused-parameters) */
+
 static OTF2_FlushType allow_flush(void *data, OTF2_FileType type, OTF2_LocationRef location,
                                   void *caller, bool is_final)
 {
-    (void)data, (void)type, (void)location, (void)caller, (void)is_final;
     return library_failure() ? OTF2_NO_FLUSH : OTF2_FLUSH;
 }
 
@@ -20,20 +23,17 @@ static OTF2_FlushType allow_flush(void *data, OTF2_FileType type, OTF2_LocationR
 static void *give_one_chunk(void *data, OTF2_FileType type, OTF2_LocationRef location, void **chunk,
                             uint64_t size_bytes)
 {
-    (void)data, (void)type, (void)location;
     return *chunk ? NULL : (*chunk = g_malloc(size_bytes));
 }
 
 static void take_chunk_back(void *data, OTF2_FileType type, OTF2_LocationRef location, void **chunk,
                             bool is_final)
 {
-    (void)data, (void)type, (void)location, (void)is_final;
     g_clear_pointer(chunk, g_free);
 }
 
 static OTF2_CallbackCode count_writers(void *data, OTF2_CollectiveContext *context, uint32_t *count)
 {
-    (void)data, (void)context;
     *count = 2;
     return OTF2_CALLBACK_SUCCESS;
 }
@@ -41,14 +41,12 @@ static OTF2_CallbackCode count_writers(void *data, OTF2_CollectiveContext *conte
 /* Only a part has a context. */
 static OTF2_CallbackCode give_rank(void *data, OTF2_CollectiveContext *context, uint32_t *rank)
 {
-    (void)data;
     *rank = context != NULL;
     return OTF2_CALLBACK_SUCCESS;
 }
 
 static OTF2_CallbackCode skip_barrier(void *data, OTF2_CollectiveContext *context)
 {
-    (void)data, (void)context;
     return OTF2_CALLBACK_SUCCESS;
 }
 
@@ -72,20 +70,27 @@ static OTF2_CallbackCode broadcast(void *data, OTF2_CollectiveContext *context, 
 }
 
 /* The library demands these, but uses them only for SIONlib's files. */
-#define REFUSAL(name, ...)                                                                         \
-    static OTF2_CallbackCode name(G_GNUC_UNUSED void *data,                                        \
-                                  G_GNUC_UNUSED OTF2_CollectiveContext *context,                   \
-                                  G_GNUC_UNUSED const void *in, __VA_ARGS__,                       \
-                                  G_GNUC_UNUSED OTF2_Type type, G_GNUC_UNUSED uint32_t root)       \
-    {                                                                                              \
-        return OTF2_CALLBACK_ERROR;                                                                \
-    }
-#define OUT G_GNUC_UNUSED void *out
-#define COUNT G_GNUC_UNUSED uint32_t count
-#define COUNTS G_GNUC_UNUSED const uint32_t *counts
-REFUSAL(refuse_exchange, OUT, COUNT)
-REFUSAL(refuse_gatherv, COUNT, OUT, COUNTS)
-REFUSAL(refuse_scatterv, COUNTS, OUT, COUNT)
+static OTF2_CallbackCode refuse_exchange(void *data, OTF2_CollectiveContext *context,
+                                         const void *in, void *out, uint32_t count, OTF2_Type type,
+                                         uint32_t root)
+{
+    return OTF2_CALLBACK_ERROR;
+}
+
+static OTF2_CallbackCode refuse_gatherv(void *data, OTF2_CollectiveContext *context, const void *in,
+                                        uint32_t count, void *out, const uint32_t *counts,
+                                        OTF2_Type type, uint32_t root)
+{
+    return OTF2_CALLBACK_ERROR;
+}
+
+static OTF2_CallbackCode refuse_scatterv(void *data, OTF2_CollectiveContext *context,
+                                         const void *in, const uint32_t *counts, void *out,
+                                         uint32_t count, OTF2_Type type, uint32_t root)
+{
+    return OTF2_CALLBACK_ERROR;
+}
+/* NOLINTEND(misc-unused-parameters) */
 
 static OTF2_Archive *open_handle(struct archive *archive, bool is_part, uint64_t definition_bytes)
 {

@@ -224,8 +224,7 @@ static bool end_request(struct location_reading *at, const struct mpi_operation 
 static void take_send(struct location_reading *at, const struct mpi_operation *send)
 {
     struct rank_reading *rank = at->rank;
-    if (send->has_request)
-        open_request(at, send->request, REQUEST_SEND, NEXT_NUMBER(rank->sends));
+    uint64_t number = NEXT_NUMBER(rank->sends);
     *VECTOR_ADD(rank->sends.all) = (struct waiting_send){
         .party = send->party,
         .transfer = send->transfer,
@@ -236,6 +235,8 @@ static void take_send(struct location_reading *at, const struct mpi_operation *s
         .place = at->writer.block.transfers.count,
     };
     add_transfer(at, ROLE_SEND, send->party, send->transfer);
+    if (send->has_request)
+        open_request(at, send->request, REQUEST_SEND, number);
     pass_sends_on(rank, MOST_WAITING);
 }
 
