@@ -1,6 +1,7 @@
 /* Waits and replays of runs whose every time is known. */
 #include "analysis/registry.h"
 #include "analysis/waits/digest.h"
+#include "analysis/waits/open_set.h"
 #include "analysis/waits/prediction.h"
 #include "analysis/waits/time_queue.h"
 #include "analysis/waits/wait_log.h"
@@ -391,6 +392,27 @@ static void test_the_queue_always_gives_the_earliest(void)
     }
 }
 
+/* Most hashes share the last slot as their home, so they wrap round and outgrow their tags. */
+static void test_an_open_set_finds_what_it_holds(void)
+{
+    enum {
+        KEYS = 900
+    };
+    int64_t values[KEYS] = {0};
+    g_autoptr(GRand) random = g_rand_new_with_seed(2);
+    CLEANUP(open_set_release) struct open_set set;
+    open_set_init(&set, sizeof(struct open_item), 1 << 20);
+    for (int turn = 1; turn < 6000; turn++) {
+        uint64_t key = (uint64_t)g_rand_int_range(random, 0, KEYS);
+        struct open_item *item =
+            open_set_get(&set, sizeof *item, key % 4 ? ~key : open_set_hash(key, 0));
+        g_assert_cmpint(item->time_ns, ==, values[key]);
+        item->time_ns = values[key] = turn % 3 ? turn : 0;
+        if (!values[key])
+            open_set_remove(&set, sizeof *item, item);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -405,6 +427,7 @@ int main(int argc, char **argv)
     ADD_TEST(ranks_that_take_turns_share_the_blame);
     ADD_TEST(the_one_cause_of_many_that_matters_is_kept_apart);
     ADD_TEST(the_queue_always_gives_the_earliest);
+    ADD_TEST(an_open_set_finds_what_it_holds);
     ADD_TEST(random_runs_keep_every_sum);
     ADD_TEST(the_log_has_each_wait_and_the_whole_path);
     ADD_TEST(a_saved_replay_of_no_change_is_the_run_itself);

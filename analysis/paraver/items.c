@@ -8,6 +8,8 @@ struct batch {
     struct paraver_filter filter;
     size_t wanted_count;
     int64_t until_ns;
+    bool has_one_range; /* of types, as most filters have */
+    struct paraver_type_range range;
 };
 
 HOT_INLINE bool wants_more(const struct batch *batch, int64_t now_ns)
@@ -26,7 +28,8 @@ HOT_INLINE void add_state(struct batch *batch, int64_t begin_ns, int64_t end_ns,
 HOT_INLINE void add_if_wanted(struct batch *batch, int64_t time_ns, uint32_t type, uint64_t value,
                               uint32_t cpu)
 {
-    if (paraver_wants(&batch->filter, type, type))
+    if (batch->has_one_range ? type - batch->range.first <= batch->range.last - batch->range.first
+                             : paraver_wants(&batch->filter, type, type))
         *VECTOR_ADD(batch->items) = (struct paraver_item){time_ns, PARAVER_EVENT, value, type, cpu};
 }
 
@@ -123,6 +126,9 @@ void paraver_reader_next_items(struct paraver_reader *reader, ParaverItemVector 
                                size_t count, int64_t until_ns)
 {
     struct batch batch = {{items->items, 0, items->capacity}, *reader->filter, count, until_ns};
+    batch.has_one_range = batch.filter.type_count == 1;
+    if (batch.has_one_range)
+        batch.range = *batch.filter.types;
     const struct reader_source *only = reader->source_count == 1 ? reader->sources : NULL;
     const struct foreign_record *record;
     if (only && !only->log) {

@@ -50,10 +50,23 @@ HOT_INLINE void widen(struct value_range *range, double value)
 {
     range->has_zero |= value == 0;
     if (isfinite(value)) {
-        range->has_fractions |= fabs(value) < 0x1p53 && value != (double)(int64_t)value;
+        range->has_fractions =
+            range->has_fractions || (fabs(value) < 0x1p53 && value != (double)(int64_t)value);
         range->least = MIN(range->least, value != 0 ? value : INFINITY);
         range->greatest = MAX(range->greatest, value);
     }
+}
+
+/* False once it has come to `to_ns`. */
+HOT_INLINE bool widen_by_batch(struct value_range *range, const struct bursts *bursts,
+                               int64_t to_ns)
+{
+    for (const struct burst *burst = bursts->at, *end = bursts->end; burst < end; burst++) {
+        widen(range, burst->value);
+        if (burst->end_ns >= to_ns)
+            return false;
+    }
+    return true;
 }
 
 /* As in Paraver, bursts of no length count too. */
@@ -67,11 +80,9 @@ static void measure_rows(struct tasks *tasks, void *data)
         g_autoptr(Bursts) bursts = window_bursts(
             &worker, pass->measured, pass->objects->items[task / pass->share_count], share);
         struct value_range range = {INFINITY};
-        for (bursts_reach(bursts, share.from_ns);; bursts_advance(bursts)) {
-            widen(&range, bursts->at->value);
-            if (bursts->at->end_ns >= share.to_ns)
-                break;
-        }
+        bursts_reach(bursts, share.from_ns);
+        while (widen_by_batch(&range, bursts, share.to_ns))
+            bursts_next_batch(bursts);
         pass->ranges[task] = range;
     }
 }

@@ -8,8 +8,9 @@ enum {
 
 static struct open_set new_set(size_t item_bytes, unsigned bits)
 {
-    return (struct open_set){wide_array_new((size_t)1 << bits, item_bytes), ((size_t)1 << bits) - 1,
-                             .shift = 64 - bits};
+    size_t count = (size_t)1 << bits;
+    uint8_t *slots = wide_array_new(count, item_bytes + 1);
+    return (struct open_set){slots, slots + count * item_bytes, count - 1, .shift = 64 - bits};
 }
 
 void open_set_init(struct open_set *set, size_t item_bytes, size_t most_count)
@@ -28,7 +29,7 @@ static double mean_time_ns(const struct open_set *set, size_t item_bytes)
     double sum_ns = 0;
     for (size_t at = 0; at <= set->mask; at++) {
         const struct open_item *item = open_set_slot(set, item_bytes, at);
-        sum_ns += item->hash ? (double)item->time_ns : 0;
+        sum_ns += set->tags[at] ? (double)item->time_ns : 0;
     }
     return sum_ns / (double)set->count;
 }
@@ -42,7 +43,7 @@ void open_set_make_room(struct open_set *set, size_t item_bytes)
     set->most_count = old.most_count;
     for (size_t at = 0; at <= old.mask && 4 * set->count < set->mask; at++) {
         const struct open_item *item = open_set_slot(&old, item_bytes, at);
-        if (item->hash && (double)item->time_ns > oldest_ns)
+        if (old.tags[at] && (double)item->time_ns > oldest_ns)
             memcpy(open_set_get(set, item_bytes, item->hash), item, item_bytes);
     }
     open_set_release(&old);
