@@ -106,7 +106,9 @@ HOT_INLINE uint8_t *put_envelope(struct open_piece *piece, uint32_t tag, uint64_
                     (size_bytes != piece->last.size_bytes ? HAS_NEW_SIZE : 0);
     uint8_t *to = varint_put(piece->next, (uint64_t)tag << NEWS_BITS | news);
     if (news & HAS_NEW_ORIGIN)
-        to = varint_put(to, piece->last.origin = origin);
+        to = varint_put(varint_put(to, origin >> COMMUNICATOR_SHIFT),
+                        origin % (1 << COMMUNICATOR_SHIFT));
+    piece->last.origin = origin;
     if (news & HAS_NEW_SIZE)
         to = varint_put(to, (uint64_t)(piece->last.size_bytes = size_bytes));
     return to;
@@ -116,8 +118,10 @@ HOT_INLINE uint8_t *put_envelope(struct open_piece *piece, uint32_t tag, uint64_
 HOT_INLINE uint32_t take_envelope(struct last_record *last, const uint8_t **from)
 {
     uint64_t head = varint_take(from);
-    if (head & HAS_NEW_ORIGIN)
-        last->origin = varint_take(from);
+    if (head & HAS_NEW_ORIGIN) {
+        last->origin = varint_take(from) << COMMUNICATOR_SHIFT;
+        last->origin |= varint_take(from);
+    }
     if (head & HAS_NEW_SIZE)
         last->size_bytes = (int64_t)varint_take(from);
     return (uint32_t)(head >> NEWS_BITS);

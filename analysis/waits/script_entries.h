@@ -69,8 +69,7 @@ static bool is_root(const struct writer *writer, const struct collective_part *p
     return part->root == writer->row.rank || part->root == PEER_THIS_ROOT;
 }
 
-HOT_INLINE void need_meeting(struct writer *writer, int64_t site,
-                             const struct collective_part *part)
+static void need_meeting(struct writer *writer, int64_t site, const struct collective_part *part)
 {
     if (UNLIKELY(writer->scripts->traits[site] & TRAIT_MEETS_SOME))
         PUT(&writer->needs, NEED_GATE, part->communicator, GATE_OF_ARRIVALS);
@@ -106,6 +105,10 @@ HOT_INLINE bool take_collectives(struct writer *writer, const struct call *call,
                 is_root(writer, part));
         if (traits & TRAIT_DEFERS)
             defer_meeting(writer, (struct deferred_meeting){number, call->site, *part});
+        else if (LIKELY(!(traits & TRAIT_MEETS_SOME) &&
+                        (writer->next_collective + 1 == block->collectives.count ||
+                         part[1].call > index)))
+            PUT(&writer->needs, NEED_OWN_MEETING, MAX(part->sent_bytes, part->received_bytes));
         else
             need_meeting(writer, call->site, part);
     }

@@ -22,15 +22,16 @@ enum step_flag {
 
 /* Each with its varints. An age is how long before the step's end something began. */
 enum entry {
-    DEED_SEND = 1, /* how many needs will name it */
-    DEED_POST,     /* the sender's row, the send's age, the size */
-    NEED_RECEIVE,  /* the same */
-    NEED_DELIVERY, /* the age of its own send */
-    DEED_ARRIVE,   /* the communicator, the ordinal, whether this is the root */
-    NEED_MEETING,  /* the communicator, the ordinal, the arrival's site, is it the root, bytes */
-    NEED_GATE,     /* a window, a gate of it */
-    NEED_TO_OPEN,  /* the same; no need, but it must be done in the order of time */
-    NEED_PROBE,    /* the sender's row, the send's age */
+    DEED_SEND = 1,    /* how many needs will name it */
+    DEED_POST,        /* the sender's row, the send's age, the size */
+    NEED_RECEIVE,     /* the same */
+    NEED_DELIVERY,    /* the age of its own send */
+    DEED_ARRIVE,      /* the communicator, the ordinal, whether this is the root */
+    NEED_MEETING,     /* the communicator, the ordinal, the arrival's site, is it the root, bytes */
+    NEED_OWN_MEETING, /* of its step's last arrival: bytes */
+    NEED_GATE,        /* a window, a gate of it */
+    NEED_TO_OPEN,     /* the same; no need, but it must be done in the order of time */
+    NEED_PROBE,       /* the sender's row, the send's age */
     NEED_TEAM,
     NEED_TO_FORK, /* no need either */
 };

@@ -93,6 +93,8 @@ HOT_INLINE void take_needs(struct sweep *sweep, struct runner *runner, struct ne
             need_receive(sweep, runner, needs, &from);
         else if (need == NEED_DELIVERY)
             need_delivery(sweep, runner, needs, &from);
+        else if (need == NEED_OWN_MEETING)
+            need_own_meeting(sweep, runner, needs, &from);
         else if (need == NEED_MEETING)
             need_meeting(sweep, runner, needs, &from);
         else if (need == NEED_PROBE)

@@ -90,7 +90,8 @@ HOT_INLINE void do_deeds(struct sweep *sweep, struct runner *runner)
             struct open_meeting *meeting = take_meeting(sweep, &from);
             meeting->arrived_count++;
             keep_latest(&meeting->last, &runner->begin);
-            if (varint_take(&from))
+            runner->meeting_hash = meeting->hash;
+            if ((runner->is_root = varint_take(&from)))
                 meeting->root = runner->begin;
         }
     }
@@ -166,13 +167,11 @@ HOT_INLINE void need_delivery(struct sweep *sweep, struct runner *runner, struct
 }
 
 /* A modelled collective takes a latency for each level of a binary tree, and its bytes once. */
-HOT_INLINE void need_meeting(struct sweep *sweep, struct runner *runner, struct needs *needs,
-                             const uint8_t **from)
+HOT_INLINE void leave_meeting(struct sweep *sweep, const struct runner *runner, struct needs *needs,
+                              struct open_meeting *meeting, uint32_t traits, bool is_root,
+                              uint64_t size_bytes)
 {
-    struct open_meeting *meeting = take_meeting(sweep, from);
-    uint32_t traits = sweep->traits[varint_take(from)];
-    bool is_root = varint_take(from);
-    double cost_ns = sweep->network.ns_per_byte * (double)varint_take(from) +
+    double cost_ns = sweep->network.ns_per_byte * (double)size_bytes +
                      sweep->network.latency_ns * g_bit_storage(MAX(meeting->member_count, 2) - 1);
     enum wait_kind kind = traits & TRAIT_ONE_SIDED ? WAIT_ONE_SIDED : WAIT_COLLECTIVE;
     bool is_rooted = traits & (TRAIT_FROM_ROOT | TRAIT_TO_ROOT) &&
@@ -184,6 +183,24 @@ HOT_INLINE void need_meeting(struct sweep *sweep, struct runner *runner, struct 
                !is_rooted || (is_root && traits & TRAIT_TO_ROOT), cost_ns);
     if (++meeting->left_count >= meeting->member_count)
         open_set_remove(&sweep->meetings, sizeof *meeting, meeting);
+}
+
+static void need_meeting(struct sweep *sweep, const struct runner *runner, struct needs *needs,
+                         const uint8_t **from)
+{
+    struct open_meeting *meeting = take_meeting(sweep, from);
+    uint32_t traits = sweep->traits[varint_take(from)];
+    bool is_root = varint_take(from);
+    leave_meeting(sweep, runner, needs, meeting, traits, is_root, varint_take(from));
+}
+
+HOT_INLINE void need_own_meeting(struct sweep *sweep, const struct runner *runner,
+                                 struct needs *needs, const uint8_t **from)
+{
+    struct open_meeting *meeting =
+        open_set_get(&sweep->meetings, sizeof *meeting, runner->meeting_hash);
+    leave_meeting(sweep, runner, needs, meeting, sweep->traits[runner->begin.real.site],
+                  runner->is_root, varint_take(from));
 }
 
 /* Locks' types, epochs' groups and neighbours are not recorded, so only the times link the two

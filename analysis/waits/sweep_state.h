@@ -33,8 +33,12 @@ struct runner {
     int64_t predicted_anchor_ns;
     uint32_t first_sibling;
     uint32_t sibling_count;
+    uint64_t meeting_hash; /* these two are of its last arrival */
+    bool is_root;
     uint8_t *buffer; /* for one chunk of its script */
 } __attribute__((aligned(64)));
+
+_Static_assert(sizeof(struct runner) == 128, "a runner takes two cache lines");
 
 /* These three are items of an open_set. */
 struct open_send {
