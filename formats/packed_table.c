@@ -134,9 +134,11 @@ void table_skip_run(struct table_input *in, size_t count)
 uint64_t table_sum_run(struct table_input *in, size_t count)
 {
     struct run run = take_run(in, count);
+    if (!run.bits)
+        return 0;
     unsigned width = run.width;
     uint64_t sum = run.least * count, mask = width < 64 ? (1ULL << width) - 1 : UINT64_MAX;
-    size_t row = run.bits && width ? 0 : count, at = 0;
+    size_t row = width ? 0 : count, at = 0;
     /* Every other value of a word leaves room for the carries of a whole run. */
     if (1U << MIN(width, 16) >= RUN_ROWS && 4 * width <= MAX_PACKED_BITS) {
         uint64_t every_other = mask | mask << 2 * width, sums = 0;
