@@ -45,15 +45,17 @@ HOT_INLINE void add_to_block(struct matcher *matcher, struct collective part)
     matcher->used_count = MAX(matcher->used_count, index + 1);
 }
 
+/* In a .prv, which has no pauses, PAUSED_THREAD may be a real thread. */
 static void add_arrivals(struct matcher *matcher, const struct piece *piece)
 {
-    uint32_t first_row = matcher->merge->ranks[piece->source].record.first_row;
+    const struct timeline_rank *rank = &matcher->merge->ranks[piece->source].record;
+    uint32_t first_row = rank->first_row, row_count = rank->row_count;
     while (piece_reader_has_more(&matcher->reader, &matcher->bucket)) {
         struct arrival arrival = arrival_take(&matcher->reader);
-        add_to_block(matcher,
-                     (struct collective){
-                         arrival.ordinal_in_block, arrival.kind, 1, arrival.begin_ns, 0,
-                         arrival.thread == PAUSED_THREAD ? NO_ROW : first_row + arrival.thread});
+        add_to_block(
+            matcher,
+            (struct collective){arrival.ordinal_in_block, arrival.kind, 1, arrival.begin_ns, 0,
+                                arrival.thread < row_count ? first_row + arrival.thread : NO_ROW});
     }
 }
 

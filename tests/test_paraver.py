@@ -385,3 +385,11 @@ def test_an_export_leaves_its_input_and_its_companions_alone(tools, small):
     for target in (small, packed):
         assert "belongs to the input" in run(tools.export, packed, "-o", target, status=2).stderr
     assert {path: path.read_bytes() for path in small.parent.iterdir()} == before
+
+
+def test_any_of_very_many_threads_joins_a_collective(tools, tmp_path):
+    (tmp_path / "a.prv").write_text(
+        "#Paraver (01/01/2026 at 00:00):30_ns:0:1:2(1025:0,1025:0),1\nc:1:1:2:1:2\n" + "".join(
+            f"2:0:1:{task}:1025:{time}:50000002:{value}:50100004:1\n"
+            for time, value in ((10, 8), (20, 0)) for task in (1, 2)))
+    assert tools.summary(tmp_path / "a.prv")["matched_collectives"] == "1"

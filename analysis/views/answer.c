@@ -121,10 +121,11 @@ static void describe(const struct view_answer *answer)
     const struct histogram *histogram = &answer->histogram;
     const struct view_table *table = histogram->plan.table;
     const struct view_window *control = table->columns.window;
+    const char *title = *table->name ? table->name : view->path;
     if (table->statistic->points)
-        observer_note(observer, "%s: %s, by partner", table->name, table->statistic->name);
+        observer_note(observer, "%s: %s, by partner", title, table->statistic->name);
     else
-        observer_note(observer, "%s: %s%s%s%s, by '%s'; times are in %s", table->name,
+        observer_note(observer, "%s: %s%s%s%s, by '%s'; times are in %s", title,
                       table->statistic->name, table->data != control ? " of '" : "",
                       table->data != control ? table->data->name : "",
                       table->data != control ? "'" : "", control->name, control->unit_name);
