@@ -65,7 +65,10 @@ bool units_parse_share(const char *option, const char *text, double *share, GErr
 
 char *units_format_duration(int64_t duration_ns)
 {
-    return units_format_time(duration_ns, ABS(duration_ns) / 100, duration_ns);
+    /* What rounds up to a power of ten takes that one's unit and digits. */
+    int64_t size_ns = MIN(ABS(duration_ns), INT64_MAX / 2);
+    size_ns += size_ns / 1999;
+    return units_format_time(duration_ns, size_ns / 100, size_ns);
 }
 
 int64_t units_round_step_ns(double least_ns)

@@ -1,5 +1,7 @@
 #include "formats/key_file.h"
 
+#include "formats/text_mark.h"
+
 #include <stdio.h>
 
 static void clear_entry(void *data)
@@ -32,7 +34,7 @@ GArray *key_file_parse(const char *name, const char *text, const char *const *ke
 {
     g_autoptr(GArray) entries = g_array_new(false, false, sizeof(struct key_entry));
     g_array_set_clear_func(entries, clear_entry);
-    text += g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
+    text += text_mark_bytes(text, strlen(text));
     for (size_t number = 1; *text; number++) {
         size_t length = strcspn(text, "\r\n");
         /* Web pages, from which people copy, have no-break spaces. */

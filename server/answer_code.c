@@ -4,6 +4,7 @@
 #include "analysis/source/fingerprints.h"
 #include "analysis/table/reshape.h"
 #include "server/kept.h"
+#include "formats/text_mark.h"
 
 static const struct table *kept_lines(struct job *job, GError **error)
 {
@@ -57,7 +58,7 @@ bool answer_source(struct job *job, GError **error)
     put_times(job, lines, file.recorded_path);
     if (g_strcmp0(path, question->name) == 0)
         return true;
-    size_t mark_bytes = g_str_has_prefix(file.text, "\xef\xbb\xbf") ? 3 : 0;
+    size_t mark_bytes = text_mark_bytes(file.text, file.size_bytes);
     g_autofree char *text =
         g_utf8_make_valid(file.text + mark_bytes, (gssize)(file.size_bytes - mark_bytes));
     put_text(job->answer, "text", text);

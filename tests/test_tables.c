@@ -78,6 +78,8 @@ static void test_times_are_shown_with_the_digits_that_matter(void)
 {
     check_text(units_format_duration(0), "0 ns");
     check_text(units_format_duration(1254000), "1.25 ms");
+    check_text(units_format_duration(999499), "999 µs");
+    check_text(units_format_duration(999500), "1.00 ms");
     check_text(units_format_duration(61000000000), "61.0 s");
     check_text(units_format_time(1250000, 10000, 2000000), "1.25 ms");
     check_text(units_format_time(3000000020, 20, 3000000100), "3.00000002 s");

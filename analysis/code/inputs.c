@@ -3,12 +3,12 @@
 #include "analysis/code/llvm.h"
 #include "analysis/code/patterns.h"
 #include "formats/file_io.h"
+#include "formats/text_mark.h"
 
 #include <ar.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define THIN_ARCHIVE "!<thin>\n"
 
 enum {
@@ -193,7 +193,7 @@ bool inputs_visit(const char *path, binary_visitor *visitor, void *data, GError 
         return fail(error, "%s: is larger than the limit of 1 GiB", path);
     if (memchr(bytes, 0, MIN(size_bytes, WIDE_TEXT_SIGN_BYTES)))
         return fail(error, "%s: is not UTF-8 text; save it as that", path);
-    size_t skipped = starts_with(bytes, size_bytes, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    size_t skipped = text_mark_bytes(bytes, size_bytes);
     return inputs_visit_assembly(path, bytes + skipped, size_bytes - skipped, MACHINES, visitor,
                                  data, error);
 }

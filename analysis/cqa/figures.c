@@ -2,10 +2,10 @@
 
 #include "analysis/code/patterns.h"
 #include "formats/draft_file.h"
+#include "formats/text_mark.h"
 
 #define HEADING                                                                                    \
     "# What, latency and throughput in cycles; - if unknown. From trace-cqa --calibrate.\n"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
     MAX_CYCLES = 10000,
@@ -112,7 +112,7 @@ bool figures_read(FigureTable *figures, const char *path, GError **error)
     if (strlen(text) != size_bytes)
         return fail(error, "%s: is not UTF-8 text; save it as that", path);
     const char *start =
-        text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+        text + text_mark_bytes(text, size_bytes);
     g_auto(GStrv) lines = g_regex_split_simple("\\r\\n?|\\n", start, G_REGEX_RAW, 0);
     for (size_t index = 0; lines[index]; index++) {
         g_autofree char *line = g_ascii_strdown(g_strstrip(lines[index]), -1);

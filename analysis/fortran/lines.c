@@ -1,6 +1,7 @@
 #include "analysis/fortran/lines.h"
 
 #include "analysis/fortran/parser.h"
+#include "formats/text_mark.h"
 
 enum {
     DEEPEST_INCLUDE = 64,
@@ -279,7 +280,7 @@ static uint32_t read_file(struct reader *reader, const struct code_file *file, c
     struct reading reading = {file, text, text + size_bytes,
                               memchr(text, '\n', size_bytes) ? '\n' : '\r'},
                    *in = &reading;
-    take(&in->next, "\xef\xbb\xbf");
+    in->next += text_mark_bytes(text, size_bytes);
     if (memchr(text, '\0', MIN(size_bytes, 256))) {
         source_add_fault(reader->source, FAULT_ERROR, file, 1,
                          "this is not UTF-8 text; save it as that");

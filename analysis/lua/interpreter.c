@@ -1,6 +1,7 @@
 #include "analysis/lua/interpreter.h"
 
 #include "analysis/lua/bindings.h"
+#include "formats/text_mark.h"
 
 #include <lualib.h>
 
@@ -103,7 +104,7 @@ static int run_script(lua_State *lua)
     size_t size_bytes;
     const char *text = g_bytes_get_data(interpreter->source, &size_bytes);
     /* A byte-order mark, and a first line for the shell, are not Lua. */
-    const char *code = text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0);
+    const char *code = text + text_mark_bytes(text, size_bytes);
     code += *code == '#' ? strcspn(code, "\r\n") : 0;
     if (luaL_loadbufferx(lua, code, size_bytes - (size_t)(code - text),
                          lua_pushfstring(lua, "@%s", interpreter->path), "t") != LUA_OK)

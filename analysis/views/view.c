@@ -1,9 +1,9 @@
 #include "analysis/views/cfg_parts.h"
 #include "formats/error.h"
+#include "formats/text_mark.h"
 
 #include <stdio.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct reading {
     struct cfg_line line;
@@ -120,7 +120,7 @@ struct view *view_parse(const char *text, size_t size_bytes, const char *path,
     g_autofree char *copy = g_utf8_make_valid(text, (gssize)size_bytes);
     struct reading reading = {{view, own, error}};
     bool is_read = read_lines(
-        &reading, copy + (g_str_has_prefix(copy, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0));
+        &reading, copy + text_mark_bytes(text, size_bytes));
     g_free(reading.window.modules.items);
     if (is_read && !view->windows->len)
         is_read = fail(error, "%s: this is not a Paraver view: it has no window_name", path);

@@ -3,6 +3,7 @@
 #include "analysis/source/fingerprints.h"
 #include "analysis/table/reshape.h"
 #include "report/sections/sections.h"
+#include "formats/text_mark.h"
 
 #define LEAST_HOT_SHARE 0.005
 
@@ -113,7 +114,7 @@ static bool list_source(struct table *table, struct report *report, const struct
     const char *doubt = fingerprints_doubt(report->run.timeline, &file);
     if (doubt)
         g_string_append_printf(notes, "\n%s", doubt);
-    const char *next = file.text + (g_str_has_prefix(file.text, "\xef\xbb\xbf") ? 3 : 0);
+    const char *next = file.text + text_mark_bytes(file.text, file.size_bytes);
     for (int64_t line = 1; line <= last && *next; line++) {
         size_t size_bytes = strcspn(next, "\n");
         g_autofree char *text = line >= first ? printable_line(next, size_bytes) : NULL;

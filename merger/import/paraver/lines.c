@@ -1,8 +1,9 @@
 #include "merger/import/paraver/lines.h"
 
+#include "formats/text_mark.h"
+
 #include <inttypes.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
     CHUNK_BYTES = 4 << 20,
@@ -56,9 +57,8 @@ bool lines_open(struct lines *lines, const char *path, GError **error)
         return fail(error, "%s: not a plain file", path);
     if (!gzip_open(&lines->file, path))
         return fail_with_errno(error, path);
-    if (has_line(lines) &&
-        memcmp(lines->chunk.items, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-        lines->next = strlen(BYTE_ORDER_MARK);
+    if (has_line(lines))
+        lines->next = text_mark_bytes(lines->chunk.items, lines->chunk.count);
     return true;
 }
 
