@@ -6,7 +6,7 @@ analysis_sources = files(
   'keepsakes.c', 'nearest.c', 'registry.c', 'selection.c', 'units.c',
   'source/find.c', 'source/fingerprints.c',
   'machine/facts.c', 'machine/machine.c', 'machine/modules.c', 'machine/topology.c',
-  'table/packing.c', 'table/page.c', 'table/reshape.c', 'table/write_folded.c',
+  'table/batches.c', 'table/packing.c', 'table/page.c', 'table/reshape.c', 'table/write_folded.c',
   'table/write_csv.c', 'table/write_json.c', 'table/write_text.c', 'table/writers.c',
 )
 analysis_sources += files('picture/call_colours.c', 'profile/scaling_losses.c', 'words.c')

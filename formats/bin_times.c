@@ -157,7 +157,8 @@ void bin_times_unpack(struct bin_times *bins, const uint8_t *bytes, const uint8_
     }
 }
 
-bool bin_times_take(struct bin_times *bins)
+/* Moves `current` to the next bin, and returns whether it changed. */
+static bool bin_times_take(struct bin_times *bins)
 {
     size_t bin = bins->next_bin++, kind_count = bins->kind_count;
     if (!bins->has_change[bin])

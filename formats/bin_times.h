@@ -49,10 +49,8 @@ void bin_times_add(struct bin_times *to, const struct bin_times *from);
 void bin_times_pack(const struct bin_times *bins, ByteVector *bytes);
 void bin_times_unpack(struct bin_times *bins, const uint8_t *bytes, const uint8_t *end);
 
-/* Moves `current` to the next bin, and returns whether it changed. */
-bool bin_times_take(struct bin_times *bins);
-
-/* The same, and on over the bins that are like it. Gives their number, from 1 to `most_count`. */
+/* Moves `current` to the next bin, and on over the bins that are like it. Gives their number, from
+ * 1 to `most_count`. */
 size_t bin_times_take_run(struct bin_times *bins, size_t most_count);
 
 /* `times` is laid out like `current`. */

@@ -71,6 +71,16 @@ struct message_walk {
 
 void message_tree_walk(struct message_walk *walk, uint32_t rank);
 
+/* A tree's leaves are its first nodes. False past the last. */
+static inline bool message_leaf_at(const struct timeline *timeline, struct record_list tree,
+                                   uint64_t index, struct message_node *leaf)
+{
+    if (index >= tree.count)
+        return false;
+    *leaf = TIMELINE_RECORD(timeline, struct message_node, tree, index);
+    return !leaf->child_count;
+}
+
 /* Every message of a leaf, matched or not. Returns how many there are. */
 size_t message_leaf_read(const struct timeline *timeline, const struct message_node *leaf,
                          struct message messages[MESSAGES_PER_BLOCK]);

@@ -66,7 +66,7 @@ void rank_ids_release(struct rank_ids *ids)
     int_map_release(&ids->labels);
 }
 
-uint32_t rank_ids_kind(const struct rank_ids *ids, uint32_t call)
+static uint32_t rank_ids_kind(const struct rank_ids *ids, uint32_t call)
 {
     uint32_t kind = (uint32_t)get(&ids->kinds, call, ids->merge->kind_by_call[call]);
     if (kind)

@@ -22,7 +22,6 @@ void rank_ids_load(struct rank_ids *ids, struct merge *merge, struct recording_f
                    struct rank_facts *facts);
 void rank_ids_release(struct rank_ids *ids);
 
-uint32_t rank_ids_kind(const struct rank_ids *ids, uint32_t call);
 uint32_t rank_ids_frame(const struct rank_ids *ids, uint32_t caller, struct code_place place);
 uint32_t rank_ids_label(const struct rank_ids *ids, uint64_t label);
 const struct communicator_view *rank_ids_communicator(const struct rank_ids *ids, uint64_t id);

@@ -3,8 +3,8 @@
 #include "analysis/registry.h"
 #include "analysis/source/fingerprints.h"
 #include "analysis/table/reshape.h"
-#include "server/kept.h"
 #include "formats/text_mark.h"
+#include "server/kept.h"
 
 static const struct table *kept_lines(struct job *job, GError **error)
 {

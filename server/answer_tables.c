@@ -2,6 +2,7 @@
 #include "analysis/picture/heat.h"
 #include "analysis/registry.h"
 #include "analysis/structure/open.h"
+#include "analysis/table/batches.h"
 #include "analysis/table/page.h"
 #include "analysis/table/reshape.h"
 #include "analysis/views/answer.h"
@@ -112,17 +113,6 @@ static ssize_t send_piece(void *data, const char *bytes, size_t size_bytes)
     return (ssize_t)size_bytes;
 }
 
-struct destination {
-    const struct table_writer *writer;
-    FILE *out;
-};
-
-static void write_batch(struct table *table, void *data)
-{
-    const struct destination *destination = data;
-    destination->writer->write(table, destination->out);
-}
-
 static struct view_answer *kept_cells(struct job *job, GError **error)
 {
     static struct view *view;
@@ -148,7 +138,7 @@ static struct view_answer *kept_cells(struct job *job, GError **error)
 }
 
 /* A table that is too long to sort is written whole, in its own order. */
-static bool write_export(struct job *job, struct destination *to, GError **error)
+static bool write_export(struct job *job, struct table_sink *to, GError **error)
 {
     const struct question *question = &job->question;
     if (question->look.view.text) {
@@ -158,20 +148,20 @@ static bool write_export(struct job *job, struct destination *to, GError **error
         return cells;
     }
     const struct sorted_table *sorted = kept_table(job, error);
-    CLEANUP(table_release) struct table table = {.take_batch = write_batch, to};
+    CLEANUP(table_release) struct table table = {.take_batch = table_write_batch, to};
     if (sorted && (question->count || sorted->whole_count <= MOST_SORTED_ROWS))
         take_page(&table, sorted, question, MOST_SORTED_ROWS);
     else if (!sorted || !run_analysis(job, analysis_find(question->name, NULL), &table, error))
         return false;
-    write_batch(&table, to);
+    table_write_batch(&table, to);
     return true;
 }
 
 bool answer_export(struct job *job, GError **error)
 {
     static const struct table_writer tabbed = {"tabbed", table_write_tabbed};
-    struct destination to = {job->question.text ? table_writer_find(job->question.text, error)
-                                                : &tabbed};
+    struct table_sink to = {job->question.text ? table_writer_find(job->question.text, error)
+                                               : &tabbed};
     if (!to.writer)
         return false;
     to.out = fopencookie(job, "w", (cookie_io_functions_t){.write = send_piece});

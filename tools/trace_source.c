@@ -1,6 +1,7 @@
 #include "analysis/fortran/fortran.h"
 #include "analysis/loops/options.h"
 #include "analysis/structure/rows.h"
+#include "analysis/table/batches.h"
 #include "analysis/units.h"
 #include "tools/command.h"
 #include "tools/output.h"
@@ -78,23 +79,18 @@ static void list_tables(void)
     }
 }
 
-static void measure_batch(struct table *table, G_GNUC_UNUSED void *data)
-{
-    table_measure_text(table);
-}
+struct asking {
+    const struct analysis *analysis;
+    const struct timeline *timeline; /* NULL without a run */
+    const struct selection *selection;
+};
 
-static void write_batch(struct table *table, void *data)
+static bool fill(struct table *table, void *data, GError **error)
 {
-    const struct question *question = data;
-    question->writer->write(table, question->output.stream);
-}
-
-static bool fill(const struct question *question, const struct timeline *timeline,
-                 const struct selection *selection, struct table *table, GError **error)
-{
-    if (timeline)
-        return analysis_run(question->analysis, timeline, selection, table, error);
-    question->analysis->fill(table, NULL, selection);
+    const struct asking *asking = data;
+    if (asking->timeline)
+        return analysis_run(asking->analysis, asking->timeline, asking->selection, table, error);
+    asking->analysis->fill(table, NULL, asking->selection);
     if (table->failure)
         return fail(error, "%s", table->failure->message);
     return kept.code.nodes.count || kept.code.faults.count ||
@@ -104,9 +100,9 @@ static bool fill(const struct question *question, const struct timeline *timelin
 }
 
 /* A run has columns of its own, which would only widen the text. */
-static void write_last(struct table *table, struct question *question)
+static void write_last(struct table *table, struct table_sink *sink)
 {
-    bool is_whole_text = question->writer->write == table_write_text && !table->has_earlier_rows;
+    bool is_whole_text = sink->writer->write == table_write_text && !table->has_earlier_rows;
     g_autofree struct column *columns =
         g_memdup2(table->columns, table->column_count * sizeof *columns);
     for (size_t column = 0; is_whole_text && column < table->column_count; column++) {
@@ -116,35 +112,27 @@ static void write_last(struct table *table, struct question *question)
         columns[column].is_detail |= row && row == table_row_count(table);
     }
     table->columns = columns;
-    write_batch(table, question);
+    table_write_batch(table, sink);
 }
 
 static bool write_table(const struct timeline *timeline, void *data, GError **error)
 {
     struct question *question = data;
-    bool is_text = question->writer->write == table_write_text;
     CLEANUP(selection_release) struct selection selection = {0};
     CLEANUP(table_release)
-    struct table table = {question->analysis->columns, question->analysis->column_count,
-                          .take_batch = is_text ? measure_batch : write_batch, data};
+    struct table table = {question->analysis->columns, question->analysis->column_count};
     if (timeline && !selection_parse(&selection, &narrowing, timeline, error))
         return false;
     selection.observer = &command_observer;
     selection.loop_options = &for_loops;
     selection.source_options = &chosen;
     kept_code_release(&kept);
-    if (!fill(question, timeline, &selection, &table, error))
+    struct table_sink sink = {question->writer, question->output.stream};
+    struct asking asking = {question->analysis, timeline, &selection};
+    if (!table_fill_in_batches(&table, &sink, fill, &asking, error))
         return false;
-    /* Long text is made twice, since its widths must be known first. */
-    if (is_text && table.has_earlier_rows) {
-        table_measure_text(&table);
-        table.values.count = table.has_earlier_rows = false;
-        table.take_batch = write_batch;
-        if (!fill(question, timeline, &selection, &table, error))
-            return false;
-    }
     source_note_trust(&table, timeline, &chosen);
-    write_last(&table, question);
+    write_last(&table, &sink);
     return output_finish(&question->output, error);
 }
 

@@ -3,7 +3,7 @@
 #include "analysis/loops/options.h"
 #include "analysis/registry.h"
 #include "analysis/structure/options.h"
-#include "analysis/table/writers.h"
+#include "analysis/table/batches.h"
 #include "analysis/views/answer.h"
 #include "analysis/waits/what_if.h"
 #include "formats/error.h"
@@ -70,24 +70,23 @@ struct question {
     const struct view_table *view_table;
 };
 
-static void measure_batch(struct table *table, void *data)
-{
-    const struct question *question = data;
-    if (question->writer->write == table_write_text)
-        table_measure_text(table);
-}
+struct asking {
+    const struct analysis *analysis;
+    const struct timeline *timeline;
+    const struct selection *selection;
+};
 
-static void write_batch(struct table *table, void *data)
+static bool fill(struct table *table, void *data, GError **error)
 {
-    const struct question *question = data;
-    question->writer->write(table, question->output->stream);
+    const struct asking *asking = data;
+    return analysis_run(asking->analysis, asking->timeline, asking->selection, table, error);
 }
 
 static bool write_table(const struct timeline *timeline, void *data, GError **error)
 {
     const struct question *question = data;
     CLEANUP(selection_release) struct selection selection = {0};
-    CLEANUP(table_release) struct table table = {.take_batch = measure_batch, .batch_data = data};
+    CLEANUP(table_release) struct table table = {0};
     if (!selection_parse(&selection, &narrowing, timeline, error))
         return false;
     selection.observer = &command_observer;
@@ -98,19 +97,13 @@ static bool write_table(const struct timeline *timeline, void *data, GError **er
         question->writer->write == table_write_text)
         return overview_write(timeline, &selection, question->output->stream, error) &&
                output_finish(question->output, error);
-    if (!analysis_run(question->analysis, timeline, &selection, &table, error))
+    /* Any damage must be known before a row is written. */
+    struct table_sink sink = {question->writer, question->output->stream,
+                              .waits_for_success = true};
+    struct asking asking = {question->analysis, timeline, &selection};
+    if (!table_fill_in_batches(&table, &sink, fill, &asking, error))
         return false;
-    /* A long table is made twice: its widths, and any damage, must be known before it is written.
-     */
-    if (table.has_earlier_rows) {
-        measure_batch(&table, data);
-        table.values.count = 0;
-        table.has_earlier_rows = false;
-        table.take_batch = write_batch;
-        if (!analysis_run(question->analysis, timeline, &selection, &table, error))
-            return false;
-    }
-    write_batch(&table, data);
+    table_write_batch(&table, &sink);
     return output_finish(question->output, error);
 }
 

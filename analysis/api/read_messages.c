@@ -49,7 +49,7 @@ static void take_leaf(ranktape_reader *reader, struct cursor *cursor,
     cursor->batch.count = kept_count * sizeof *messages;
 }
 
-/* A rank's threads share one tree, whose leaves come first. */
+/* A rank's threads share one tree. */
 static bool take_messages(ranktape_reader *reader, struct cursor *cursor)
 {
     const struct timeline *timeline = reader->trace->run->timeline;
@@ -57,11 +57,7 @@ static bool take_messages(ranktape_reader *reader, struct cursor *cursor)
     if (cursor->row.thread && !reader->has_one_thread)
         return false;
     struct record_list tree = timeline_rank(timeline, cursor->row.rank).message_tree;
-    while (cursor->next_block < tree.count) {
-        struct message_node node =
-            TIMELINE_RECORD(timeline, struct message_node, tree, cursor->next_block++);
-        if (node.child_count)
-            break;
+    for (struct message_node node; message_leaf_at(timeline, tree, cursor->next_block++, &node);) {
         /* A node's times leave out the messages with one end. */
         if (node.matched_count < MESSAGES_PER_BLOCK ||
             (node.end_ns >= selection->from_ns && node.begin_ns < selection->to_ns)) {

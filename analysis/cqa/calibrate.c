@@ -113,12 +113,6 @@ static void calibration_release(struct calibration *work)
         munmap(work->code, work->code_bytes);
 }
 
-char *calibration_source(enum machine machine, unsigned widest_bits)
-{
-    CLEANUP(calibration_release) struct calibration work = {machine};
-    return list_trials(&work, widest_bits);
-}
-
 /* By the last instruction before the loop's own two. */
 static char *key_of_routine(struct decoder *decoder, const struct binary *binary,
                             const struct routine *routine)

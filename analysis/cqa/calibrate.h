@@ -6,6 +6,3 @@
 
 MUST_USE bool calibrate(FigureTable *figures, const struct merge_observer *observer,
                         GError **error);
-
-/* The assembly that it would run on such a machine. The caller frees it. */
-char *calibration_source(enum machine machine, unsigned widest_bits);

@@ -111,8 +111,7 @@ bool figures_read(FigureTable *figures, const char *path, GError **error)
         return false;
     if (strlen(text) != size_bytes)
         return fail(error, "%s: is not UTF-8 text; save it as that", path);
-    const char *start =
-        text + text_mark_bytes(text, size_bytes);
+    const char *start = text + text_mark_bytes(text, size_bytes);
     g_auto(GStrv) lines = g_regex_split_simple("\\r\\n?|\\n", start, G_REGEX_RAW, 0);
     for (size_t index = 0; lines[index]; index++) {
         g_autofree char *line = g_ascii_strdown(g_strstrip(lines[index]), -1);

@@ -24,7 +24,8 @@ static struct value keep_own(struct table *table, char *text)
     return value;
 }
 
-char *rows_loop_function(const struct row_source *source, uint32_t loop)
+/* Of the function in which the loop is written. The caller frees it. */
+static char *rows_loop_function(const struct row_source *source, uint32_t loop)
 {
     uint32_t scope = source->surveyor->loops.items[loop].source.scope;
     char *name = scope ? sources_scope_name(source->surveyor->sources, scope) : NULL;

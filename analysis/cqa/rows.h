@@ -25,6 +25,3 @@ void rows_add_instructions(struct row_source *source, uint32_t block);
 void rows_end_with_loop(const struct row_source *source, struct table *table, uint32_t loop);
 char *rows_instruction_text(const struct row_source *source, uint32_t index);
 void append_units(GString *text, const struct units *units, uint64_t chosen);
-
-/* Of the function in which the loop is written. The caller frees it. */
-char *rows_loop_function(const struct row_source *source, uint32_t loop);

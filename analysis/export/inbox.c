@@ -28,10 +28,9 @@ static bool is_received_earlier(const struct receipt *one, const struct receipt 
 
 static bool load_leaf(struct inbox *inbox)
 {
-    while (inbox->next_node < inbox->nodes.count) {
-        struct message_node node =
-            TIMELINE_RECORD(inbox->timeline, struct message_node, inbox->nodes, inbox->next_node++);
-        if (node.child_count || !node.matched_count || node.end_ns < inbox->selection->from_ns ||
+    struct message_node node;
+    while (message_leaf_at(inbox->timeline, inbox->nodes, inbox->next_node++, &node)) {
+        if (!node.matched_count || node.end_ns < inbox->selection->from_ns ||
             node.begin_ns >= inbox->selection->to_ns)
             continue;
         inbox->next = 0;

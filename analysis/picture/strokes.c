@@ -100,7 +100,8 @@ uint32_t frame_sampled_at(const struct timeline *timeline, const struct timeline
     return frame;
 }
 
-const char *frame_function_name(struct contexts *contexts, uint32_t frame)
+/* The program's own innermost function, or the call that it is in. */
+static const char *frame_function_name(struct contexts *contexts, uint32_t frame)
 {
     uint32_t node = context_of_frame(contexts, frame);
     if (!context_function(contexts, node).is_waiting)

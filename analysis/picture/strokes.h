@@ -87,8 +87,5 @@ static inline void stroke_source_release(struct stroke_source *source)
 uint32_t frame_sampled_at(const struct timeline *timeline, const struct timeline_row *row,
                           int64_t time_ns);
 
-/* The program's own innermost function, or the call that it is in. */
-const char *frame_function_name(struct contexts *contexts, uint32_t frame);
-
 void layer_of_strokes(struct layer *layer, const struct layer_request *request,
                       struct stroke_source *source);

@@ -87,9 +87,7 @@ static void find_members(const struct arrangement *arrangement, uint32_t id,
     const struct timeline *timeline = arrangement->timeline;
     struct timeline_communicator communicator =
         TIMELINE_RECORD(timeline, struct timeline_communicator, timeline->header.communicators, id);
-    const int32_t *members = communicator.members.size_bytes == communicator.size * sizeof *members
-                                 ? (const int32_t *)timeline_bytes(timeline, communicator.members)
-                                 : NULL;
+    const int32_t *members = timeline_members(timeline, &communicator);
     ends->first = members ? INT64_MAX : 0;
     ends->second = members ? 0 : arrangement->place_count - 1;
     for (uint32_t at = 0; members && at < communicator.size; at++) {

@@ -50,12 +50,9 @@ static void add_inboxes(struct tasks *tasks, void *data)
         if (!sums.is_chosen)
             continue;
         struct record_list tree = timeline_rank(all->timeline, (uint32_t)rank).message_tree;
-        for (uint64_t index = 0; index < tree.count; index++) {
-            struct message_node node =
-                TIMELINE_RECORD(all->timeline, struct message_node, tree, index);
-            if (!node.child_count)
-                add_leaf(all, &node, &sums);
-        }
+        struct message_node leaf;
+        for (uint64_t index = 0; message_leaf_at(all->timeline, tree, index, &leaf); index++)
+            add_leaf(all, &leaf, &sums);
         all->ranks[rank] = sums;
     }
 }

@@ -46,8 +46,10 @@ void spans_sum(const struct timeline *timeline, const struct selection *selectio
         int_map_get(sums, int_map_key(sum))->second += sum->second;
 }
 
-uint32_t team_first_copy(const struct timeline *timeline, struct int_map *frame_by_line,
-                         uint32_t frame)
+/* A compiler may copy a parallel region, as when it unrolls a loop around it. The first frame that
+ * `frame_by_line` meets stands for all of its line. */
+static uint32_t team_first_copy(const struct timeline *timeline, struct int_map *frame_by_line,
+                                uint32_t frame)
 {
     struct timeline_place place = frame_own_place(timeline, frame);
     struct int_map_entry *first =

@@ -19,12 +19,7 @@ void sums_take_sorted(struct int_map *sums, TotalVector *sorted);
 void spans_sum(const struct timeline *timeline, const struct selection *selection,
                const struct timeline_row *row, enum series_type type, struct int_map *sums);
 
-/* A compiler may copy a parallel region, as when it unrolls a loop around it. The first frame that
- * `frame_by_line` meets stands for all of its line. */
-uint32_t team_first_copy(const struct timeline *timeline, struct int_map *frame_by_line,
-                         uint32_t frame);
-
-/* Like spans_sum(), by those frames. */
+/* Like spans_sum(), by the first frame of each line, since a compiler may copy a region. */
 void teams_sum(const struct timeline *timeline, const struct selection *selection,
                const struct timeline_row *row, enum series_type type, struct int_map *frame_by_line,
                struct int_map *sums);

@@ -1,5 +1,6 @@
 #include "analysis/views/answer.h"
 
+#include "analysis/table/batches.h"
 #include "analysis/views/layout.h"
 #include "formats/error.h"
 #include "merger/progress.h"
@@ -181,36 +182,19 @@ void view_answer_fill(const struct view_answer *answer, struct table *table)
     layout_fill(&answer->layout, table);
 }
 
-struct destination {
-    const struct table_writer *writer;
-    FILE *out;
-};
-
-static void measure_batch(struct table *table, G_GNUC_UNUSED void *data)
+static bool fill_cells(struct table *table, void *answer, G_GNUC_UNUSED GError **error)
 {
-    table_measure_text(table);
-}
-
-static void write_batch(struct table *table, void *data)
-{
-    const struct destination *destination = data;
-    destination->writer->write(table, destination->out);
+    view_answer_fill(answer, table);
+    return true;
 }
 
 void view_answer_write(const struct view_answer *answer, const struct table_writer *writer,
                        FILE *out)
 {
-    struct destination destination = {writer, out};
-    CLEANUP(table_release) struct table table = {.take_batch = measure_batch, &destination};
-    if (writer->write == table_write_text) {
-        view_answer_fill(answer, &table);
-        table_measure_text(&table);
-        table.values.count = 0;
-        table.has_earlier_rows = false;
-    }
-    table.take_batch = write_batch;
-    view_answer_fill(answer, &table);
-    write_batch(&table, &destination);
+    struct table_sink sink = {writer, out};
+    CLEANUP(table_release) struct table table = {0};
+    if (table_fill_in_batches(&table, &sink, fill_cells, (void *)answer, NULL))
+        table_write_batch(&table, &sink);
 }
 
 const struct layout *view_answer_layout(const struct view_answer *answer)

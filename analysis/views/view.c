@@ -4,7 +4,6 @@
 
 #include <stdio.h>
 
-
 struct reading {
     struct cfg_line line;
     struct window_draft window;
@@ -119,8 +118,7 @@ struct view *view_parse(const char *text, size_t size_bytes, const char *path,
                           g_ptr_array_new_with_free_func(g_free)};
     g_autofree char *copy = g_utf8_make_valid(text, (gssize)size_bytes);
     struct reading reading = {{view, own, error}};
-    bool is_read = read_lines(
-        &reading, copy + text_mark_bytes(text, size_bytes));
+    bool is_read = read_lines(&reading, copy + text_mark_bytes(text, size_bytes));
     g_free(reading.window.modules.items);
     if (is_read && !view->windows->len)
         is_read = fail(error, "%s: this is not a Paraver view: it has no window_name", path);

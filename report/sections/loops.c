@@ -2,8 +2,8 @@
 #include "analysis/cqa/notes.h"
 #include "analysis/source/fingerprints.h"
 #include "analysis/table/reshape.h"
-#include "report/sections/sections.h"
 #include "formats/text_mark.h"
+#include "report/sections/sections.h"
 
 #define LEAST_HOT_SHARE 0.005
 

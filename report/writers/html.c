@@ -53,8 +53,8 @@ static void write_cell(struct value value, bool is_left, bool is_graded, double 
     fprintf(out, ">%s</td>", escaped);
 }
 
-void html_write_table(const struct table *table, size_t row_count, const char *bars,
-                      const char *classes, FILE *out)
+static void html_write_table(const struct table *table, size_t row_count, const char *bars,
+                             const char *classes, FILE *out)
 {
     size_t count = table->column_count, depth_column = table_depth_column(table),
            label_column = table_label_column(table),

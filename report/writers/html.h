@@ -8,8 +8,6 @@ PRINTF_LIKE(2, 3) void html_put(FILE *out, const char *format, ...);
 
 extern const char *const tone_classes[];
 
-void html_write_table(const struct table *table, size_t row_count, const char *bars,
-                      const char *classes, FILE *out);
 void html_write_timeline(const struct block *block, FILE *out);
 void html_write_matrix(const struct block *block, FILE *out);
 void html_write_flame(const struct block *block, FILE *out);

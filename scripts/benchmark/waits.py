@@ -18,7 +18,7 @@ def sweeps(bench: Bench, pattern: str, ranks: int) -> None:
     bench.show(f"the first summary ({first.seconds:.1f} s) / the merge",
                first.seconds / merge.seconds)
     summary, screen = bench.best([bench.stats, "large", "-t", "summary"], [bench.stats, "large"])
-    bench.show("a later one, s", summary.seconds, at_most=0.2 if ranks <= 1024 else None)
+    bench.show("a later one, s", summary.seconds, at_most=0.2)
     bench.show("with the findings, s", screen.seconds)
 
 

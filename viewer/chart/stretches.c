@@ -76,7 +76,7 @@ void stretches_paint_names(const struct painter *painter)
     }
 }
 
-struct bar loop_bar(const struct plot *plot, uint32_t band, uint32_t band_count)
+static struct bar loop_bar(const struct plot *plot, uint32_t band, uint32_t band_count)
 {
     struct bar bar = plot_bar(plot, band, band_count);
     return (struct bar){

@@ -10,4 +10,3 @@ enum {
 
 void stretches_paint_names(const struct painter *painter);
 void stretches_paint_loops(const struct painter *painter, struct key_set *painted);
-struct bar loop_bar(const struct plot *plot, uint32_t band, uint32_t band_count);

@@ -98,7 +98,8 @@ static struct found_call call_in_block(const struct checker *checker, uint32_t r
     return found;
 }
 
-struct found_call checker_call_numbered(struct checker *checker, uint32_t row, int64_t number)
+static struct found_call checker_call_numbered(struct checker *checker, uint32_t row,
+                                               int64_t number)
 {
     struct timeline_row record = timeline_row(checker->timeline, row);
     if ((uint64_t)number >= record.call_count)
@@ -176,9 +177,7 @@ struct members checker_members(const struct checker *checker, int64_t communicat
     struct timeline_communicator record =
         TIMELINE_RECORD(timeline, struct timeline_communicator, timeline->header.communicators,
                         (uint64_t)communicator);
-    const int32_t *ranks = record.size && record.members.size_bytes == record.size * sizeof *ranks
-                               ? (const int32_t *)timeline_bytes(timeline, record.members)
-                               : NULL;
+    const int32_t *ranks = record.size ? timeline_members(timeline, &record) : NULL;
     return (struct members){ranks ? record.size : MIN(record.size, timeline->rank_count),
                             record.first_size < record.size, ranks};
 }

@@ -93,7 +93,6 @@ struct found_call {
     const struct collective_part *collective;
 };
 
-struct found_call checker_call_numbered(struct checker *checker, uint32_t row, int64_t number);
 struct found_call checker_call_at(struct checker *checker, uint32_t row, int64_t time_ns);
 struct found_call checker_last_call(struct checker *checker, uint32_t row);
 

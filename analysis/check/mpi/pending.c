@@ -113,17 +113,14 @@ static int compare_lone(const void *left, const void *right)
         (int64_t[][2]){{one->sent_ns, other->sent_ns}, {one->sender_row, other->sender_row}}, 2);
 }
 
-/* The leaves are a tree's first nodes. */
 static void find_lone(struct pending *pending, const struct checker *checker, uint32_t rank)
 {
     const struct timeline *timeline = checker->timeline;
     struct record_list tree = checker->ranks[rank].record.message_tree;
     struct message messages[MESSAGES_PER_BLOCK];
     size_t first = pending->lone.count, unsent_before = pending->unsent.count;
-    for (uint64_t leaf = 0; leaf < tree.count; leaf++) {
-        struct message_node node = TIMELINE_RECORD(timeline, struct message_node, tree, leaf);
-        if (node.child_count)
-            break;
+    struct message_node node;
+    for (uint64_t leaf = 0; message_leaf_at(timeline, tree, leaf, &node); leaf++) {
         size_t count = node.matched_count < MESSAGES_PER_BLOCK
                            ? message_leaf_read(timeline, &node, messages)
                            : 0;

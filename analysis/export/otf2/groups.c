@@ -20,8 +20,7 @@ static struct timeline_communicator read_communicator(const struct timeline *tim
 {
     struct timeline_communicator record =
         TIMELINE_RECORD(timeline, struct timeline_communicator, timeline->header.communicators, id);
-    bool has_members = record.size && record.members.size_bytes == record.size * sizeof **members;
-    *members = has_members ? (const int32_t *)timeline_bytes(timeline, record.members) : NULL;
+    *members = record.size ? timeline_members(timeline, &record) : NULL;
     if (!*members)
         record.first_size = record.size = timeline->rank_count;
     return record;

@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 
-
 enum {
     CHUNK_BYTES = 4 << 20,
     FIRST_CHUNK_BYTES = 64 << 10,
