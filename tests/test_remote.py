@@ -80,7 +80,10 @@ def test_a_dropped_link_says_so_and_reconnects(cluster, open_window, relay):
     network = Path("/proc/net/tcp").read_text().split()
     assert not [name for name in sockets if name.startswith("socket:") and name[8:-1] in network]
 
-    os.kill(family_of(server.pid)[0], signal.SIGKILL)
+    # For a user other than root, a session has two, and the inner one holds the link.
+    sessions = [pid for pid in family_of(server.pid)
+                if Path(f"/proc/{pid}/comm").read_text().startswith("sshd")]
+    os.kill(sessions[-1], signal.SIGKILL)
     window.until(lambda picture: picture.holds(BANNER))
     window.do("key", "F5", "c", "c", "c", "c", "c", "c")
     window.until(lambda picture: not picture.holds(BANNER) and picture.last_wait())

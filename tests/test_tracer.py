@@ -56,8 +56,9 @@ def test_every_exported_function_is_recorded_or_left_out_on_purpose(tools, famil
         lines = run("nm", "-D", "--defined-only", library).stdout
         return set(re.findall(r" [TW] MPI_([A-Z]\w*[a-z]\w*)$", lines, re.MULTILINE))
 
+    needs = run("ldd", tools.program("calls", family)).stdout
+    theirs = exported(re.search(r"=> (\S+/libmpi(ch)?\.so\S*)", needs)[1])
     backend = tools.libtrace.parent / f"libtrace-{family}.so"
-    theirs = exported(re.search(r"=> (\S+/libmpi(ch)?\.so\S*)", run("ldd", backend).stdout)[1])
     wrapped = {"Init", "Init_thread", *re.findall(r" wrap_MPI_(\w+)", run("nm", backend).stdout)}
     patterns = re.sub("#.*", "", (ROOT / "tracer/left_out.txt").read_text()).split()
     left_out = {name for pattern in patterns for name in fnmatch.filter(theirs, pattern)}

@@ -5,6 +5,7 @@
 #include "tools/run/program_file.h"
 
 #include <dlfcn.h>
+#include <glob.h>
 #include <link.h>
 
 #define USUAL_THREADS "4"
@@ -149,11 +150,24 @@ static void set_unless_set(struct launch *launch, const char *name, const char *
         launch_set(launch, name, value);
 }
 
+/* Clang's sanitizer names no line without a symbolizer, and looks only for its own version's. */
+static char *symbolizer_option(void)
+{
+    g_autofree char *path = g_find_program_in_path("llvm-symbolizer");
+    glob_t found = {0};
+    if (!path && glob("/usr/lib/llvm-*/bin/llvm-symbolizer", 0, NULL, &found) == 0)
+        path = g_strdup(found.gl_pathv[found.gl_pathc - 1]);
+    globfree(&found);
+    return path ? g_strdup_printf("external_symbolizer_path=\"%s\" ", path)
+                : g_strdup("allow_addr2line=1 ");
+}
+
 static void apply_sanitizer(const struct checking *checking, struct launch *launch)
 {
     const char *own = launch_get(launch, "TSAN_OPTIONS");
+    g_autofree char *symbolizer = symbolizer_option();
     g_autofree char *options = g_strconcat(
-        "exitcode=0 second_deadlock_stack=1 history_size=4 ",
+        "exitcode=0 second_deadlock_stack=1 history_size=4 ", symbolizer,
         checking->archer ? WATCH_LIBRARY_CALLS : "", own ? own : "",
         " color=never log_exe_name=0 stack_trace_format='" SANITIZER_FRAME_FORMAT "'", NULL);
     launch_set(launch, "TSAN_OPTIONS", options);
