@@ -4,6 +4,7 @@
 #include "collector/definitions.h"
 #include "collector/pause.h"
 #include "collector/sample_writer.h"
+#include "collector/sanitizer.h"
 #include "collector/settings.h"
 #include "collector/shelter.h"
 #include "collector/thread_state.h"
@@ -195,7 +196,9 @@ void sampler_start(struct sampler_signals *shared)
     signals->unwinder_begin = unwinder ? unwinder->begin : 0;
     signals->unwinder_end = unwinder ? unwinder->data_end : 0;
 
-    bool may_overflow = settings.sample_interval_ns && is_free(OVERFLOW_SIGNAL);
+    /* The sanitizer defers the timer's signal, but an overflow would come while it holds a lock. */
+    bool may_overflow =
+        settings.sample_interval_ns && is_free(OVERFLOW_SIGNAL) && !is_under_thread_sanitizer();
     counters_start(may_overflow ? on_signal : NULL, settings.sample_interval_ns);
     if (settings.sample_interval_ns)
         choose_timer_signal(SIGRTMAX - 7);

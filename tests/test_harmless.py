@@ -5,7 +5,7 @@ import resource
 from pathlib import Path
 
 import pytest
-from conftest import run
+from conftest import ROOT, run
 
 CALLERS = "TRACE_CALLERS=3"
 FAST = "TRACE_SAMPLE_INTERVAL=100us"
@@ -147,3 +147,11 @@ def test_a_nested_lock_keeps_its_version(run_c):
         int main(void) { omp_nest_lock_t lock; omp_init_nest_lock(&lock); omp_set_nest_lock(&lock);
         omp_set_nest_lock(&lock); printf("%d", omp_test_nest_lock(&lock)); }"""
     assert run_c(("locks", text, "-fopenmp")) == "3"
+
+
+def test_no_overflow_interrupts_the_thread_sanitizer(needs_plain_build, tools, record, tmp_path):
+    run("mpicc", "-fsanitize=thread", ROOT / "examples/halo.c", "-o", tmp_path / "halo")
+    record([tmp_path / "halo"], 1, tmp_path, "-x", FAST, "-x", "UCX_MEM_EVENTS=no",
+           "-x", "TSAN_OPTIONS=report_bugs=0")
+    assert [row["value"] for row in tools.table(tmp_path / "run", "machine")
+            if row["fact"] == "sampler"] == ["CPU timer"]

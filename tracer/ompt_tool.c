@@ -1,6 +1,7 @@
 /* Hears of OpenMP from a runtime that has the standard's tool interface, such as LLVM's and
  * Intel's. GCC ships no omp-tools.h, so the few numbers that the standard fixes are written here.
  */
+#include "collector/sanitizer.h"
 #include "tracer/backend.h"
 #include "tracer/lookup.h"
 #include "tracer/preload.h"
@@ -145,7 +146,7 @@ struct tool *ompt_start_tool(unsigned version, const char *runtime)
     __typeof__(&ompt_start_tool) start_next = lookup_symbol(RTLD_NEXT, "ompt_start_tool");
     struct tool *other = start_next ? start_next(version, runtime) : NULL;
     const char *listed = getenv("OMP_TOOL_LIBRARIES");
-    bool is_taken = other || (listed && *listed) || lookup_symbol(RTLD_DEFAULT, "__tsan_init");
+    bool is_taken = other || (listed && *listed) || is_under_thread_sanitizer();
     dlerror();
     return is_taken ? other : &ours;
 }

@@ -1,5 +1,6 @@
 /* pthread_create() and thrd_create(), so that the sampler knows every thread of the program's, and
  * none of MPI's. */
+#include "collector/sanitizer.h"
 #include "tracer/backend.h"
 #include "tracer/lookup.h"
 #include "tracer/preload.h"
@@ -119,7 +120,6 @@ static int run_c11_thread(void *allocated)
     return ((thrd_start_t)start.routine)(start.argument);
 }
 
-extern void __tsan_init(void) __attribute__((weak));
 static bool is_under_helgrind;
 
 __attribute__((constructor)) static void look_for_helgrind(void)
@@ -138,7 +138,7 @@ EXPORTED int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
 {
     /* There a thread becomes known only by its first call. ThreadSanitizer crashes if our code runs
      * on a thread before its own, and our locks would order the threads, which hides races. */
-    if (__tsan_init || is_under_helgrind)
+    if (is_under_thread_sanitizer() || is_under_helgrind)
         return real_pthread_create()(handle, attributes, routine, argument);
     struct thread_start *start = prepare_start((any_function)routine, argument);
     int failure = start ? real_pthread_create()(handle, attributes, run_thread, start) : EAGAIN;
