@@ -117,7 +117,7 @@ static void warn_of_refused(const char *refused)
     }
     warn_user(COUNTERS_SETTING ": %.200s cannot be counted here, or not with the others. "
                                "papi_native_avail lists more, but these can: %s",
-              refused, *choices ? choices : "none");
+              refused, *choices ? choices : "none; `trace-run --doctor` says why");
 }
 
 static void add_named(struct counter_choice *choice, const char *names)
@@ -136,6 +136,10 @@ static void add_named(struct counter_choice *choice, const char *names)
 
 void counters_choose(struct counter_choice *choice, const char *failure)
 {
+    const PAPI_component_info_t *cpu = failure ? NULL : papi.get_component_info(CPU_COMPONENT);
+    if (failure || (cpu && cpu->disabled))
+        definitions_add_fact(OF_RANK, PAPI_FAILURE_FACT, "%.200s",
+                             cpu ? cpu->disabled_reason : failure);
     if (failure) {
         if (settings.may_warn && settings.counters && *settings.counters)
             warn_user(COUNTERS_SETTING " is ignored: %s", failure);

@@ -7,7 +7,7 @@
 #include "collector/thread_state.h"
 
 enum {
-    LEAST_WAIT_NS = 100000, /* the watcher itself displaces a thread for less */
+    LEAST_WAIT_NS = 250000, /* the watcher itself displaces a thread for less, with cold caches */
     MAX_OWED_NS = 1000000000,
 };
 

@@ -275,6 +275,8 @@ enum definition_type {
 /* The threads that do not just wait for another: each one's stream or else `-`, and a space. */
 #define AWAKE_THREADS_FACT "awake_threads"
 #define MPI_THREADS_FACT "mpi_threads"
+/* In PAPI's words, why it counts nothing of the CPU. */
+#define PAPI_FAILURE_FACT "papi_failure"
 
 enum {
     MAX_CALL_ID = 2047,

@@ -145,7 +145,7 @@ def test_lua_reaches_functions_loops_blocks_and_instructions(tools, recorded, jo
     assert "no function 'smu'" in failure["what"]
 
 
-def test_the_picture_has_a_row_of_loops_under_each_rank(tools, job, tmp_path):
+def test_the_picture_has_a_row_of_loops_under_each_rank(tools, recorded, job, tmp_path):
     if not tools.view.exists():
         pytest.skip("the viewer was not built")
     run(tools.view, job, "--screenshot", tmp_path / "a.png", "--size", "800x400")
@@ -153,9 +153,9 @@ def test_the_picture_has_a_row_of_loops_under_each_rank(tools, job, tmp_path):
     hottest, second = ([int(line.split(",")[1].split(":")[0]) for line in pixels if colour in line]
                        for colour in ("#2F7F86", "#D9A441"))
     assert min(hottest) < 200 < max(hottest) and min(second) > 200
-    loops = tools.table(job, "loops", "--ranks", "1")
-    assert sum(y > 200 for y in hottest) / len(second) == pytest.approx(
-        float(loops[0]["self_s"]) / float(loops[1]["self_s"]), rel=0.25)
+    _, (sum_s, quotient_s, _) = recorded[1]
+    assert sum(y > 200 for y in hottest) / len(second) == pytest.approx(sum_s / quotient_s,
+                                                                        rel=0.25)
 
 
 def test_the_version_that_ran_gets_the_advice(tools, record, tmp_path):

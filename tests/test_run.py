@@ -154,6 +154,16 @@ def test_it_works_from_a_moved_prefix_with_a_space(tools, env, tmp_path):
     shutil.rmtree(prefix)
 
 
+def test_the_doctor_tells_of_a_cpu_that_papi_does_not_know(tools, env):
+    if int(Path("/proc/sys/kernel/perf_event_paranoid").read_text()) > 2:
+        pytest.skip("the kernel allows no performance events here")
+    runtime = {"LD_PRELOAD": tools.preload().rpartition(":")[0], "LIBPFM_FORCE_PMU": "unknown"}
+    words = " ".join(run(tools.build / "tools/trace-run", "--doctor",
+                         env=env | runtime).stdout.split())
+    assert "Samples yes CPU timer Counters no PAPI is off: " in words
+    assert "newer libpfm.so.4" in words
+
+
 def test_a_failed_run_is_reported_and_the_study_resumes(tools, trace_run, tmp_path):
     write_script(tmp_path / "job", f'echo $1 $OMP_NUM_THREADS; test -e fails-$1 && exit 5\n'
                                    f'exec {tools.program("alone")} 0')

@@ -34,7 +34,7 @@ def sample(tools, record, tmp_path):
 @pytest.fixture(scope="session")
 def needs_events():
     if "OK" not in run("sh", "-c", f"papi_command_line {FAULTS} | sed 's/^{FAULTS} :/OK/'").stdout:
-        pytest.skip("the kernel allows no performance events here")
+        pytest.skip("PAPI counts none of the kernel's events here")
 
 
 @pytest.mark.parametrize("program", ["sampled", "sampled-optimised"])

@@ -25,11 +25,13 @@
     result (*name)(__VA_ARGS__); /* NOLINT(bugprone-macro-parentheses) */
 static struct {
     PYTHON_FUNCTIONS(DECLARE)
+    int (*PyFrame_GetLasti)(void *); /* since 3.11 */
     bool is_whole;
 } python;
 
 /* Code objects to module ids. Each is kept alive, so that its address is never another's. */
 static struct handle_map functions = HANDLE_MAP_INITIALIZER;
+static struct handle_map lines = HANDLE_MAP_INITIALIZER;
 
 static void find_functions(void)
 {
@@ -37,6 +39,7 @@ static void find_functions(void)
     python.is_whole &= (python.name = dlsym(RTLD_DEFAULT, #name)) != NULL;
     python.is_whole = true;
     PYTHON_FUNCTIONS(FIND)
+    python.PyFrame_GetLasti = dlsym(RTLD_DEFAULT, "PyFrame_GetLasti");
 }
 
 static const char *text_of(void *object)
@@ -62,6 +65,21 @@ static uint32_t module_of(void *code)
     return module;
 }
 
+/* Python finds a line by reading its function from the start, which takes long in a long script. */
+static struct code_place place_of(void *frame)
+{
+    uint32_t module = module_of(python.PyFrame_GetCode(frame));
+    if (!python.PyFrame_GetLasti)
+        return (struct code_place){module, (uint32_t)python.PyFrame_GetLineNumber(frame)};
+    uint64_t instruction = (uint64_t)module << 32 | (uint32_t)python.PyFrame_GetLasti(frame);
+    uint32_t line = (uint32_t)handle_map_get(&lines, instruction);
+    if (!line) {
+        line = (uint32_t)python.PyFrame_GetLineNumber(frame);
+        handle_map_set(&lines, instruction, line);
+    }
+    return (struct code_place){module, line};
+}
+
 void python_site_find(struct callers *callers)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -78,9 +96,7 @@ void python_site_find(struct callers *callers)
     for (uint32_t count = 1; frame; count++) {
         callers->is_script = true;
         callers->count = count;
-        callers->script_places[count - 1] =
-            (struct code_place){module_of(python.PyFrame_GetCode(frame)),
-                                (uint32_t)python.PyFrame_GetLineNumber(frame)};
+        callers->script_places[count - 1] = place_of(frame);
         void *outer = count < settings.caller_count ? python.PyFrame_GetBack(frame) : NULL;
         python.Py_DecRef(frame);
         frame = outer;

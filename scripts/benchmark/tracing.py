@@ -14,6 +14,14 @@ def least_of_each(rounds: list[list[float]]) -> list[float]:
     return [min(turns) for turns in zip(*rounds)]
 
 
+def show_added(bench: Bench, program: Command) -> None:
+    """The program prints the nanoseconds of one of its steps."""
+    rounds = [[float(bench.launch(program, 1, tracer)) for tracer in ("none", "run")]
+              for _ in range(bench.repeats)]
+    plain_ns, ours_ns = least_of_each(rounds)
+    bench.show(f"added to each ({plain_ns:.0f} ns), ns", ours_ns - plain_ns)
+
+
 def recording(bench: Bench, pattern: str, ranks: int) -> None:
     print(f"{pattern}: 10 million calls on {ranks} rank{'s' * (ranks > 1)}")
     tracers = ("none", "run", "calls_trace")
@@ -46,10 +54,16 @@ def recording(bench: Bench, pattern: str, ranks: int) -> None:
 def fortran(bench: Bench) -> None:
     print("collective: 10 million calls on 1 rank, through mpi_f08")
     bench.run(["mpif90", "-O2", ROOT / "scripts/benchmark/reduce.f90", "-o", "reduce"])
-    rounds = [[float(bench.launch(["./reduce"], 1, tracer)) for tracer in ("none", "run")]
-              for _ in range(bench.repeats)]
-    plain_ns, ours_ns = least_of_each(rounds)
-    bench.show("added, ns a call", ours_ns - plain_ns)
+    show_added(bench, ["./reduce"])
+
+
+def python(bench: Bench) -> None:
+    print("a barrier on 1 rank, through mpi4py, at the end of a script of 1,000 lines")
+    (bench.folder / "long.py").write_text(
+        "import timeit\nfrom mpi4py.MPI import COMM_WORLD as world\n"
+        + "rank = world.rank\n" * 1000 + "start = timeit.default_timer()\n"
+        "for _ in range(10**6): world.Barrier()\nprint(1000 * (timeit.default_timer() - start))\n")
+    show_added(bench, ["/usr/bin/python3", "long.py"])
 
 
 def polls(bench: Bench) -> None:
@@ -139,11 +153,7 @@ def sampling(bench: Bench) -> None:
 
 def openmp(bench: Bench) -> None:
     print("OpenMP: empty parallel regions on 2 threads")
-    program: Command = ["--bind-to", "none", bench.build / "scripts/benchmark/regions"]
-    rounds = [[float(bench.launch(program, 1, tracer)) for tracer in ("none", "run")]
-              for _ in range(bench.repeats)]
-    plain_ns, ours_ns = least_of_each(rounds)
-    bench.show(f"added to each ({plain_ns:.0f} ns), ns", ours_ns - plain_ns)
+    show_added(bench, ["--bind-to", "none", bench.build / "scripts/benchmark/regions"])
 
 
 def record_part(bench: Bench) -> None:
@@ -151,6 +161,7 @@ def record_part(bench: Bench) -> None:
         for pattern in PATTERNS:
             recording(bench, pattern, ranks)
     fortran(bench)
+    python(bench)
 
 
 def poll_part(bench: Bench) -> None:

@@ -3,6 +3,7 @@
 #include "analysis/registry.h"
 #include "analysis/table/writers.h"
 #include "formats/file_io.h"
+#include "formats/recording_layout.h"
 #include "tools/command.h"
 #include "tools/mpi_loader.h"
 #include "tools/own_files.h"
@@ -64,6 +65,25 @@ static const char *fact_of(const struct table *machine, const char *name)
     return "";
 }
 
+static void explain_lack_of_counters(GString *text, const char *papi_failure)
+{
+    char level[16];
+    read_short_file("/proc/sys/kernel/perf_event_paranoid", level, sizeof level);
+    if (strtol(level, NULL, 10) > 2)
+        g_string_append(text, "Ask the administrator for: sysctl kernel.perf_event_paranoid=2.");
+    else if (*papi_failure)
+        g_string_append_printf(
+            text, "PAPI is off: %s.%s", papi_failure,
+            strstr(papi_failure, "libpfm")
+                ? " The CPU may be newer than libpfm; put a newer libpfm.so.4 on "
+                  "LD_LIBRARY_PATH."
+                : "");
+    else
+        g_string_append(text, "PAPI finds no hardware counters, as in most virtual machines; "
+                              "papi_avail says more.");
+    g_string_append(text, " --level 2 counts operations without them.");
+}
+
 static bool read_trial(const struct timeline *timeline, G_GNUC_UNUSED void *data, GError **error)
 {
     CLEANUP(selection_release) struct selection all = {0};
@@ -82,19 +102,14 @@ static bool read_trial(const struct timeline *timeline, G_GNUC_UNUSED void *data
         *fact_of(&machine, "sampler") ? fact_of(&machine, "sampler")
                                       : "Unset TRACE_SAMPLE_INTERVAL.");
 
-    char level[16];
-    read_short_file("/proc/sys/kernel/perf_event_paranoid", level, sizeof level);
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t row = 0; row < table_row_count(&counters); row++)
         g_string_append_printf(names, "%s%s", row ? ", " : "",
                                text_or(table_cell(&counters, row, "counter"), ""));
-    say("Counters", names->len,
-        names->len ? names->str
-        : strtol(level, NULL, 10) > 2
-            ? "Ask the administrator for: sysctl kernel.perf_event_paranoid=2. --level 2 counts "
-              "operations without them."
-            : "PAPI finds no hardware counters, as in most virtual machines; papi_avail says more. "
-              "--level 2 counts operations without them.");
+    bool has_counters = names->len;
+    if (!has_counters)
+        explain_lack_of_counters(names, fact_of(&machine, PAPI_FAILURE_FACT));
+    say("Counters", has_counters, names->str);
     return true;
 }
 
