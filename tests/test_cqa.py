@@ -171,7 +171,7 @@ def test_every_cpu_has_a_model_and_says_what_it_rests_on(tools, loops_of):
                            end=ARM_END if is_arm else X86_END)
         assert loop["estimate"] == "whole" and 7 <= float(loop["cycles_per_iteration"]) <= 64, line
         assert ("borrowed" in loop["model"]) == ("borrowed" in line)
-        assert ("not checked" in loop["model"]) == ("Zen 3" not in line)
+        assert ("not checked" in loop["model"]) == ("Zen 3" not in line and "Zen 5" not in line)
 
 
 def test_the_report_and_wrong_choices(tools, loops_of, tmp_path):

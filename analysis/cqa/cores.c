@@ -37,33 +37,6 @@ static const struct figure golden_cove_figures[] = {
     {"div.64x1", 15, 10},
     {0},
 };
-static const struct figure zen5_figures[] = {
-    {"forward.i", 1, -1},
-    {"forward.v", 8, -1},
-    {"integer", 1, 1 / 6.0F},
-    {"load.i", 4, 0.25F},
-    {"load.v64", -1, 0.5F},
-    {"load.v128", -1, 0.5F},
-    {"load.v256", -1, 0.5F},
-    {"load.v512", -1, 0.5F},
-    {"store.i", -1, 0.5F},
-    {"store.v64", -1, 0.5F},
-    {"store.v128", -1, 0.5F},
-    {"store.v256", -1, 0.5F},
-    {"store.v512", -1, 1},
-    {"load.scaled", 5, -1},
-    {"add.f64", 2, 0.5F},
-    {"add.f32", 2, 0.5F},
-    {"multiply.f64", 3, 0.5F},
-    {"multiply.f32", 3, 0.5F},
-    {"fused.f64", 4, 0.5F},
-    {"fused.f32", 4, 0.5F},
-    {"divide.f64", 13, 4},
-    {"divide.f32", 10, 3},
-    {"root.f64", 20, 9},
-    {"root.f32", 14, 4.5F},
-    {0},
-};
 static const struct figure arm_figures[] = {{"accumulate", 2, -1}, {0}};
 static const struct figure a57_figures[] = {{"accumulate", 4, -1}, {0}};
 static const struct figure a64fx_figures[] = {{"forward.i", 5, -1}, {"forward.v", 11, -1}, {0}};

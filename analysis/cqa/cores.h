@@ -50,4 +50,4 @@ struct core_choice core_of_host(void);
 /* `wanted` if it runs such code, and otherwise a common one that does. */
 struct core_choice core_for_machine(struct core_choice wanted, enum machine machine);
 
-extern const struct figure zen3_figures[];
+extern const struct figure zen3_figures[], zen5_figures[];

@@ -2,6 +2,7 @@
 analysis_sources += files(
   '../code/patterns.c', 'compilers.c', 'cores.c', 'figures.c', 'notes.c', 'results.c',
   'zen3_figures.c',
+  'zen5_figures.c',
 )
 llvm_config = find_program('llvm-config-19', 'llvm-config', version: '>= 19',
   required: get_option('loops'))

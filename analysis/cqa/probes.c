@@ -46,11 +46,15 @@ const struct probe probes[] = {
     {"vcvtps2pd X, D", NULL, AS_128 | AS_256 | ONLY_64},
     {"vcvtpd2ps D, X", NULL, AS_128 | AS_256 | ONLY_64},
     {"vcvtdq2pd X, D", NULL, AS_128 | AS_256 | ONLY_64},
+    {"vcvtps2pd H, D", NULL, AS_512 | ONLY_64},
+    {"vcvtpd2ps D, H", NULL, AS_512 | ONLY_64},
+    {"vcvtdq2pd H, D", NULL, AS_512 | ONLY_64},
+    {"vcvttpd2dq D, H", NULL, AS_512 | ONLY_64},
     {"vcvtdq2ps D, D", NULL, AS_VECTOR | ONLY_32},
     {"vcvttpd2dq D, X", NULL, AS_128 | AS_256 | ONLY_64},
     {"vcvttps2dq D, D", NULL, AS_VECTOR | ONLY_32},
-    {"vcvtps2pd A, D", NULL, AS_256 | ONLY_64 | UNCHAINED},
-    {"vcvtdq2pd A, D", NULL, AS_256 | ONLY_64 | UNCHAINED},
+    {"vcvtps2pd A, D", NULL, AS_256 | AS_512 | ONLY_64 | UNCHAINED},
+    {"vcvtdq2pd A, D", NULL, AS_256 | AS_512 | ONLY_64 | UNCHAINED},
     {"vpermpd $27, A, D", NULL, AS_256 | ONLY_64 | UNCHAINED},
     {"vcvtsi2sT C, K, D", NULL, AS_SCALAR | UNCHAINED},
     {"vcvttsT2si K, R", NULL, AS_SCALAR | UNCHAINED},
@@ -84,9 +88,9 @@ static void append_x86(GString *text, char mark, struct probe_shape shape)
     char size = "xxy?z"[shape.vector_bits / 128];
     bool is_wide = shape.element_bits == 64, is_timed = shape.machine == MACHINE_X86_64;
     unsigned vector = shape.number % PROBE_VECTORS, constant = is_timed ? 15 : 7;
-    if (strchr("DXKYZN", mark))
-        g_string_append_printf(text, "%%%cmm%u", strchr("XY", mark) ? 'x' : size,
-                               strchr("DX", mark) ? vector
+    if (strchr("DXHKYZN", mark))
+        g_string_append_printf(text, "%%%cmm%u", strchr("XY", mark) ? 'x' : mark == 'H' ? 'y' : size,
+                               strchr("DXH", mark) ? vector
                                : mark == 'Z'      ? 14
                                : mark == 'N'      ? 13
                                                   : constant);
