@@ -161,6 +161,13 @@ def test_what_cannot_be_modelled_is_listed_and_marked(loops_of):
           {"estimate": "at_least", "unmodelled": "(unknown)"}, {"estimate": "whole"})
 
 
+def test_zen_5_adds_in_two_cycles_and_fetches_two_lines_at_once(loops_of):
+    across_lines = "jmp 2f; .p2align 6; 2: vmulsd %xmm1, %xmm2, %xmm3"
+    check(loops_of("znver5", "vaddsd %xmm1, %xmm0, %xmm0", across_lines),
+          cycles(2, "chain"), {"cycles_per_iteration": 1})
+    check(loops_of("znver3", across_lines), cycles(2, "front_end"))
+
+
 def test_every_cpu_has_a_model_and_says_what_it_rests_on(tools, loops_of):
     listed = run(tools.cqa, "--list").stdout.split("\n\n")[0].splitlines()[1:]
     assert len(listed) > 20

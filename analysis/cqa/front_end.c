@@ -11,23 +11,28 @@ enum {
 #define INTEGER_SHARE 0.2
 #define VECTOR_SHARE 0.4
 
-/* AMD's cache of decoded instructions gives part of one line in a cycle. */
+/* AMD's cache of decoded instructions gives part of one line in a cycle. From Zen 5 on it gives
+ * parts of two, but no cycle's operations go past the end of a pass. */
 double front_end_cycles(const struct pass *pass, double slots, double branch_share, bool has_layout)
 {
     const struct core *core = pass->model->core;
-    unsigned fetch_count = 0, fetched = 0,
-             most_fetched = MAX(OPERATIONS_PER_FETCH, core->width > 6 ? 12 : 0);
+    bool follows_lines = has_layout && core->maker == MAKER_AMD;
+    unsigned fetch_count = 0, fetched = 0, operation_count = 0;
     uint64_t line = NO_ADDRESS;
     EACH_STEP (step, pass) {
         const struct instruction *instruction = step->instruction;
         uint64_t own = (instruction->address + instruction->size_bytes - 1) / LINE_BYTES;
         bool is_free = step > pass->steps.items && step[-1].is_fused;
-        bool starts_fetch = own != line || (fetched == most_fetched && !is_free);
-        fetch_count += has_layout && core->maker == MAKER_AMD ? starts_fetch : step->is_taken;
+        bool starts_fetch = own != line || (fetched == OPERATIONS_PER_FETCH && !is_free);
+        fetch_count += follows_lines ? starts_fetch : step->is_taken;
         fetched = starts_fetch ? 1 : fetched + !is_free;
+        operation_count += !is_free;
         line = step->is_taken ? NO_ADDRESS : own;
     }
-    return fmax(slots / core->width, fetch_count * branch_share);
+    double fetch_cycles = follows_lines && core->width >= OPERATIONS_PER_FETCH
+                              ? ceil(fmax(fetch_count / 2.0, (double)operation_count / core->width))
+                              : fetch_count;
+    return fmax(slots / core->width, fetch_cycles * branch_share);
 }
 
 /* By Little's law. An operation waits from its entry until its inputs are ready, and it enters

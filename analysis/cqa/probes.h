@@ -22,6 +22,7 @@ enum probe_shapes {
 
 /* Capitals in a pattern stand for:
  *   D, K  the vector register that changes and a constant one; X, Y the same two as 128 bits
+ *   H     D as 256 bits
  *   R, C  the same two among the integers
  *   Z, N  a spare vector, and one of zeros; W is D as Arm's loads name it
  *   A     an address

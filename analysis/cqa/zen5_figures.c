@@ -22,8 +22,8 @@ const struct figure zen5_figures[] = {
     {"gather.32x16", -1, 12.5F}, {"gather.64x2", -1, 3}, {"gather.64x4", -1, 5},
     {"gather.64x8", -1, 7}, {"haddpd.64", 5, 2}, {"haddps.32", 5, 2}, {"idiv.32x1", -1, 6},
     {"idiv.64x1", -1, 7}, {"imul.32x1", 3, 0.375F}, {"imul.64x1", 3, 0.375F},
-    {"insertf128.64x4", 2, 0.5F}, {"integer", 1, 0.19F}, {"load+cvtdq2pd.64", -1, 0.5F},
-    {"load+cvtps2pd.32", -1, 0.5F}, {"load+permpd.64", -1, 0.5F}, {"load.i", 4, 0.25F},
+    {"insertf128.64x4", 2, 0.5F}, {"integer", 1, 0.19F}, {"load+cvtdq2pd.64x4", -1, 0.5F},
+    {"load+cvtps2pd.32x8", -1, 0.5F}, {"load+permpd.64", -1, 0.5F}, {"load.i", 4, 0.25F},
     {"load.scaled", 4, -1}, {"load.v64", -1, 0.5F}, {"load.v128", -1, 0.5F},
     {"load.v256", -1, 0.5F}, {"load.v512", -1, 0.5F}, {"logic.v128", 1, 0.25F},
     {"logic.v256", 1, 0.25F}, {"logic.v512", 1, 0.25F}, {"multiply.f32", 3, 0.5F},
@@ -40,6 +40,9 @@ const struct figure zen5_figures[] = {
     {"store.v512", -1, 1}, {"ucomisd.64x1", -1, 0.5F}, {"ucomiss.32x1", -1, 0.5F},
     {"unpckhpd.64", 1, 0.25F}, {"unpckhps.32", 1, 0.25F}, {"unpcklpd.64", 1, 0.25F},
     {"unpcklps.32", 1, 0.25F},
+
+    /* Cycles of the first cache for each access, in loops that walk through several arrays. */
+    {"shared.load", -1, 1 / 3.0F}, {"shared.store.v", -1, 1 / 3.0F}, {"shared.wide", -1, 0.05F},
     {0},
 };
 /* clang-format on */

@@ -97,7 +97,7 @@ def accuracy_part(bench: Bench) -> None:
     calibration = bench.run([bench.build / "tools/trace-cqa", "--calibrate"])
     print("Loops: calibration")
     bench.show("s", calibration.seconds, at_most=60)
-    if (bench.folder / "config/ranktape/znver3.txt").exists():
+    if any(bench.folder.glob("config/ranktape/znver[35].txt")):
         shutil.rmtree(bench.folder / "config")
     timed = [loop for compiler, flags in BUILDS for loop in time_build(bench, compiler, flags)]
     print("The worst of the loops for tuning: measured, ours and llvm-mca's cycles")
