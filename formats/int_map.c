@@ -2,6 +2,7 @@
 
 enum {
     FIRST_CAPACITY_BITS = 4,
+    LARGE_CAPACITY = 1 << 18,
 };
 
 void int_map_grow(struct int_map *map)
@@ -9,6 +10,8 @@ void int_map_grow(struct int_map *map)
     struct int_map old = *map;
     map->shift = old.capacity ? old.shift - 1 : 64 - FIRST_CAPACITY_BITS;
     map->capacity = (size_t)1 << (64 - map->shift);
+    /* A search in a large one waits for memory, and a step to the next slot adds little to that. */
+    map->most_count = map->capacity / (map->capacity < LARGE_CAPACITY ? 3 : 2);
     map->entries = g_new0(struct int_map_entry, map->capacity);
     for (struct int_map_entry *entry = NULL; (entry = int_map_next(&old, entry));)
         *int_map_slot(map, int_map_key(entry)) = *entry;

@@ -19,6 +19,7 @@ struct int_map {
     struct int_map_entry *entries;
     size_t capacity;
     size_t count;
+    size_t most_count;
     unsigned shift;
 };
 
@@ -49,7 +50,7 @@ HOT_INLINE struct int_map_entry *int_map_find(const struct int_map *map, uint64_
 /* Adds the key with zeros if it is new. */
 HOT_INLINE struct int_map_entry *int_map_get(struct int_map *map, uint64_t key)
 {
-    if (UNLIKELY(map->count * 3 >= map->capacity))
+    if (UNLIKELY(map->count >= map->most_count))
         int_map_grow(map);
     struct int_map_entry *entry = int_map_slot(map, key);
     map->count += !entry->stored_key;

@@ -227,6 +227,7 @@ void dispatcher_run(int in_fd, int out_fd)
 {
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = cancel, .sa_flags = SA_RESTART}, NULL);
     digest_take_turns();
+    sweep_spares_memory = true;
     struct dispatcher own = {in_fd, out_fd};
     while (take_turn(&own))
         continue;

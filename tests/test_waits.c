@@ -3,14 +3,17 @@
 #include "analysis/waits/digest.h"
 #include "analysis/waits/open_set.h"
 #include "analysis/waits/prediction.h"
+#include "analysis/waits/row_chunks.h"
 #include "analysis/waits/time_queue.h"
 #include "analysis/waits/wait_log.h"
+#include "formats/file_io.h"
 #include "formats/totals.h"
 #include "merger/folder.h"
 #include "tests/support/random_run.h"
 #include "tests/support/test.h"
 
 #include <glib/gstdio.h>
+#include <sys/mman.h>
 
 #define SCRATCH_RUN(name, ranks)                                                                   \
     CLEANUP(scratch_run_release) struct scratch_run name = scratch_run_new(ranks, 0)
@@ -413,6 +416,42 @@ static void test_an_open_set_finds_what_it_holds(void)
     }
 }
 
+/* A step is its length, so many times. A row ends anywhere in a chunk and in a run of them. */
+static void test_chunks_give_back_each_rows_whole_steps(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(3);
+    CLEANUP(close_fd) int fd = memfd_create("chunks", 0);
+    struct append_file *file = append_file_new(fd, "chunks", 0);
+    struct chunk_writer writer = chunk_writer_for(file, 1000000);
+    for (int step_count = 0; step_count < 3000; step_count += 1 + step_count / 9) {
+        struct row_chunks row = {0};
+        writer.row = &row;
+        g_autoptr(GRand) again = g_rand_copy(random);
+        for (int step = 0; step < step_count; step++) {
+            int length = g_rand_int_range(random, 1, 256);
+            uint8_t *to = chunk_writer_begin_step(&writer, (size_t)length);
+            chunk_writer_end_step(&writer, (uint8_t *)memset(to, length, (size_t)length) + length);
+        }
+        chunk_writer_end_chunk(&writer, true);
+        g_assert_true(append_file_flush(file, NULL, NULL));
+        g_assert_cmpuint(row.most_bytes, <, 1000);
+        g_autofree uint8_t *buffer = g_malloc0(row.most_bytes + 1);
+        int read_count = 0;
+        while (row_chunks_next_bytes(&row)) {
+            const uint8_t *end = row_chunks_read(&row, fd, buffer), *at = buffer;
+            for (; at < end; at += *at, read_count++) {
+                g_assert_cmpint(*at, ==, g_rand_int_range(again, 1, 256));
+                g_assert_cmpint(at[*at - 1], ==, *at);
+            }
+            g_assert_true(at == end);
+        }
+        g_assert_cmpint(read_count, ==, step_count);
+        g_free(row.runs.items);
+    }
+    g_free(writer.bytes.items);
+    append_file_free(file);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -428,6 +467,7 @@ int main(int argc, char **argv)
     ADD_TEST(the_one_cause_of_many_that_matters_is_kept_apart);
     ADD_TEST(the_queue_always_gives_the_earliest);
     ADD_TEST(an_open_set_finds_what_it_holds);
+    ADD_TEST(chunks_give_back_each_rows_whole_steps);
     ADD_TEST(random_runs_keep_every_sum);
     ADD_TEST(the_log_has_each_wait_and_the_whole_path);
     ADD_TEST(a_saved_replay_of_no_change_is_the_run_itself);

@@ -23,6 +23,7 @@ struct open_set {
     uint8_t *tags;
     size_t mask;
     size_t count;
+    size_t room; /* it grows past so many */
     unsigned shift;
     size_t most_count;
 };
@@ -59,7 +60,7 @@ HOT_INLINE void open_set_prefetch(const struct open_set *set, size_t item_bytes,
 /* A new item is zeroed. It is valid until the set next changes. */
 HOT_INLINE void *open_set_get(struct open_set *set, size_t item_bytes, uint64_t hash)
 {
-    if (UNLIKELY(3 * set->count > set->mask))
+    if (UNLIKELY(set->count > set->room))
         open_set_make_room(set, item_bytes);
     for (size_t distance = 0;; distance++) {
         size_t at = ((hash >> set->shift) + distance) & set->mask;

@@ -2,13 +2,6 @@
 
 #include "formats/checksum.h"
 #include "formats/file_io.h"
-#include "formats/varint.h"
-
-enum {
-    ALL_CHUNKS_BYTES = 64 << 20,
-    LEAST_CHUNK_BYTES = 1 << 10,
-    MOST_CHUNK_BYTES = 64 << 10,
-};
 
 GStrv companion_paths(const struct timeline *timeline, const char *ending)
 {
@@ -57,18 +50,4 @@ void scratch_file_release(struct scratch_file *file)
 {
     g_clear_pointer(&file->appender, append_file_free);
     draft_file_release(&file->draft);
-}
-
-size_t script_chunk_bytes(size_t row_count)
-{
-    return CLAMP(ALL_CHUNKS_BYTES / row_count, LEAST_CHUNK_BYTES, MOST_CHUNK_BYTES);
-}
-
-bool script_chunk_read(struct script_chunk chunk, int fd, ByteVector *buffer)
-{
-    if (chunk.size_bytes + VARINT_SLACK > buffer->capacity) {
-        buffer->capacity = chunk.size_bytes + 8 * (size_t)VARINT_SLACK;
-        buffer->items = g_realloc(buffer->items, buffer->capacity);
-    }
-    return read_at(fd, buffer->items, chunk.size_bytes, chunk.offset);
 }

@@ -27,14 +27,3 @@ struct scratch_file {
 MUST_USE bool scratch_file_open(struct scratch_file *file, const struct timeline *timeline,
                                 GError **error);
 void scratch_file_release(struct scratch_file *file);
-
-/* A piece of one row's steps in a scratch file. A reader holds one of each row at a time. */
-struct script_chunk {
-    uint64_t offset;
-    uint64_t size_bytes;
-};
-
-size_t script_chunk_bytes(size_t row_count);
-
-/* Leaves room after it for reading varints. False with `errno` set. */
-MUST_USE bool script_chunk_read(struct script_chunk chunk, int fd, ByteVector *buffer);

@@ -29,7 +29,6 @@ struct deferred_meeting {
 
 struct writer {
     struct scripts *scripts;
-    size_t chunk_bytes;
     bool knows_requests;
     struct timeline_row row;
     struct script *script;
@@ -49,7 +48,7 @@ struct writer {
     ByteVector needs;
     ByteVector mark;
     VECTOR(int64_t) forks_ns; /* when it starts parallel regions, the latest first */
-    ByteVector chunk;
+    struct chunk_writer chunks;
 };
 
 HOT_INLINE void put_entry(ByteVector *list, size_t count, const uint64_t *numbers)
@@ -66,15 +65,6 @@ HOT_INLINE void put_entry(ByteVector *list, size_t count, const uint64_t *number
     put_entry(list, sizeof(int64_t[]){__VA_ARGS__} / sizeof(int64_t),                              \
               (const uint64_t *)(int64_t[]){__VA_ARGS__})
 
-static void end_chunk(struct writer *writer)
-{
-    ByteVector *chunk = &writer->chunk;
-    *VECTOR_ADD(writer->script->chunks) = (struct script_chunk){
-        append_bytes(writer->scripts->file, chunk->items, chunk->count), chunk->count};
-    writer->script->most_chunk_bytes = MAX(writer->script->most_chunk_bytes, chunk->count);
-    chunk->count = 0;
-}
-
 /* Lists are short, and have room for whole words. */
 HOT_INLINE uint8_t *put_list(uint8_t *to, ByteVector *list)
 {
@@ -90,23 +80,19 @@ HOT_INLINE uint8_t *put_list(uint8_t *to, ByteVector *list)
 HOT_INLINE void put_step(struct writer *writer, struct call call, ByteVector *deeds,
                          ByteVector *needs)
 {
-    ByteVector *chunk = &writer->chunk;
-    if (UNLIKELY(chunk->count >= writer->chunk_bytes))
-        end_chunk(writer);
     int64_t change_ns = UNLIKELY(writer->scripts->change) ? row_change_take(&writer->change) : 0;
     uint64_t flags = (deeds && deeds->count ? STEP_HAS_DEEDS : 0) |
                      (needs && needs->count ? STEP_HAS_NEEDS : 0) |
                      (writer->skipped_ns ? STEP_SKIPS_CALLS : 0) |
                      (change_ns ? STEP_CHANGES_WORK : 0);
-    VECTOR_RESERVE(*chunk, chunk->count + MAX_ENTRY_BYTES + (deeds ? deeds->count : 0) +
-                               (needs ? needs->count : 0));
-    uint8_t *to = chunk->items + chunk->count;
+    uint8_t *to = chunk_writer_begin_step(
+        &writer->chunks, MAX_ENTRY_BYTES + (deeds ? deeds->count : 0) + (needs ? needs->count : 0));
     to = varint_put(to, (uint64_t)call.site << STEP_FLAG_BITS | flags);
     to = varint_put(to, (uint64_t)(call.begin_ns - writer->end_ns));
     to = varint_put(to, (uint64_t)(call.end_ns - call.begin_ns));
     to = writer->skipped_ns ? varint_put(to, (uint64_t)writer->skipped_ns) : to;
     to = change_ns ? varint_put_signed(to, change_ns) : to;
-    chunk->count = (size_t)(put_list(put_list(to, deeds), needs) - chunk->items);
+    chunk_writer_end_step(&writer->chunks, put_list(put_list(to, deeds), needs));
     writer->end_ns = call.end_ns;
     writer->skipped_ns = 0;
     writer->script->step_count++;

@@ -121,6 +121,7 @@ static void write_row(struct writer *writer, uint32_t index)
     const struct timeline_row *row = &writer->row;
     writer->row = timeline_row(timeline, index);
     writer->script = &scripts->by_row[index];
+    writer->chunks.row = &writer->script->chunks;
     int64_t now_ns = row->work_begin_ns, to_ns = MIN(row->work_end_ns, scripts->to_ns);
     if (now_ns >= to_ns)
         return;
@@ -146,7 +147,7 @@ static void write_row(struct writer *writer, uint32_t index)
     if (scripts->change)
         row_change_add_call(&writer->change, &last);
     put_step(writer, last, NULL, NULL);
-    end_chunk(writer);
+    chunk_writer_end_chunk(&writer->chunks, true);
 }
 
 static void write_rows(struct tasks *tasks, void *data)
@@ -154,7 +155,7 @@ static void write_rows(struct tasks *tasks, void *data)
     struct scripts *scripts = data;
     g_autofree struct writer *writer = g_new0(struct writer, 1);
     writer->scripts = scripts;
-    writer->chunk_bytes = script_chunk_bytes(tasks->count);
+    writer->chunks = chunk_writer_for(scripts->file, tasks->count);
     writer->knows_requests = scripts->timeline->header.origin != ORIGIN_PARAVER;
     for (size_t row; tasks_next(tasks, &row);)
         write_row(writer, (uint32_t)row);
@@ -168,7 +169,7 @@ static void write_rows(struct tasks *tasks, void *data)
     g_free(writer->needs.items);
     g_free(writer->mark.items);
     g_free(writer->forks_ns.items);
-    g_free(writer->chunk.items);
+    g_free(writer->chunks.bytes.items);
 }
 
 void scripts_write(struct scripts *scripts)
@@ -182,6 +183,6 @@ void scripts_write(struct scripts *scripts)
 void scripts_release(struct scripts *scripts)
 {
     for (uint32_t row = 0; scripts->by_row && row < scripts->timeline->row_count; row++)
-        g_free(scripts->by_row[row].chunks.items);
+        g_free(scripts->by_row[row].chunks.runs.items);
     g_free(scripts->by_row);
 }

@@ -6,7 +6,7 @@
  * the needs at its end, if its flags say so, each list ending with 0. */
 #pragma once
 
-#include "analysis/waits/scratch_file.h"
+#include "analysis/waits/row_chunks.h"
 #include "analysis/waits/work_change.h"
 #include "formats/append_file.h"
 #include "formats/vector.h"
@@ -50,8 +50,7 @@ struct script {
     int64_t end_ns;
     uint64_t step_count;
     bool has_needs;
-    size_t most_chunk_bytes;
-    VECTOR(struct script_chunk) chunks; /* of whole steps */
+    struct row_chunks chunks;
 };
 
 struct scripts {

@@ -2,7 +2,6 @@
 #include "analysis/waits/sweep_prefetch.h"
 #include "analysis/waits/sweep_teams.h"
 #include "analysis/waits/wide_array.h"
-#include "formats/file_io.h"
 
 #include <errno.h>
 
@@ -16,19 +15,18 @@ enum {
     PROGRESS_STEPS = 1 << 16,
 };
 
+bool sweep_spares_memory;
+
 static bool load_chunk(struct sweep *sweep, struct runner *runner, uint32_t row)
 {
-    const struct script *script = &sweep->scripts.by_row[row];
-    if (runner->next_chunk == script->chunks.count)
+    struct row_chunks *chunks = &sweep->scripts.by_row[row].chunks;
+    if (!row_chunks_next_bytes(chunks))
         return false;
-    struct script_chunk chunk = script->chunks.items[runner->next_chunk++];
-    if (!read_at(sweep->scripts.fd, runner->buffer, chunk.size_bytes, chunk.offset)) {
+    runner->end = row_chunks_read(chunks, sweep->scripts.fd, runner->buffer);
+    runner->next = runner->end ? runner->buffer : NULL;
+    if (!runner->end)
         sweep->failure = errno ? errno : EIO;
-        return false;
-    }
-    runner->next = runner->buffer;
-    runner->end = runner->next + chunk.size_bytes;
-    return true;
+    return runner->end;
 }
 
 /* A row stands still in a call, and goes on evenly through the gap after it. */
@@ -217,9 +215,9 @@ static uint8_t *start_rows(struct sweep *sweep, struct time_queue *queue)
     uint32_t row_count = sweep->plan->timeline->row_count;
     size_t size_bytes = VARINT_SLACK;
     for (uint32_t row = 0; row < row_count; row++)
-        size_bytes += scripts[row].most_chunk_bytes;
+        size_bytes += scripts[row].chunks.most_bytes;
     uint8_t *buffers = wide_array_new(size_bytes, 1), *next = buffers;
-    for (uint32_t row = 0; row < row_count; next += scripts[row++].most_chunk_bytes) {
+    for (uint32_t row = 0; row < row_count; next += scripts[row++].chunks.most_bytes) {
         if (start_row(sweep, row, next))
             time_queue_add(queue, (struct timed){sweep->runners[row].end_ns, row});
     }

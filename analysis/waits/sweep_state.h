@@ -25,7 +25,6 @@ struct runner {
     struct replayed begin; /* of its current step */
     int64_t end_ns;
     uint32_t flags;
-    uint32_t next_chunk;
     int64_t next_curve_ns;
     int64_t awaited_send_ns; /* if its last receive was late */
     /* The end of the last step that was taken in the order of time. */

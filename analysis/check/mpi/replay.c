@@ -89,19 +89,18 @@ HOT_INLINE bool take_step(struct replay *replay, struct player *player, uint32_t
 
 static bool load_chunk(struct replay *replay, struct player *player, uint32_t row)
 {
-    const struct row_steps *steps = &replay->steps[row];
-    if (player->next_chunk == steps->chunks.count) {
-        g_clear_pointer(&player->buffer.items, g_free);
+    struct row_chunks *chunks = &replay->steps[row].chunks;
+    if (!row_chunks_next_bytes(chunks)) {
+        g_clear_pointer(&player->buffer, g_free);
         return false;
     }
-    struct script_chunk chunk = steps->chunks.items[player->next_chunk++];
-    if (!script_chunk_read(chunk, replay->fd, &player->buffer)) {
+    if (!player->buffer)
+        player->buffer = g_malloc(chunks->most_bytes + VARINT_SLACK);
+    player->end = row_chunks_read(chunks, replay->fd, player->buffer);
+    player->next = player->end ? player->buffer : NULL;
+    if (!player->end)
         replay->failure = errno;
-        return false;
-    }
-    player->next = player->buffer.items;
-    player->end = player->next + chunk.size_bytes;
-    return true;
+    return player->end;
 }
 
 static void play(struct replay *replay, uint32_t row)
@@ -199,8 +198,8 @@ static void play_all(struct replay *replay)
 static void release_replay(struct replay *replay)
 {
     for (uint32_t row = 0; row < replay->checker->timeline->row_count; row++) {
-        g_free(replay->steps[row].chunks.items);
-        g_free(replay->players[row].buffer.items);
+        g_free(replay->steps[row].chunks.runs.items);
+        g_free(replay->players[row].buffer);
     }
     g_free(replay->steps);
     g_free(replay->players);

@@ -19,10 +19,9 @@ struct player {
     struct step step; /* the last that it has read */
     uint32_t rank;
     uint32_t next_waiter; /* for the same message or meeting */
-    uint32_t next_chunk;
-    uint16_t turn_steps; /* since it last let the others catch up */
-    bool is_blocked;     /* its step has yet to be taken */
-    ByteVector buffer;
+    uint16_t turn_steps;  /* since it last let the others catch up */
+    bool is_blocked;      /* its step has yet to be taken */
+    uint8_t *buffer;
 };
 
 /* What one call sends to one rank, while the sends and the posts for them differ in number. */

@@ -31,7 +31,6 @@ struct shared {
 struct writer {
     struct shared *shared;
     struct checker checker;
-    size_t chunk_bytes;
     uint32_t index;
     struct timeline_row row;
     struct call_block block;
@@ -45,33 +44,20 @@ struct writer {
     int64_t offered_bytes;  /* the most of that call's receives */
     bool is_free_to_choose; /* its next receive follows from a wildcard or a poll */
     struct receives receives;
-    ByteVector chunk;
+    struct chunk_writer chunks;
     struct deferred recent[RECENT_CALLS];
 };
-
-static void end_chunk(struct writer *writer)
-{
-    ByteVector *chunk = &writer->chunk;
-    if (chunk->count)
-        *VECTOR_ADD(writer->shared->by_row[writer->index].chunks) = (struct script_chunk){
-            append_bytes(writer->shared->scratch->appender, chunk->items, chunk->count),
-            chunk->count};
-    chunk->count = 0;
-}
 
 HOT_INLINE uint8_t *put_step(struct writer *writer, enum step_type type, uint64_t subject,
                              int64_t detail)
 {
-    ByteVector *chunk = &writer->chunk;
-    if (UNLIKELY(chunk->count >= writer->chunk_bytes))
-        end_chunk(writer);
-    uint8_t *to = chunk->items + chunk->count;
+    uint8_t *to = chunk_writer_begin_step(&writer->chunks, MAX_STEP_BYTES);
     to = varint_put(to, (uint64_t)writer->call.site << STEP_TYPE_BITS | type);
     to = varint_put(to, (uint64_t)(writer->call.begin_ns - writer->last_ns));
     to = varint_put_signed(varint_put_signed(to, (int64_t)subject - writer->last_subject), detail);
     writer->last_subject = (uint32_t)subject;
     writer->last_ns = writer->call.begin_ns;
-    chunk->count = (size_t)(to - chunk->items);
+    chunk_writer_end_step(&writer->chunks, to);
     return to;
 }
 
@@ -146,7 +132,7 @@ HOT_INLINE void take_collectives(struct writer *writer, int64_t index, bool wait
         to = varint_put_signed(to, part->root == PEER_THIS_ROOT ? writer->row.rank : part->root);
         to = varint_put(varint_put(to, (uint64_t)part->operation), (uint64_t)part->sent_bytes);
         to = varint_put(to, (uint64_t)part->received_bytes);
-        writer->chunk.count = (size_t)(to - writer->chunk.items);
+        chunk_writer_end_step(&writer->chunks, to);
         if (!meets && !(traits & TRAIT_NO_MEETING))
             *wait = (struct deferred){1, STEP_AWAIT_OTHERS, (uint32_t)part->communicator,
                                       part->ordinal};
@@ -243,6 +229,7 @@ static void write_row(struct writer *writer, uint32_t index)
 {
     const struct timeline *timeline = writer->checker.timeline;
     writer->index = index;
+    writer->chunks.row = &writer->shared->by_row[index].chunks;
     writer->row = timeline_row(timeline, index);
     writer->last_ns = writer->last_subject = 0;
     writer->is_free_to_choose = false;
@@ -258,7 +245,7 @@ static void write_row(struct writer *writer, uint32_t index)
         }
         progress_advance(writer->shared->progress, writer->block.calls.count);
     }
-    end_chunk(writer);
+    chunk_writer_end_chunk(&writer->chunks, true);
 }
 
 static void write_rows(struct tasks *tasks, void *data)
@@ -267,8 +254,7 @@ static void write_rows(struct tasks *tasks, void *data)
     writer->shared = data;
     writer->checker = *writer->shared->checker;
     writer->checker.cache = (struct block_cache){0};
-    writer->chunk_bytes = script_chunk_bytes(tasks->count);
-    VECTOR_RESERVE(writer->chunk, writer->chunk_bytes + MAX_STEP_BYTES);
+    writer->chunks = chunk_writer_for(writer->shared->scratch->appender, tasks->count);
     for (size_t row; tasks_next(tasks, &row);) {
         if (writer->checker.is_whole[writer->checker.rank_of_row[row]])
             write_row(writer, (uint32_t)row);
@@ -276,7 +262,7 @@ static void write_rows(struct tasks *tasks, void *data)
     call_block_release(&writer->block);
     call_block_release(&writer->checker.cache.block);
     receives_release(&writer->receives);
-    g_free(writer->chunk.items);
+    g_free(writer->chunks.bytes.items);
 }
 
 struct row_steps *steps_write(const struct checker *checker, struct pending *pending,

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "analysis/check/mpi/pending.h"
+#include "analysis/waits/row_chunks.h"
 #include "analysis/waits/scratch_file.h"
 #include "merger/progress.h"
 
@@ -25,7 +26,7 @@ enum step_type {
 };
 
 struct row_steps {
-    VECTOR(struct script_chunk) chunks;
+    struct row_chunks chunks;
     bool completes_for_others; /* threads, so that its posts may come too late in its steps */
 };
 
