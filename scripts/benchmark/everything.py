@@ -42,14 +42,15 @@ def jobs(bench: Bench) -> dict[str, Command]:
 
 
 def time_jobs(bench: Bench, size: tuple[str, int, int], repeats: int) -> dict[str, float]:
-    """On a run that is merged and analysed."""
+    """On a run that is merged and analysed. The time to write a large file varies severalfold."""
     bench.synthesize("all", *size, SEED)
     shutil.rmtree(bench.folder / "out", ignore_errors=True)
     (bench.folder / "out").mkdir()
     bench.run([bench.build / "tools/trace-report", "all"])
     commands = jobs(bench)
     commands["reading"] = [bench.build / "examples/call_totals", "all"]
-    return {name: min(bench.run(command, False).seconds for _ in range(repeats))
+    return {name: min(bench.run(command, False).seconds for _ in range(
+                bench.repeats if name.startswith(("export", "import")) else repeats))
             for name, command in commands.items()}
 
 
