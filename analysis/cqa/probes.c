@@ -88,12 +88,10 @@ static void append_x86(GString *text, char mark, struct probe_shape shape)
     char size = "xxy?z"[shape.vector_bits / 128];
     bool is_wide = shape.element_bits == 64, is_timed = shape.machine == MACHINE_X86_64;
     unsigned vector = shape.number % PROBE_VECTORS, constant = is_timed ? 15 : 7;
+    unsigned fixed = mark == 'Z' ? 14 : mark == 'N' ? 13 : constant;
+    int width = strchr("XY", mark) ? 'x' : mark == 'H' ? 'y' : size;
     if (strchr("DXHKYZN", mark))
-        g_string_append_printf(text, "%%%cmm%u", strchr("XY", mark) ? 'x' : mark == 'H' ? 'y' : size,
-                               strchr("DXH", mark) ? vector
-                               : mark == 'Z'      ? 14
-                               : mark == 'N'      ? 13
-                                                  : constant);
+        g_string_append_printf(text, "%%%cmm%u", width, strchr("DXH", mark) ? vector : fixed);
     else if (mark == 'R')
         g_string_append_printf(text, "%%r%u%s", 8 + shape.number % PROBE_INTEGERS,
                                is_wide ? "" : "d");
