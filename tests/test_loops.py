@@ -38,16 +38,16 @@ def by_line(rows):
 
 
 def test_times_are_the_programs_own(tools, recorded, job):
-    (sum_s, _, waited_s), (other_sum_s, quotient_s, _) = recorded[1]
+    (sum_s, _, waited_s), (other_sum_s, quotient_s, other_waited_s) = recorded[1]
     loops = by_line(tools.table(job, "loops"))
     inner, steps = loops[SUM_LINE - 1], loops[line_of(SOURCE, "int step")]
     assert (inner["function"], inner["last_line"], inner["bound"]) == (
         "sum", str(SUM_LINE), "chain")
     assert float(inner["self_s"]) == pytest.approx(sum_s + other_sum_s, rel=0.05)
-    rounds = loops[line_of(SOURCE, "round < 5000")]
+    rounds = loops[line_of(SOURCE, "round < 15000")]
     assert float(rounds["total_s"]) == pytest.approx(quotient_s, rel=0.08)
     assert float(rounds["self_s"]) < 0.02 and rounds["outer_loop"] == steps["loop"]
-    assert float(steps["mpi_s"]) == pytest.approx(waited_s, rel=0.1)
+    assert float(steps["mpi_s"]) == pytest.approx(waited_s + other_waited_s, rel=0.1)
     assert float(steps["total_s"]) == pytest.approx(sum(map(sum, recorded[1])), rel=0.05)
     first = by_line(tools.table(job, "loops", "--ranks", "0"))
     assert float(first[SUM_LINE - 1]["self_s"]) == pytest.approx(sum_s, rel=0.08)

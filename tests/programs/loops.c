@@ -1,4 +1,4 @@
-/* Loops that time themselves. It prints each name with its seconds. */
+/* Loops that time themselves, each for many of the kernel's ticks. A rank prints its seconds. */
 #include <mpi.h>
 #include <stdio.h>
 #include <time.h>
@@ -38,10 +38,10 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     for (int step = argc; step <= STEPS; step++) {
         double start_s = now_s(CLOCK_THREAD_CPUTIME_ID);
-        for (int round = 0; round < 40000; round++)
+        for (int round = 0; round < 120000; round++)
             left[round % 2] = 1 / (1 + sum(length, left));
         double middle_s = now_s(CLOCK_THREAD_CPUTIME_ID);
-        for (int round = 0; round < 5000 * rank; round++)
+        for (int round = 0; round < 15000 * rank; round++)
             quotient(length, right);
         sum_s += middle_s - start_s;
         quotient_s += now_s(CLOCK_THREAD_CPUTIME_ID) - middle_s;

@@ -17,7 +17,7 @@ program heat
   allocate(g%u(n, n), g%v(n, n), source=1d0)
   call cpu_time(start)
   own = start
-  do while (own - start < 0.3d0 .or. done == 0)
+  do while (own - start < 1.2d0 .or. done == 0)
     call g%smooth(n)
     call scale(g%v)
     own = energy(g%v, n * n)
