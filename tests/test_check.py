@@ -113,7 +113,7 @@ def test_a_hanging_job_shows_its_cycles_and_its_cause_before_and_after_a_kill(to
     def deadlocked(rows):
         return [place for place in places(rows) if "deadlock" in place[0]]
 
-    command = tools.mpirun([tools.program("faulty"), "hangs"], 17, "--mca",
+    command = tools.mpirun([tools.program("faulty"), "hangs"], 19, "--mca",
                            "odls_base_sigkill_timeout", "0")
     with subprocess.Popen(command, cwd=tmp_path, stdin=subprocess.DEVNULL) as job:
         try:

@@ -192,7 +192,16 @@ static void *send_after_sleep(void *pair)
     return NULL;
 }
 
-/* For 17 ranks, in pairs that each hang in their own way. Ranks 12 to 14 are one group. */
+__attribute__((noinline)) static void drain(MPI_Request *request)
+{
+    int count, index;
+    MPI_Status status;
+    do
+        MPI_Testsome(1, request, &count, &index, &status); /* hangs: possible_deadlock 17 */
+    while (count > 0);
+}
+
+/* For 19 ranks, in pairs that each hang in their own way. Ranks 12 to 14 are one group. */
 static void hangs(void)
 {
     MPI_Comm pair = split(rank < 14 ? rank / 2 : (rank - 1) / 2);
@@ -261,8 +270,16 @@ static void hangs(void)
         for (long turn = 0; turn < 1L << 40 && !number; turn++)
             MPI_Iprobe(1, 0, pair, &number, NO_STATUS); /* hangs: possible_deadlock 15 */
         break;
-    default:
+    case 16:
         MPI_Recv(data, 1, MPI_INT, 0, 0, pair, NO_STATUS); /* hangs: possible_deadlock 16 */
+        break;
+    case 17:
+        MPI_Irecv(data, 1, MPI_INT, 1, 0, pair, requests);
+        for (long turn = 0; turn < 1L << 40; turn++)
+            drain(requests);
+        break;
+    default:
+        MPI_Recv(data, 1, MPI_INT, 0, 0, pair, NO_STATUS); /* hangs: possible_deadlock 18 */
     }
 }
 

@@ -14,10 +14,11 @@ enum content {
     FROM_MEMORY,
 };
 
+/* A loop of MPI_Testany or MPI_Testsome may instead go on until nothing more completes. */
 static bool is_poll(const char *symbol)
 {
-    return symbol && g_regex_match_simple("^p?mpi_(test|im?probe|request_get_status)", symbol,
-                                          G_REGEX_RAW | G_REGEX_CASELESS, 0);
+    return symbol && g_regex_match_simple("^p?mpi_(test(?!any|some)|im?probe|request_get_status)",
+                                          symbol, G_REGEX_RAW | G_REGEX_CASELESS, 0);
 }
 
 /* Whether it can make the next pass differ from this one. */
