@@ -5,16 +5,15 @@
 #include "formats/varint.h"
 
 enum {
-    LEAST_CHUNK_BYTES = 384,
     RUN_BYTES = 64 << 10,
     TRAILER_BYTES = sizeof(uint64_t),
 };
 
 struct chunk_writer chunk_writer_for(struct append_file *file, size_t row_count)
 {
-    size_t all_chunks_bytes = (size_t)(sweep_spares_memory ? 32 : 96) << 20;
-    return (struct chunk_writer){file,
-                                 CLAMP(all_chunks_bytes / row_count, LEAST_CHUNK_BYTES, RUN_BYTES)};
+    size_t all_chunks_bytes = (size_t)(sweep_spares_memory ? 24 : 96) << 20;
+    size_t least_bytes = sweep_spares_memory ? 256 : 384;
+    return (struct chunk_writer){file, CLAMP(all_chunks_bytes / row_count, least_bytes, RUN_BYTES)};
 }
 
 void chunk_writer_end_chunk(struct chunk_writer *writer, bool is_last_of_row)
