@@ -10,6 +10,12 @@ enum maker {
     MAKER_ARM,
 };
 
+enum core_trait {
+    CORE_ELIMINATES_COPIES = 1 << 0,
+    CORE_FETCHES_TWO_LINES = 1 << 1, /* of decoded instructions, in a cycle */
+    CORE_IS_CHECKED = 1 << 2,        /* against loops that were timed on it */
+};
+
 /* Cycles of one kind of instruction, or of one mechanism. Either is negative if it is unknown. */
 struct figure {
     const char *key;
@@ -24,7 +30,7 @@ struct core {
     unsigned width;       /* operations that enter it in a cycle */
     unsigned window;      /* operations that can wait for their inputs */
     unsigned vector_bits; /* of the widest that is worth using */
-    bool eliminates_copies;
+    unsigned traits;
     float gather_cycles;          /* the least for each lane */
     const struct figure *figures; /* may be NULL; they end with a NULL key */
     const char *borrowed_from;

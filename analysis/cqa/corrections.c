@@ -158,6 +158,7 @@ void model_correct(const struct model *model, const struct instruction *instruct
 
     /* These are done with when registers are renamed. */
     if (operation == OP_NOTHING || operation == OP_SWAP || operation == OP_ZERO ||
-        (is_copy && (figure.latency < 0 ? model->core->eliminates_copies : !figure.latency)))
+        (is_copy &&
+         (figure.latency < 0 ? (model->core->traits & CORE_ELIMINATES_COPIES) : !figure.latency)))
         *cost = (struct cost){true, .slots = 1};
 }

@@ -29,7 +29,7 @@ double front_end_cycles(const struct pass *pass, double slots, double branch_sha
         operation_count += !is_free;
         line = step->is_taken ? NO_ADDRESS : own;
     }
-    double fetch_cycles = follows_lines && core->width >= OPERATIONS_PER_FETCH
+    double fetch_cycles = follows_lines && (core->traits & CORE_FETCHES_TWO_LINES)
                               ? ceil(fmax(fetch_count / 2.0, (double)operation_count / core->width))
                               : fetch_count;
     return fmax(slots / core->width, fetch_cycles * branch_share);

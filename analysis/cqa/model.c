@@ -56,7 +56,7 @@ static char *describe(struct core_choice choice, bool is_calibrated)
         g_string_append(text, ", borrowed for a CPU that has no model");
     if (core->borrowed_from)
         g_string_append_printf(text, ", with tables borrowed from %s", core->borrowed_from);
-    if ((core->figures != zen3_figures && core->figures != zen5_figures) || choice.is_nearest)
+    if (!(core->traits & CORE_IS_CHECKED) || choice.is_nearest)
         g_string_append(text, ", not checked on hardware");
     else
         g_string_append(text, ", checked on hardware");
