@@ -437,7 +437,7 @@ static void test_chunks_give_back_each_rows_whole_steps(void)
         g_assert_cmpuint(row.most_bytes, <, 1000);
         g_autofree uint8_t *buffer = g_malloc0(row.most_bytes + 1);
         int read_count = 0;
-        while (row_chunks_next_bytes(&row)) {
+        while (row_chunks_has_more(&row)) {
             const uint8_t *end = row_chunks_read(&row, fd, buffer), *at = buffer;
             for (; at < end; at += *at, read_count++) {
                 g_assert_cmpint(*at, ==, g_rand_int_range(again, 1, 256));

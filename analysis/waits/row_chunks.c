@@ -36,16 +36,9 @@ void chunk_writer_end_chunk(struct chunk_writer *writer, bool is_last_of_row)
     writer->chunk_at = bytes->count;
 }
 
-size_t row_chunks_next_bytes(struct row_chunks *row)
-{
-    if (!row->next.size_bytes && row->next_run < row->runs.count)
-        row->next = row->runs.items[row->next_run++];
-    return row->next.size_bytes;
-}
-
 const uint8_t *row_chunks_read(struct row_chunks *row, int fd, uint8_t *buffer)
 {
-    struct chunk_place chunk = row->next;
+    struct chunk_place chunk = row->next.size_bytes ? row->next : row->runs.items[row->next_run++];
     if (!read_at(fd, buffer, chunk.size_bytes, chunk.offset))
         return NULL;
     const uint8_t *end = buffer + chunk.size_bytes - TRAILER_BYTES;

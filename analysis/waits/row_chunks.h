@@ -45,8 +45,11 @@ HOT_INLINE void chunk_writer_end_step(struct chunk_writer *writer, const uint8_t
     writer->bytes.count = (size_t)(end - writer->bytes.items);
 }
 
-/* The room that the next chunk needs, or 0 at the row's end. */
-size_t row_chunks_next_bytes(struct row_chunks *row);
+static inline bool row_chunks_has_more(const struct row_chunks *row)
+{
+    return row->next.size_bytes || row->next_run < row->runs.count;
+}
 
-/* After the above. Returns the end of its steps, or NULL with `errno` set. */
+/* Reads the next chunk into a buffer of `most_bytes`. Returns the end of its steps, or NULL with
+ * `errno` set. */
 const uint8_t *row_chunks_read(struct row_chunks *row, int fd, uint8_t *buffer);

@@ -20,12 +20,12 @@ bool sweep_spares_memory;
 static bool load_chunk(struct sweep *sweep, struct runner *runner, uint32_t row)
 {
     struct row_chunks *chunks = &sweep->scripts.by_row[row].chunks;
-    if (!row_chunks_next_bytes(chunks))
+    if (!row_chunks_has_more(chunks))
         return false;
     runner->end = row_chunks_read(chunks, sweep->scripts.fd, runner->buffer);
     runner->next = runner->end ? runner->buffer : NULL;
     if (!runner->end)
-        sweep->failure = errno ? errno : EIO;
+        sweep->failure = errno;
     return runner->end;
 }
 

@@ -77,6 +77,6 @@ struct sweep_result {
 /* It needs scratch space, of about a third of what the range takes in the timeline. */
 MUST_USE bool sweep_run(const struct sweep_plan *plan, struct sweep_result *result, GError **error);
 
-/* For a process that must stay small. A sweep of 100,000 rows then takes 100 MiB less, and a fifth
- * longer. */
+/* For a process that must stay small. A sweep of 100,000 rows then takes over 100 MiB less, and
+ * about a third longer. */
 extern bool sweep_spares_memory;

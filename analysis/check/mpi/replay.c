@@ -90,7 +90,7 @@ HOT_INLINE bool take_step(struct replay *replay, struct player *player, uint32_t
 static bool load_chunk(struct replay *replay, struct player *player, uint32_t row)
 {
     struct row_chunks *chunks = &replay->steps[row].chunks;
-    if (!row_chunks_next_bytes(chunks)) {
+    if (!row_chunks_has_more(chunks)) {
         g_clear_pointer(&player->buffer, g_free);
         return false;
     }
